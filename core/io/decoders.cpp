@@ -1,0 +1,188 @@
+#include "core/base/text.h"
+#include "core/io/byte_source.h"
+
+#include <isa-l/igzip_lib.h>
+#include <zstd.h>
+
+#include <algorithm>
+#include <new>
+#include <utility>
+#include <vector>
+
+namespace ringfire {
+namespace {
+
+constexpr std::size_t kInputBytes = std::size_t{128} << 10;
+
+class GzipDecoder final : public ByteSource {
+public:
+    GzipDecoder(std::unique_ptr<ByteSource> source, std::string& damage)
+        : m_source(std::move(source))
+        , m_damage(damage)
+    {
+        isal_inflate_init(&m_state);
+        m_state.crc_flag = ISAL_GZIP;
+    }
+
+    std::size_t read(std::span<char> out) override
+    {
+        const auto room = static_cast<std::uint32_t>(std::min<std::size_t>(out.size(), 1U << 30));
+        m_state.next_out = reinterpret_cast<std::uint8_t*>(out.data());
+        m_state.avail_out = room;
+        while (!m_ended && m_state.avail_out == room) {
+            const bool hasInput = m_state.avail_in > 0 || refill();
+            if (m_state.block_state == ISAL_BLOCK_FINISH && !(hasInput && startNextMember()))
+                m_ended = true;
+            else if (const int result = isal_inflate(&m_state); result < 0)
+                fail(result == ISAL_INCORRECT_CHECKSUM ? "the gzip checksum is wrong" : "invalid gzip data");
+            else if (!hasInput && m_state.avail_out == room && m_state.block_state != ISAL_BLOCK_FINISH)
+                fail("the gzip stream is cut off");
+        }
+        return room - m_state.avail_out;
+    }
+
+private:
+    bool refill()
+    {
+        m_state.next_in = reinterpret_cast<std::uint8_t*>(m_input.data());
+        m_state.avail_in = static_cast<std::uint32_t>(m_source->read(m_input));
+        return m_state.avail_in > 0;
+    }
+
+    bool startNextMember()
+    {
+        if (*m_state.next_in == 0) // padding, as tape and block copies leave it
+            return false;
+        isal_inflate_reset(&m_state);
+        m_state.crc_flag = ISAL_GZIP;
+        return true;
+    }
+
+    void fail(const char* why)
+    {
+        m_damage = why;
+        m_ended = true;
+    }
+
+    std::unique_ptr<ByteSource> m_source;
+    std::string& m_damage;
+    std::vector<char> m_input = std::vector<char>(kInputBytes);
+    inflate_state m_state{};
+    bool m_ended = false;
+};
+
+class ZstdDecoder final : public ByteSource {
+public:
+    ZstdDecoder(std::unique_ptr<ByteSource> source, std::string& damage)
+        : m_source(std::move(source))
+        , m_damage(damage)
+    {
+        if (!m_context)
+            throw std::bad_alloc();
+        // The default refuses what `zstd --long=31` writes.
+        ZSTD_DCtx_setParameter(m_context.get(), ZSTD_d_windowLogMax, ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound);
+    }
+
+    std::size_t read(std::span<char> out) override
+    {
+        ZSTD_outBuffer output{out.data(), out.size(), 0};
+        while (!m_ended && output.pos == 0) {
+            if (m_pending.pos == m_pending.size)
+                m_pending = {m_input.data(), m_source->read(m_input), 0};
+            const bool hasInput = m_pending.size > 0;
+            if (!hasInput && m_betweenFrames)
+                break;
+            const std::size_t result = ZSTD_decompressStream(m_context.get(), &output, &m_pending);
+            m_betweenFrames = result == 0;
+            if (ZSTD_isError(result) || (!hasInput && output.pos == 0 && !m_betweenFrames)) {
+                m_damage = ZSTD_isError(result) ? ZSTD_getErrorName(result) : "the zstd stream is cut off";
+                m_ended = true;
+            }
+        }
+        return output.pos;
+    }
+
+private:
+    std::unique_ptr<ByteSource> m_source;
+    std::string& m_damage;
+    std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> m_context{ZSTD_createDCtx(), ZSTD_freeDCtx};
+    std::vector<char> m_input = std::vector<char>(kInputBytes);
+    ZSTD_inBuffer m_pending{};
+    bool m_betweenFrames = false;
+    bool m_ended = false;
+};
+
+class Utf16Decoder final : public ByteSource {
+public:
+    Utf16Decoder(std::unique_ptr<ByteSource> source, bool bigEndian)
+        : m_source(std::move(source))
+        , m_bigEndian(bigEndian)
+    {
+    }
+
+    std::size_t read(std::span<char> out) override
+    {
+        while (m_taken == m_decoded.size()) {
+            const std::size_t count = m_source->read(m_input);
+            if (count == 0)
+                return 0;
+            m_decoded.clear();
+            m_taken = 0;
+            for (const char byte : std::span(m_input).first(count))
+                addByte(static_cast<unsigned char>(byte));
+        }
+        const std::size_t count = m_decoded.copy(out.data(), out.size(), m_taken);
+        m_taken += count;
+        return count;
+    }
+
+private:
+    void addByte(char32_t byte)
+    {
+        m_halfRead = !m_halfRead;
+        if (m_halfRead) {
+            m_firstByte = byte;
+            return;
+        }
+        const char32_t unit = m_bigEndian ? m_firstByte << 8 | byte : byte << 8 | m_firstByte;
+        const char32_t high = std::exchange(m_highSurrogate, 0);
+        if (high != 0 && (unit & 0xFC00) == 0xDC00) {
+            appendUtf8(m_decoded, 0x10000 + ((high & 0x3FF) << 10 | (unit & 0x3FF)));
+            return;
+        }
+        if (high != 0)
+            appendUtf8(m_decoded, high);
+        if ((unit & 0xFC00) == 0xD800)
+            m_highSurrogate = unit;
+        else
+            appendUtf8(m_decoded, unit);
+    }
+
+    std::unique_ptr<ByteSource> m_source;
+    bool m_bigEndian;
+    std::vector<char> m_input = std::vector<char>(kInputBytes);
+    std::string m_decoded;
+    std::size_t m_taken = 0;
+    bool m_halfRead = false;
+    char32_t m_firstByte = 0;
+    char32_t m_highSurrogate = 0;
+};
+
+} // namespace
+
+std::unique_ptr<ByteSource> decodeGzip(std::unique_ptr<ByteSource> source, std::string& damage)
+{
+    return std::make_unique<GzipDecoder>(std::move(source), damage);
+}
+
+std::unique_ptr<ByteSource> decodeZstd(std::unique_ptr<ByteSource> source, std::string& damage)
+{
+    return std::make_unique<ZstdDecoder>(std::move(source), damage);
+}
+
+std::unique_ptr<ByteSource> decodeUtf16(std::unique_ptr<ByteSource> source, bool bigEndian)
+{
+    return std::make_unique<Utf16Decoder>(std::move(source), bigEndian);
+}
+
+} // namespace ringfire

@@ -1,0 +1,152 @@
+#include "core/io/input_file.h"
+
+#include "core/base/text.h"
+
+#include <fmt/core.h>
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <system_error>
+
+namespace ringfire {
+
+/// Lets a source's next bytes be looked at before they are read.
+class Lookahead final : public ByteSource {
+public:
+    explicit Lookahead(std::unique_ptr<ByteSource> source)
+        : m_source(std::move(source))
+    {
+    }
+
+    std::string_view peek(std::size_t count)
+    {
+        if (m_ahead.size() - m_taken < count) {
+            m_ahead.erase(0, m_taken);
+            m_taken = 0;
+            std::size_t filled = m_ahead.size();
+            m_ahead.resize(count);
+            for (std::size_t got = 1; got > 0 && filled < count; filled += got)
+                got = m_source->read(std::span(m_ahead).subspan(filled));
+            m_ahead.resize(filled);
+        }
+        return std::string_view(m_ahead).substr(m_taken, count);
+    }
+
+    void skip(std::size_t count) { m_taken += count; }
+
+    std::size_t read(std::span<char> out) override
+    {
+        if (m_taken == m_ahead.size())
+            return m_source->read(out);
+        const std::size_t count = m_ahead.copy(out.data(), out.size(), m_taken);
+        m_taken += count;
+        return count;
+    }
+
+private:
+    std::unique_ptr<ByteSource> m_source;
+    std::string m_ahead;
+    std::size_t m_taken = 0;
+};
+
+namespace {
+
+class FileSource final : public ByteSource {
+public:
+    FileSource(const std::filesystem::path& path, Progress& progress)
+        : m_descriptor(::open(path.c_str(), O_RDONLY | O_CLOEXEC))
+        , m_progress(progress)
+    {
+        if (m_descriptor < 0)
+            throw Error("cannot be opened: " + std::generic_category().message(errno));
+    }
+    FileSource(const FileSource&) = delete;
+    FileSource& operator=(const FileSource&) = delete;
+    ~FileSource() override { ::close(m_descriptor); }
+
+    std::size_t read(std::span<char> out) override
+    {
+        m_progress.throwIfCancelled();
+        ssize_t count = 0;
+        while ((count = ::read(m_descriptor, out.data(), out.size())) < 0) {
+            if (errno != EINTR)
+                throw Error("cannot be read: " + std::generic_category().message(errno));
+        }
+        m_progress.bytesRead += static_cast<std::uint64_t>(count);
+        return static_cast<std::size_t>(count);
+    }
+
+private:
+    int m_descriptor;
+    Progress& m_progress;
+};
+
+bool isZstd(std::string_view magic)
+{
+    const bool skippableFrame = magic.size() == 4 && (magic[0] & 0xF0) == 0x50 && magic.substr(1) == "\x2A\x4D\x18";
+    return magic == "\x28\xB5\x2F\xFD" || skippableFrame;
+}
+
+} // namespace
+
+InputFile::InputFile(const std::filesystem::path& path, Progress& progress)
+    : m_content(std::make_unique<Lookahead>(std::make_unique<FileSource>(path, progress)))
+    , m_progress(progress)
+{
+    constexpr int kMostLayers = 3; // downloads are sometimes compressed once more on the way
+    for (int layer = 0; layer < kMostLayers; ++layer) {
+        if (peek(2) == "\x1F\x8B")
+            m_content = std::make_unique<Lookahead>(decodeGzip(std::move(m_content), m_damage));
+        else if (isZstd(peek(4)))
+            m_content = std::make_unique<Lookahead>(decodeZstd(std::move(m_content), m_damage));
+    }
+    if (const bool bigEndian = peek(2) == "\xFE\xFF"; bigEndian || peek(2) == "\xFF\xFE")
+        m_content = std::make_unique<Lookahead>(decodeUtf16(std::move(m_content), bigEndian));
+    if (peek(3) == "\xEF\xBB\xBF")
+        skip(3);
+}
+
+InputFile::~InputFile() = default;
+
+std::string_view InputFile::peek(std::size_t count)
+{
+    m_progress.throwIfCancelled();
+    return m_content->peek(count);
+}
+
+void InputFile::skip(std::size_t count)
+{
+    m_content->skip(count);
+    m_position += count;
+}
+
+std::size_t InputFile::read(std::span<char> out)
+{
+    m_progress.throwIfCancelled();
+    std::size_t filled = 0;
+    for (std::size_t got = 1; got > 0 && filled < out.size(); filled += got)
+        got = m_content->read(out.subspan(filled));
+    m_position += filled;
+    return filled;
+}
+
+std::string readWholeFile(const std::filesystem::path& path, const Limit& size)
+{
+    constexpr std::size_t kBlockBytes = 65536;
+    try {
+        Progress progress;
+        InputFile input(path, progress);
+        std::string text;
+        for (std::string_view block; !(block = input.peek(kBlockBytes)).empty(); input.skip(block.size()))
+            size.check(text.append(block).size());
+        if (!input.damage().empty())
+            throw Error(input.damage());
+        return text;
+    } catch (const Error& error) {
+        throw Error(fmt::format("{}: {}", printable(path.string()), error.what()));
+    }
+}
+
+} // namespace ringfire

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "core/base/units.h"
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace ringfire {
+
+struct DecodedString {
+    std::string text; ///< always valid UTF-8
+    bool repaired = false;
+};
+
+/// Decodes what stands between a JSON string's quotes. Some profilers escape nothing, so a string
+/// with a backslash that JSON forbids, or that reads as a Windows path, is taken literally.
+DecodedString decodeJsonString(std::string_view raw);
+
+/// Appends `text`, which is valid UTF-8, as a quoted JSON string.
+void appendJsonString(std::string& out, std::string_view text);
+
+/// Reads a decimal number of microseconds exactly, with no floating point. Digits past the nanosecond
+/// are rounded. Nothing if it is no number, or so large that two could not be added.
+std::optional<Nanos> parseMicroseconds(std::string_view number);
+
+/// The first position from `at` on that holds no white space.
+std::size_t skipSpace(std::string_view text, std::size_t at);
+
+} // namespace ringfire
