@@ -1,0 +1,20 @@
+cmake_minimum_required(VERSION 3.22)
+project(Ringfire VERSION 0.1.0 LANGUAGES CXX)
+
+option(RINGFIRE_WINDOW "Build the window, which needs Qt" ON)
+option(RINGFIRE_TESTS "Build the tests and benchmarks" OFF)
+option(RINGFIRE_WERROR "Treat compiler warnings as errors" OFF)
+set(RINGFIRE_SANITIZE "" CACHE STRING "A value for -fsanitize, such as address,undefined")
+
+include(packaging/cmake/Compiler.cmake)
+include(packaging/cmake/Embed.cmake)
+
+add_subdirectory(core)
+if(RINGFIRE_WINDOW)
+    add_subdirectory(ui)
+endif()
+add_subdirectory(app)
+if(RINGFIRE_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

@@ -1,0 +1,25 @@
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+find_package(absl REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(simdjson REQUIRED)
+find_package(tomlplusplus REQUIRED)
+pkg_check_modules(ISAL REQUIRED IMPORTED_TARGET libisal)
+pkg_check_modules(RE2 REQUIRED IMPORTED_TARGET re2)
+pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
+
+set(rules ${PROJECT_SOURCE_DIR}/resources/rules)
+ringfire_embed_text(${PROJECT_BINARY_DIR}/generated/built_in_rules.inc
+    ${rules}/pytorch.toml ${rules}/kernels.toml ${rules}/mosaic.toml)
+
+ringfire_sources(sources *.cpp)
+add_library(ringfire_core STATIC ${sources})
+target_include_directories(ringfire_core PUBLIC ${PROJECT_SOURCE_DIR} PRIVATE ${PROJECT_BINARY_DIR}/generated)
+target_compile_definitions(ringfire_core PUBLIC RINGFIRE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(ringfire_core
+    PUBLIC absl::flat_hash_map fmt::fmt nlohmann_json::nlohmann_json Threads::Threads
+    PRIVATE simdjson::simdjson tomlplusplus::tomlplusplus PkgConfig::ISAL PkgConfig::RE2 PkgConfig::ZSTD)
+target_precompile_headers(ringfire_core PRIVATE
+    <absl/container/flat_hash_map.h> <fmt/core.h> <algorithm> <filesystem> <functional> <map> <memory> <mutex>)
+set_source_files_properties(import/trace_scanner.cpp PROPERTIES COMPILE_OPTIONS -O3)

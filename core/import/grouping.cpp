@@ -1,0 +1,111 @@
+#include "core/import/grouping.h"
+
+#include "core/base/text.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace ringfire {
+namespace {
+
+std::filesystem::path folderOf(const ImportedFile& file)
+{
+    std::error_code ignored;
+    return std::filesystem::absolute(file.rank.file, ignored).lexically_normal().parent_path();
+}
+
+bool canJoin(const ImportedFile& file, const FileGroup& group)
+{
+    return std::ranges::all_of(group, [&](const ImportedFile* member) {
+        return file.rank.number && member->rank.number && file.rank.number != member->rank.number && file.format == member->format
+            && (!file.worldSize || !member->worldSize || file.worldSize == member->worldSize);
+    });
+}
+
+bool sameSteps(const ImportedFile& a, const ImportedFile& b)
+{
+    return std::ranges::equal(a.rank.steps, b.rank.steps, {}, &Step::number, &Step::number);
+}
+
+/// Adds `files` to the first group that has room for all of them, preferring one of the same steps.
+void place(const FileGroup& files, std::vector<FileGroup>& groups)
+{
+    FileGroup* chosen = nullptr;
+    for (FileGroup& group : groups) {
+        const bool fits = std::ranges::all_of(files, [&](const ImportedFile* file) { return canJoin(*file, group); });
+        if (fits && (!chosen || (!sameSteps(*chosen->front(), *files[0]) && sameSteps(*group[0], *files[0]))))
+            chosen = &group;
+    }
+    FileGroup& group = chosen ? *chosen : groups.emplace_back();
+    group.insert(group.end(), files.begin(), files.end());
+}
+
+std::string nameOf(const FileGroup& group)
+{
+    if (group.size() == 1)
+        return printable(baseName(group[0]->rank.file));
+    std::filesystem::path common = folderOf(*group[0]);
+    for (const ImportedFile* file : group) {
+        while (common.has_relative_path() && !(folderOf(*file).string() + '/').starts_with(common.string() + '/'))
+            common = common.parent_path();
+    }
+    return printable(common.has_filename() ? common.filename().string() : common.string());
+}
+
+} // namespace
+
+std::vector<FileGroup> groupRanks(const std::vector<ImportedFile*>& files)
+{
+    // Folder by folder first, so that two runs side by side never trade ranks.
+    std::vector<std::filesystem::path> folders;
+    std::map<std::filesystem::path, std::vector<FileGroup>> byFolder;
+    for (ImportedFile* file : files) {
+        const auto [entry, added] = byFolder.try_emplace(folderOf(*file));
+        if (added)
+            folders.push_back(entry->first);
+        place({file}, entry->second);
+    }
+    std::vector<FileGroup> groups;
+    for (const auto& folder : folders) {
+        for (const FileGroup& group : byFolder[folder])
+            place(group, groups);
+    }
+    for (FileGroup& group : groups)
+        std::ranges::sort(group, {}, [](const ImportedFile* file) { return file->rank.number; });
+    return groups;
+}
+
+Capture mergeRanks(const FileGroup& group, const Progress& progress)
+{
+    Capture capture;
+    capture.name = nameOf(group);
+    TreeBuilder tree;
+    std::vector<std::vector<NodeId>> mergedIds;
+    for (const ImportedFile* file : group) {
+        std::vector<FrameId> frames(file->frames.size(), kRootFrame);
+        std::vector<NodeId>& nodes = mergedIds.emplace_back(file->tree.size(), kRootNode);
+        for (std::size_t index = 1; index < nodes.size(); ++index) {
+            progress.throwIfCancelled(index);
+            const auto node = toId<NodeId>(index);
+            FrameId& frame = frames[toIndex(file->tree.frame(node))];
+            if (frame == kRootFrame)
+                frame = capture.frames.intern(file->frames[file->tree.frame(node)]);
+            nodes[index] = tree.child(nodes[toIndex(file->tree.parent(node))], frame);
+        }
+    }
+    TreeBuilder::Finished finished = tree.finish();
+    capture.tree = std::move(finished.tree);
+    for (std::size_t i = 0; i < group.size(); ++i) {
+        progress.throwIfCancelled();
+        for (NodeId& node : mergedIds[i])
+            node = finished.newIds[toIndex(node)];
+        std::ranges::move(group[i]->problems.list(group[i]->rank.file), std::back_inserter(capture.problems));
+        capture.ranks.emplace_back(std::move(group[i]->rank)).renumberNodes(mergedIds[i]);
+    }
+    if (const auto world = group[0]->worldSize; world && group.size() > 1 && std::cmp_less(group.size(), *world))
+        capture.problems.push_back({ProblemKind::MissingRanks, capture.name, 1, {}, fmt::format("{} of {}", group.size(), *world)});
+    return capture;
+}
+
+} // namespace ringfire

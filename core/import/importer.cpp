@@ -1,0 +1,77 @@
+#include "core/import/importer.h"
+
+#include "core/base/text.h"
+
+#include <re2/re2.h>
+
+namespace ringfire {
+namespace {
+
+struct Format {
+    std::string_view name;
+    bool (*recognises)(std::string_view head);
+    void (*read)(InputFile&, const ImportOptions&, const Progress&, ImportedFile&);
+};
+
+constexpr std::array kFormats{
+    Format{"trace", looksLikeTrace, importTrace},
+    Format{"folded", looksLikeFolded, importFolded},
+};
+
+constexpr std::size_t kHeadBytes = std::size_t{64} << 10;
+
+[[noreturn]] void refuseUnknown(std::string_view head)
+{
+    if (head.starts_with("PK\x03\x04") || (head.size() > 262 && head.substr(257, 5) == "ustar"))
+        throw NotACapture("this is an archive. Unpack it, and open the folder");
+    throw NotACapture("this is no capture that Ringfire reads. Open a trace from torch.profiler's "
+                      "export_chrome_trace(), or folded stacks, whose lines read \"main;work 12\"");
+}
+
+std::optional<int> rankInName(const std::filesystem::path& path)
+{
+    static const RE2 kPattern(R"((?i)(?:^|[^a-z])(?:rank|worker)[-_=. ]?(\d{1,6})(?:\D|$))", RE2::Latin1);
+    for (const std::string& name : {path.filename().string(), path.parent_path().filename().string()}) {
+        if (int rank = 0; RE2::PartialMatch(name, kPattern, &rank))
+            return rank;
+    }
+    // The last number of a name such as trace_3.json. A longer one is a process id or a time.
+    static const RE2 kTrailing(R"((?i)^(?:(?:trace|profile|snapshot|memory|gpu|r)[-_.]?)?(\d{1,4})\.[a-z.]+$)", RE2::Latin1);
+    int rank = 0;
+    return RE2::PartialMatch(path.filename().string(), kTrailing, &rank) ? std::optional(rank) : std::nullopt;
+}
+
+} // namespace
+
+ImportedFile importFile(const std::filesystem::path& path, const ImportOptions& options, Progress& progress)
+{
+    InputFile input(path, progress);
+    const std::string_view head = input.peek(kHeadBytes);
+    if (trimmed(head).empty() && head.size() < kHeadBytes) {
+        if (!input.damage().empty())
+            throw Error("the compressed data is damaged (" + input.damage() + "). Copy the file again");
+        throw NotACapture("the file is empty. If export_stacks() wrote it, profile again with with_stack=True and "
+                          "experimental_config=torch._C._profiler._ExperimentalConfig(verbose=True)");
+    }
+    const auto* format = std::ranges::find_if(kFormats, [&](const Format& f) { return f.recognises(head); });
+    if (format == kFormats.end())
+        refuseUnknown(head);
+
+    ImportedFile file;
+    file.format = format->name;
+    file.rank.file = path.string();
+    try {
+        format->read(input, options, progress, file);
+    } catch (const Error& error) {
+        if (input.damage().empty())
+            throw;
+        throw Error("the compressed data is damaged (" + input.damage() + "), and in what came before, " + error.what());
+    }
+    if (!input.damage().empty())
+        file.problems.report(ProblemKind::DamagedCompression, Place::byte(input.position()), input.damage());
+    if (!file.rank.number)
+        file.rank.number = rankInName(path);
+    return file;
+}
+
+} // namespace ringfire

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "core/io/event_list.h"
+#include "core/model/capture.h"
+
+namespace ringfire {
+
+/// The refusal of a file that is no capture at all, which a folder may hold without complaint.
+class NotACapture : public Error {
+public:
+    using Error::Error;
+};
+
+/// What an importer makes of one file. Its rows point into a tree of its own.
+struct ImportedFile {
+    std::string_view format;
+    FrameTable frames;
+    TreeBuilder tree;
+    Rank rank;
+    std::optional<int> worldSize;
+    ProblemLog problems;
+};
+
+struct ImportOptions {
+    ChunkOptions chunks;
+    /// The user named the folder and not this file, so an importer in doubt should pass it over.
+    bool foundInFolder = false;
+};
+
+/// Tells the format by content and reads the file. Throws an Error, which does not name the file.
+ImportedFile importFile(const std::filesystem::path& path, const ImportOptions& options, Progress& progress);
+
+// Each format has a test of a file's first bytes, a reader, and a row in the table of importer.cpp.
+bool looksLikeTrace(std::string_view head);
+void importTrace(InputFile& input, const ImportOptions& options, const Progress& progress, ImportedFile& out);
+bool looksLikeFolded(std::string_view head);
+void importFolded(InputFile& input, const ImportOptions& options, const Progress& progress, ImportedFile& out);
+
+} // namespace ringfire

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "core/base/parallel.h"
+#include "core/import/importer.h"
+
+namespace ringfire {
+
+struct Loaded {
+    std::vector<std::shared_ptr<const Capture>> captures;
+    /// Why paths that the user named gave nothing. What is wrong inside a folder is in its captures.
+    std::vector<Problem> refusals;
+};
+
+/// Opens files and folders. The ranks of one job become one capture; a second file of a rank, or a file of
+/// another format, starts another. The result does not depend on the number of threads.
+Loaded loadCaptures(const std::vector<std::filesystem::path>& paths, Progress& progress, ChunkOptions chunks = {usableCores()});
+
+} // namespace ringfire

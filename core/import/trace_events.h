@@ -1,0 +1,67 @@
+#pragma once
+
+#include "core/base/problems.h"
+#include "core/io/event_list.h"
+#include "core/model/frames.h"
+
+#include <map>
+#include <mutex>
+
+namespace ringfire {
+
+/// A timed event as the file gives it, before it has a stack.
+struct RawEvent {
+    static constexpr std::int64_t kNoLink = -1;
+    Nanos start = 0;
+    Nanos end = 0;
+    /// By kind of frame. Runtime calls and GPU work: the correlation id. Python: pythonLink(). A profiler
+    /// step: its number. Others: the external id, which is lower for a caller.
+    std::int64_t link = kNoLink;
+    FrameId frame{};
+    std::uint32_t callStack = 0; ///< index into RawTrace::callStacks; 0 is the empty stack
+};
+
+constexpr std::string_view kStepFrame = "ProfilerStep";
+
+/// Packs the ids of a Python frame and its parent; 0 is no parent.
+constexpr std::int64_t pythonLink(std::int64_t id, std::int64_t parent)
+{
+    const auto fits = [](std::int64_t value) { return value >= 0 && value < INT32_MAX; };
+    return fits(id) ? ((id + 1) << 32) | (fits(parent) ? parent + 1 : 0) : RawEvent::kNoLink;
+}
+
+/// Half of an event that is written as a `B` and an `E`.
+struct RawEdge {
+    RawEvent event;
+    bool begins = false;
+    bool named = false;
+    Place place;
+};
+
+struct RawTrack {
+    std::string pid;
+    std::string tid;
+    bool onGpu = false;
+    std::string threadName;
+    std::vector<RawEvent> events;
+    std::vector<RawEdge> edges;
+};
+
+/// What the parsers of one file gather. `mutex` guards the frames, the call stacks and the set of tracks.
+struct RawTrace {
+    explicit RawTrace(FrameTable& table)
+        : frames(table)
+    {
+    }
+
+    std::mutex mutex;
+    FrameTable& frames;
+    std::vector<std::vector<FrameId>> callStacks{{}}; ///< the 2021 format's Python stacks, root first
+    std::map<std::tuple<bool, std::string, std::string>, RawTrack> tracks;
+    ProblemLog problems;
+    std::size_t eventCount = 0; ///< of any phase
+};
+
+std::unique_ptr<EventChunkParser> makeTraceParser(RawTrace& trace);
+
+} // namespace ringfire

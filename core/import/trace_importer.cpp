@@ -1,0 +1,94 @@
+#include "core/base/text.h"
+#include "core/import/trace_stacks.h"
+#include "core/io/json_repair.h"
+#include "core/io/json_text.h"
+
+#include <nlohmann/json.hpp>
+
+namespace ringfire {
+namespace {
+
+constexpr std::size_t kAbsent = std::string_view::npos;
+
+/// Where the value of the first `"key":` starts, if it starts with `opener`. This searches the text, for
+/// a header may be invalid JSON.
+std::size_t findValue(std::string_view text, std::string_view key, char opener)
+{
+    for (std::size_t at = text.find(key); at != kAbsent; at = text.find(key, at + 1)) {
+        const std::size_t colon = skipSpace(text, at + key.size());
+        const std::size_t value = colon < text.size() && text[colon] == ':' ? skipSpace(text, colon + 1) : text.size();
+        if (value < text.size() && text[value] == opener)
+            return value;
+    }
+    return kAbsent;
+}
+
+/// Takes everything up to the opening bracket of the events, and returns it.
+std::string readHeader(InputFile& input)
+{
+    for (std::size_t bytes = std::size_t{64} << 10; bytes <= limits::kEventBytes.most; bytes *= 4) {
+        const std::string_view text = input.peek(bytes);
+        const std::size_t first = skipSpace(text, 0);
+        const std::size_t bracket = text[first] == '[' ? first : findValue(text, "\"traceEvents\"", '[');
+        if (bracket != kAbsent) {
+            std::string header(text.substr(0, bracket));
+            input.skip(bracket + 1);
+            return header;
+        }
+        if (text.size() < bytes)
+            break;
+    }
+    throw NotACapture("this JSON has no traceEvents list, so it is no profiler trace. Open the file that "
+                      "torch.profiler's export_chrome_trace() wrote");
+}
+
+void readDistributedInfo(std::string_view text, ImportedFile& out)
+{
+    const std::size_t start = findValue(text, "\"distributedInfo\"", '{');
+    if (start == kAbsent)
+        return;
+    const auto info = nlohmann::json::parse(repairObject(text, start, Expect::AnyObject).json, nullptr, false);
+    const auto number = [&](const char* key) -> std::optional<int> {
+        if (!info.contains(key))
+            return std::nullopt;
+        const auto value = parseInteger<int>(info[key].is_string() ? info[key].get<std::string>() : info[key].dump());
+        return value >= 0 ? value : std::nullopt;
+    };
+    out.rank.number = number("rank");
+    out.worldSize = number("world_size");
+}
+
+} // namespace
+
+bool looksLikeTrace(std::string_view head)
+{
+    const std::size_t first = skipSpace(head, 0);
+    const std::size_t second = first < head.size() ? skipSpace(head, first + 1) : first;
+    if (second >= head.size())
+        return false;
+    return (head[first] == '{' && (head[second] == '"' || head[second] == '}')) || (head[first] == '[' && (head[second] == '{' || head[second] == ']'));
+}
+
+void importTrace(InputFile& input, const ImportOptions& options, const Progress& progress, ImportedFile& out)
+{
+    const std::string header = readHeader(input);
+    RawTrace trace(out.frames);
+    const std::string trailer = readEventList(input, options.chunks, [&] { return makeTraceParser(trace); }, out.problems);
+    if (findValue(trailer, "\"ph\"", '"') != kAbsent)
+        out.problems.report(ProblemKind::UnreadableEvent, Place::byte(input.position() - trailer.size()), "events after the end of the list");
+    out.problems.append(trace.problems);
+    readDistributedInfo(header + trailer, out);
+    buildStacks(trace, progress, out);
+
+    if (!out.rank.threads.empty() || !out.rank.streams.empty())
+        return;
+    if (trace.eventCount == 0 && trimmed(header).empty())
+        throw NotACapture("this JSON list holds no trace events, and there is no traceEvents list. Open the file that "
+                          "torch.profiler's export_chrome_trace() wrote");
+    const std::vector<Problem> problems = out.problems.list({});
+    if (problems.empty())
+        throw Error("the trace is empty: it holds no timed event. Check that the profiler's schedule reached an active step");
+    throw Error(problems.front().first.text() + ": the trace holds no usable event (" + problems.front().explanation() + "). Record or copy it again");
+}
+
+} // namespace ringfire

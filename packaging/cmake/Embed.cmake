@@ -1,0 +1,12 @@
+# Writes OUTPUT with a `{"name", R"(text)"},` for each text file, to be included in an array.
+function(ringfire_embed_text output)
+    set(rows "")
+    foreach(path ${ARGN})
+        get_filename_component(name ${path} NAME_WE)
+        file(READ ${path} text)
+        string(APPEND rows "{\"${name}\", R\"embedded(${text})embedded\"},\n")
+        set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
+    endforeach()
+    file(WRITE ${output}.new "${rows}")
+    configure_file(${output}.new ${output} COPYONLY)
+endfunction()
