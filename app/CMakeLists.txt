@@ -1,0 +1,16 @@
+find_package(CLI11 REQUIRED)
+
+ringfire_sources(sources cli/*.cpp)
+add_executable(ringfire-cli ${sources})
+target_link_libraries(ringfire-cli PRIVATE ringfire_core CLI11::CLI11)
+# CLI11 is all in its header, and slow to compile: do so once, and for size.
+set_target_properties(ringfire-cli PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+target_compile_options(ringfire-cli PRIVATE -Os)
+
+if(RINGFIRE_WINDOW)
+    find_package(Qt6 6.2 REQUIRED COMPONENTS Widgets)
+    add_executable(ringfire window/main.cpp)
+    target_link_libraries(ringfire PRIVATE ringfire_ui)
+endif()
+
+file(COPY ${PROJECT_SOURCE_DIR}/resources/example/ DESTINATION ${PROJECT_BINARY_DIR}/share/ringfire/example)

@@ -1,0 +1,84 @@
+#include "app/cli/command.h"
+#include "core/io/atomic_file.h"
+#include "core/report/explanation.h"
+#include "core/report/flame_export.h"
+#include "core/report/summary.h"
+
+namespace ringfire::cli {
+
+void addSummary(CLI::App& app)
+{
+    struct Options : CaptureOptions, OutputForm {};
+    const auto options = std::make_shared<Options>();
+    CLI::App* command = app.add_subcommand("summary", "Totals by domain and by rule, and the heaviest frames");
+    command->footer("Example:\n  ringfire-cli summary traces/ --rank 3 --metric cpu-time");
+    options->CaptureOptions::addTo(*command);
+    options->addMetricTo(*command);
+    options->OutputForm::addTo(*command);
+    command->callback([options] {
+        const Scene scene = buildScene(options->open(), Progress());
+        print(options->json ? jsonText(summaryJson(scene)) : options->csv ? summaryCsv(scene) : summaryText(scene));
+    });
+}
+
+void addExplain(CLI::App& app)
+{
+    struct Options : OutputForm {
+        std::string stack;
+        std::string rules{kDefaultRules};
+    };
+    const auto options = std::make_shared<Options>();
+    CLI::App* command = app.add_subcommand("explain", "Why a stack gets its domain");
+    command->footer("Example:\n  ringfire-cli explain 'train;backward (torch/_tensor.py:12);c10d::allreduce_'");
+    command->add_option("STACK", options->stack, "Frames from the root inwards, with semicolons between")->required()->type_name("");
+    addRulesOption(*command, options->rules);
+    options->addTo(*command);
+    command->callback([options] {
+        const WrittenStacks written({options->stack}, openRules(options->rules).set);
+        const Explanation& explanation = written.explanations[0];
+        if (options->json)
+            print(jsonText(explanationJson(explanation, written.frames, *written.verdicts)));
+        else if (options->csv)
+            print(explanationFrames(explanation, written.frames, *written.verdicts).csv());
+        else
+            print(explanationText(explanation, written.frames, *written.verdicts));
+    });
+}
+
+void addFlame(CLI::App& app)
+{
+    struct Options : CaptureOptions {
+        std::string output;
+        std::optional<std::string> domain;
+        std::string theme = "light";
+        bool bottomUp = false;
+    };
+    const auto options = std::make_shared<Options>();
+    CLI::App* command = app.add_subcommand("flame", "Write a flame graph as SVG, folded stacks or a speedscope profile");
+    command->footer("Example:\n  ringfire-cli flame traces/ -o step.svg");
+    options->addTo(*command);
+    options->addMetricTo(*command);
+    const auto checkEnding = [](const std::string& path) -> std::string {
+        const bool known = path.ends_with(".svg") || path.ends_with(".folded") || path.ends_with(".speedscope.json");
+        return known ? "" : "the name must end in .svg, .folded or .speedscope.json";
+    };
+    command->add_option("-o,--output", options->output, "A name that ends in .svg, .folded or .speedscope.json")->required()->check(checkEnding)->type_name("OUT");
+    command->add_option("--domain", options->domain, "Only the stacks of one domain")->type_name("NAME");
+    command->add_flag("--bottom-up", options->bottomUp, "In an SVG, put the innermost frames on top");
+    command->add_option("--theme", options->theme, "The colours of an SVG")->check(CLI::IsMember({"light", "dark"}))->type_name("");
+    command->callback([options] {
+        SceneRequest request = options->open();
+        request.flame.direction = options->bottomUp ? Direction::BottomUp : Direction::TopDown;
+        request.isolatedDomain = options->domain;
+        if (options->domain && std::ranges::count(request.rules->domainNames(), *options->domain) == 0)
+            throw Error("the rules have no such domain. They have " + join(request.rules->domainNames(), ", "));
+        const Scene scene = buildScene(request, Progress());
+        if (scene.flame->stackCount() == 0)
+            warn("nothing has any weight here, so the graph is empty");
+        const std::string& path = options->output;
+        const Theme theme = options->theme == "dark" ? Theme::Dark : Theme::Light;
+        writeFileAtomically(path, path.ends_with(".svg") ? flameSvg(scene, theme) : path.ends_with(".folded") ? flameFolded(scene) : flameSpeedscope(scene));
+    });
+}
+
+} // namespace ringfire::cli

@@ -1,0 +1,152 @@
+#include "app/cli/command.h"
+
+#include "core/base/text.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cstring>
+#include <future>
+
+namespace ringfire::cli {
+namespace {
+
+std::shared_ptr<const Capture> chooseCapture(const std::vector<std::shared_ptr<const Capture>>& captures, std::optional<std::size_t> wanted)
+{
+    std::string list;
+    for (std::size_t i = 0; i < captures.size(); ++i)
+        list += fmt::format("\n  {}  {} ({})", i + 1, captures[i]->name, formatCount(captures[i]->ranks.size(), "file"));
+    if (wanted && (*wanted == 0 || *wanted > captures.size()))
+        throw Error(fmt::format("there is no capture {}. The paths hold:{}", *wanted, list));
+    if (!wanted && captures.size() > 1)
+        warn(fmt::format("the paths hold {} captures, which are never summed. This is the first; --capture N picks another:{}", captures.size(), list));
+    return captures[wanted.value_or(1) - 1];
+}
+
+std::size_t chooseRank(const Capture& capture, int number)
+{
+    std::vector<std::string> labels;
+    for (const Rank& rank : capture.ranks) {
+        if (rank.number == number)
+            return labels.size();
+        labels.push_back(rank.number ? std::to_string(*rank.number) : "one file of unknown rank");
+    }
+    throw Error(fmt::format("{}: there is no rank {}. It has: {}", capture.name, number, join(labels, ", ")));
+}
+
+Metric chooseMetric(const Capture& capture, std::optional<std::size_t> rank, const std::string& name)
+{
+    std::vector<std::string> recorded;
+    for (const Metric metric : metricsOf(capture)) {
+        if (rank && !infoOf(metric).isRecorded(capture.ranks[*rank]))
+            continue;
+        if (name.empty() || name == infoOf(metric).name)
+            return metric;
+        recorded.emplace_back(infoOf(metric).name);
+    }
+    throw Error(fmt::format("{}: it has no {}, only {}. To get it, {}", capture.name, name, join(recorded, " and "), infoOf(*metricNamed(name)).howToRecord));
+}
+
+void checkFilter(const SceneRequest& request)
+{
+    const auto refuse = [&](std::string_view what, const std::string& wanted, const std::vector<std::string>& known) {
+        if (std::ranges::count(known, wanted) == 0) {
+            throw Error(fmt::format("{}: there is no {} \"{}\". It has: {}", request.capture->name, what, printable(wanted),
+                                    known.empty() ? "none" : elideMiddle(join(known, ", "), 400)));
+        }
+    };
+    if (request.filter.track)
+        refuse("thread or stream", *request.filter.track, trackLabels(*request.capture, request.metric));
+    if (request.filter.step) {
+        std::vector<std::string> steps;
+        for (const std::int64_t step : stepNumbers(*request.capture))
+            steps.push_back(std::to_string(step));
+        refuse("step", std::to_string(*request.filter.step), steps);
+    }
+}
+
+} // namespace
+
+void OutputForm::addTo(CLI::App& command)
+{
+    CLI::Option* asJson = command.add_flag("--json", json, "Print one JSON document");
+    command.add_flag("--csv", csv, "Print comma-separated rows")->excludes(asJson);
+}
+
+void addRulesOption(CLI::App& command, std::string& rules)
+{
+    command.add_option("--rules", rules, "pytorch (the default), kernels, mosaic, or a rule file")->type_name("SET");
+}
+
+void CaptureOptions::addTo(CLI::App& command)
+{
+    command.add_option("PATH", paths, "Files, or folders of ranks")->required()->type_name("");
+    addRulesOption(command, rules);
+    command.add_option("--rank", rank, "One rank, instead of the sum of all")->type_name("N");
+    command.add_option("--capture", capture, "Which capture, from 1, if the paths hold several")->type_name("N");
+}
+
+void CaptureOptions::addMetricTo(CLI::App& command)
+{
+    std::vector<std::string> names;
+    for (const MetricInfo& info : allMetrics())
+        names.emplace_back(info.name);
+    command.add_option("--metric", metric, "What to weigh; the default is the first that the capture has")->check(CLI::IsMember(names))->type_name("");
+    command.add_option("--step", step, "One profiler step")->type_name("N");
+    command.add_option("--thread", thread, R"(One thread or stream, such as "main thread" or "stream 7")")->type_name("NAME");
+}
+
+SceneRequest CaptureOptions::open() const
+{
+    SceneRequest request;
+    request.rules = openRules(rules).set;
+    request.capture = chooseCapture(loadAll(paths), capture);
+    printProblems(*request.capture);
+    if (rank)
+        request.filter.rank = chooseRank(*request.capture, *rank);
+    request.filter.track = thread;
+    request.filter.step = step;
+    request.metric = chooseMetric(*request.capture, request.filter.rank, metric);
+    checkFilter(request);
+    return request;
+}
+
+std::vector<std::shared_ptr<const Capture>> loadAll(const std::vector<std::string>& paths)
+{
+    Progress progress;
+    auto loading = std::async(std::launch::async, [&] { return loadCaptures({paths.begin(), paths.end()}, progress); });
+    bool shown = false;
+    while (isatty(STDERR_FILENO) && loading.wait_for(std::chrono::milliseconds(250)) != std::future_status::ready) {
+        fmt::print(stderr, "\rReading {} of {}\x1b[K", formatWeight(progress.bytesRead, Unit::Size), formatWeight(progress.bytesTotal, Unit::Size));
+        shown = true;
+    }
+    if (shown)
+        fmt::print(stderr, "\r\x1b[K");
+    Loaded loaded = loading.get();
+    std::vector<std::string> refusals;
+    refusals.reserve(loaded.refusals.size());
+    for (const Problem& refusal : loaded.refusals)
+        refusals.push_back(printable(refusal.file + ": " + refusal.example));
+    if (!refusals.empty())
+        throw Error(join(refusals, "\n  "));
+    return std::move(loaded.captures);
+}
+
+void printProblems(const Capture& capture)
+{
+    for (const Problem& problem : capture.problems)
+        fmt::print(stderr, "{}: {}\n", isDamage(problem.kind) ? "warning" : "note", problem.message());
+}
+
+void print(std::string_view text)
+{
+    if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0)
+        throw Error(fmt::format("cannot write to standard output: {}", std::strerror(errno)));
+}
+
+void warn(std::string_view text)
+{
+    fmt::print(stderr, "warning: {}\n", text);
+}
+
+} // namespace ringfire::cli

@@ -1,0 +1,57 @@
+#pragma once
+
+#include "core/analysis/scene.h"
+#include "core/import/loader.h"
+#include "core/rules/rule_file.h"
+
+#include <CLI/CLI.hpp>
+
+namespace ringfire::cli {
+
+enum ExitStatus : std::uint8_t { Done = 0, Failed = 1, WrongUsage = 2, CheckFailed = 3 };
+
+/// Ends a command whose findings are already printed.
+struct CheckDidNotHold : std::exception {};
+
+// Each adds a subcommand that runs when it is parsed, and throws an Error if it fails.
+void addSummary(CLI::App& app);
+void addExplain(CLI::App& app);
+void addFlame(CLI::App& app);
+void addRules(CLI::App& app);
+
+struct OutputForm {
+    bool json = false;
+    bool csv = false;
+
+    void addTo(CLI::App& command);
+};
+
+void addRulesOption(CLI::App& command, std::string& rules);
+
+/// The options that choose what of a capture to look at.
+struct CaptureOptions {
+    std::vector<std::string> paths;
+    std::string rules{kDefaultRules};
+    std::string metric;
+    std::optional<int> rank;
+    std::optional<std::int64_t> step;
+    std::optional<std::string> thread;
+    std::optional<std::size_t> capture;
+
+    /// The paths, --rules, --rank and --capture.
+    void addTo(CLI::App& command);
+    /// --metric, --step and --thread.
+    void addMetricTo(CLI::App& command);
+    /// Loads the paths, and prints their problems.
+    [[nodiscard]] SceneRequest open() const;
+};
+
+/// Loads with progress on a terminal. Throws an Error if any of the paths is refused.
+std::vector<std::shared_ptr<const Capture>> loadAll(const std::vector<std::string>& paths);
+void printProblems(const Capture& capture);
+
+/// Writes to standard output, and throws an Error if that fails.
+void print(std::string_view text);
+void warn(std::string_view text);
+
+} // namespace ringfire::cli

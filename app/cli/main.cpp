@@ -1,0 +1,42 @@
+#include "app/cli/command.h"
+
+#include <cstdio>
+
+namespace {
+
+int run(int argc, char** argv)
+{
+    using namespace ringfire::cli;
+    CLI::App app("Ringfire without the window: what PyTorch traces spend, by domain.", "ringfire-cli");
+    app.set_version_flag("--version", "ringfire-cli " RINGFIRE_VERSION);
+    app.require_subcommand(1);
+    addSummary(app);
+    addExplain(app);
+    addFlame(app);
+    addRules(app);
+    app.footer("Exit status: 0 done, 1 refused or failed, 2 wrong usage, 3 a check did not hold.\n\n"
+               "Example:\n  ringfire-cli summary traces/");
+    try {
+        app.parse(argc, argv);
+    } catch (const CLI::ParseError& error) {
+        return app.exit(error) == 0 ? Done : WrongUsage;
+    } catch (const CheckDidNotHold&) {
+        return CheckFailed;
+    }
+    return Done;
+}
+
+} // namespace
+
+int main(int argc, char** argv)
+{
+    try {
+        return run(argc, argv);
+    } catch (const std::bad_alloc&) {
+        std::fputs("there is not enough memory. Open fewer ranks, or record fewer steps\n", stderr);
+    } catch (const std::exception& error) {
+        // With no prefix, FILE:LINE:COLUMN starts the line, where editors and CI look for it.
+        std::fprintf(stderr, "%s\n", error.what());
+    }
+    return ringfire::cli::Failed;
+}

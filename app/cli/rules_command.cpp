@@ -1,0 +1,90 @@
+#include "app/cli/command.h"
+#include "core/report/rule_report.h"
+#include "core/rules/rule_parser.h"
+
+namespace ringfire::cli {
+namespace {
+
+void addRulesList(CLI::App& rules)
+{
+    struct Options : OutputForm {
+        std::string set;
+    };
+    const auto options = std::make_shared<Options>();
+    CLI::App* command = rules.add_subcommand("list", "The built-in sets, or the rules of one set in their order");
+    command->footer("Example:\n  ringfire-cli rules list pytorch");
+    command->add_option("SET,--rules", options->set, "A built-in name or a rule file")->type_name("");
+    options->addTo(*command);
+    command->callback([options] {
+        std::vector<RuleSet> sets;
+        for (const std::string& name : options->set.empty() ? builtInNames() : std::vector{options->set})
+            sets.push_back(*openRules(name).set);
+        if (options->json)
+            return print(jsonText(options->set.empty() ? ruleSetsJson(sets) : ruleSetJson(sets[0])));
+        const Table table = options->set.empty() ? ruleSetsTable(sets) : ruleSetTable(sets[0]);
+        print(options->csv ? table.csv() : table.aligned());
+    });
+}
+
+void addRulesCheck(CLI::App& rules)
+{
+    struct Options : OutputForm {
+        std::string file;
+        std::vector<std::string> captures;
+        bool strict = false;
+    };
+    const auto options = std::make_shared<Options>();
+    CLI::App* command = rules.add_subcommand("check", "Check a rule file and its examples; with captures, find dead and shadowed rules");
+    command->footer("Exits 1 if the file is invalid, and 3 if an example fails.\n\nExample:\n  ringfire-cli rules check team.toml traces/ --strict");
+    command->add_option("FILE", options->file, "A rule file or a built-in name")->required()->type_name("");
+    CLI::Option* captures = command->add_option("CAPTURE", options->captures, "Files or folders to try the rules on")->type_name("");
+    command->add_flag("--strict", options->strict, "Exit 3 for a dead or shadowed rule too")->needs(captures);
+    options->addTo(*command);
+    command->callback([options] {
+        const auto set = openRules(options->file).set;
+        RuleCheck check{set, failingExamples(set), {}};
+        if (!options->captures.empty()) {
+            const auto loaded = loadAll(options->captures);
+            for (const auto& capture : loaded)
+                printProblems(*capture);
+            check.audit = auditRules(set, loaded, Progress());
+        }
+        print(options->json ? jsonText(check.json()) : options->csv ? check.findings().csv() : check.text());
+        if (!check.failures.empty() || (options->strict && !check.idleRules().empty()))
+            throw CheckDidNotHold();
+    });
+}
+
+void addRulesExport(CLI::App& rules)
+{
+    struct Options {
+        std::string set;
+        std::string output;
+    };
+    const auto options = std::make_shared<Options>();
+    CLI::App* command = rules.add_subcommand("export", "Write a set as TOML, or as JSON for Mosaic");
+    command->footer("Example:\n  ringfire-cli rules export pytorch -o team.toml");
+    command->add_option("SET", options->set, "A built-in name or a rule file")->required()->type_name("");
+    const auto checkEnding = [](const std::string& path) -> std::string {
+        return path.ends_with(".toml") || path.ends_with(".json") ? "" : "the name must end in .toml or .json";
+    };
+    command->add_option("-o,--output", options->output, "A name that ends in .toml or .json")->required()->check(checkEnding)->type_name("OUT");
+    command->callback([options] {
+        for (const std::string& loss : exportRules(openRules(options->set), options->output))
+            warn(loss);
+    });
+}
+
+} // namespace
+
+void addRules(CLI::App& app)
+{
+    CLI::App* rules = app.add_subcommand("rules", "List, check and export rule sets");
+    rules->footer("Example:\n  ringfire-cli rules check team.toml");
+    rules->require_subcommand(1);
+    addRulesList(*rules);
+    addRulesCheck(*rules);
+    addRulesExport(*rules);
+}
+
+} // namespace ringfire::cli

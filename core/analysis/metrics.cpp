@@ -1,0 +1,162 @@
+#include "core/analysis/metrics.h"
+
+#include "core/base/text.h"
+
+#include <algorithm>
+#include <set>
+
+namespace ringfire {
+namespace {
+
+/// The times of a rank that pass the filter. They do not overlap.
+std::vector<TimeRange> passingRanges(const Rank& rank, const Filter& filter)
+{
+    if (!filter.step)
+        return {{INT64_MIN, INT64_MAX}};
+    std::vector<TimeRange> ranges;
+    for (const Step& step : rank.steps) {
+        if (step.number != *filter.step)
+            continue;
+        if (!ranges.empty() && step.range.start <= ranges.back().end)
+            ranges.back().end = std::max(ranges.back().end, step.range.end);
+        else
+            ranges.push_back(step.range);
+    }
+    return ranges;
+}
+
+/// Work belongs to the step that launched it, however late it ran.
+void foldGpuTime(const Rank& rank, const Filter& filter, const Progress& progress, Weights& weights)
+{
+    std::vector<bool> threadPasses;
+    threadPasses.reserve(rank.threads.size());
+    for (const Track& thread : rank.threads)
+        threadPasses.push_back(thread.label == filter.track);
+    for (const TimeRange range : passingRanges(rank, filter)) {
+        for (const GpuTrack& stream : rank.streams) {
+            const bool streamPasses = !filter.track || stream.label == *filter.track;
+            for (std::size_t i = 0; i < stream.nodes.size(); ++i) {
+                progress.throwIfCancelled(i);
+                const std::uint32_t thread = stream.launchThreads[i];
+                if (range.contains(stream.launchTimes[i]) && (streamPasses || (thread != GpuTrack::kNoThread && threadPasses[thread])))
+                    weights[toIndex(stream.nodes[i])] += stream.ends[i] - stream.starts[i];
+            }
+        }
+    }
+}
+
+/// Each instant goes to the most recently started event that is still open.
+void foldSelfTime(const Track& thread, TimeRange range, const Progress& progress, Weights& weights)
+{
+    std::vector<std::size_t> open;
+    Nanos now = range.start;
+    const auto advance = [&](Nanos until) {
+        until = std::min(until, range.end);
+        while (!open.empty() && now < until) {
+            const Nanos end = thread.ends[open.back()];
+            if (const Nanos stop = std::min(end, until); stop > now)
+                weights[toIndex(thread.nodes[open.back()])] += stop - std::exchange(now, stop);
+            if (end <= now)
+                open.pop_back();
+        }
+        now = std::max(now, until);
+    };
+    for (std::size_t i = 0; i < thread.nodes.size() && thread.starts[i] < range.end; ++i) {
+        progress.throwIfCancelled(i);
+        advance(thread.starts[i]);
+        if (thread.ends[i] > now)
+            open.push_back(i);
+    }
+    advance(range.end);
+}
+
+void foldCpuTime(const Rank& rank, const Filter& filter, const Progress& progress, Weights& weights)
+{
+    for (const TimeRange range : passingRanges(rank, filter)) {
+        for (const Track& thread : rank.threads) {
+            if (!filter.track || thread.label == *filter.track)
+                foldSelfTime(thread, range, progress, weights);
+        }
+    }
+}
+
+void foldSamples(const Rank& rank, const Filter&, const Progress&, Weights& weights)
+{
+    for (const Sample& sample : rank.samples)
+        weights[toIndex(sample.node)] += sample.weight;
+}
+
+constexpr std::array kMetrics{
+    MetricInfo{Metric::GpuTime, "gpu-time", "GPU time", Unit::Time, "profile with ProfilerActivity.CUDA among the activities",
+               [](const Rank& rank) { return !rank.streams.empty(); }, foldGpuTime},
+    MetricInfo{Metric::CpuTime, "cpu-time", "CPU time", Unit::Time, "profile with ProfilerActivity.CPU among the activities",
+               [](const Rank& rank) { return !rank.threads.empty(); }, foldCpuTime},
+    MetricInfo{Metric::Samples, "samples", "Samples", Unit::Count, "open folded stacks, such as those of py-spy record --format raw",
+               [](const Rank& rank) { return !rank.samples.empty(); }, foldSamples},
+};
+
+} // namespace
+
+std::span<const MetricInfo> allMetrics()
+{
+    return kMetrics;
+}
+
+const MetricInfo& infoOf(Metric metric)
+{
+    return *std::ranges::find(kMetrics, metric, &MetricInfo::metric);
+}
+
+std::optional<Metric> metricNamed(std::string_view name)
+{
+    const auto* found = std::ranges::find(kMetrics, name, &MetricInfo::name);
+    return found == kMetrics.end() ? std::nullopt : std::optional(found->metric);
+}
+
+std::vector<Metric> metricsOf(const Capture& capture)
+{
+    std::vector<Metric> metrics;
+    for (const MetricInfo& info : kMetrics) {
+        if (std::ranges::any_of(capture.ranks, info.isRecorded))
+            metrics.push_back(info.metric);
+    }
+    return metrics;
+}
+
+Weights weigh(const Capture& capture, Metric metric, const Filter& filter, const Progress& progress)
+{
+    Weights weights(capture.tree.size());
+    for (std::size_t rank = 0; rank < capture.ranks.size(); ++rank) {
+        if (filter.rank.value_or(rank) == rank)
+            infoOf(metric).fold(capture.ranks[rank], filter, progress, weights);
+    }
+    return weights;
+}
+
+std::vector<std::string> trackLabels(const Capture& capture, Metric metric)
+{
+    std::set<std::string, decltype(&naturalLess)> labels(naturalLess);
+    for (const Rank& rank : capture.ranks) {
+        for (const Track& thread : rank.threads) {
+            if (metric == Metric::CpuTime || metric == Metric::GpuTime)
+                labels.insert(thread.label);
+        }
+        for (const Track& stream : rank.streams) {
+            if (metric == Metric::GpuTime)
+                labels.insert(stream.label);
+        }
+    }
+    return {labels.begin(), labels.end()};
+}
+
+std::vector<std::int64_t> stepNumbers(const Capture& capture)
+{
+    std::set<std::int64_t> numbers;
+    for (const Rank& rank : capture.ranks) {
+        for (const Step& step : rank.steps)
+            numbers.insert(step.number);
+    }
+    return {numbers.begin(), numbers.end()};
+}
+
+} // namespace ringfire

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "core/base/progress.h"
+#include "core/model/capture.h"
+
+namespace ringfire {
+
+enum class Metric : std::uint8_t { GpuTime, CpuTime, Samples };
+
+/// Which rows of a capture count. What is not set lets all pass.
+struct Filter {
+    std::optional<std::size_t> rank; ///< index into Capture::ranks
+    /// A Track::label. GPU work passes if it ran on that stream or was launched from that thread.
+    std::optional<std::string> track;
+    std::optional<std::int64_t> step;
+    bool operator==(const Filter&) const = default;
+};
+
+/// The self weight of each node of a capture's tree.
+using Weights = std::vector<Weight>;
+
+struct MetricInfo {
+    Metric metric;
+    std::string_view name; ///< "gpu-time"
+    std::string_view title; ///< "GPU time"
+    Unit unit;
+    std::string_view howToRecord;
+    bool (*isRecorded)(const Rank&);
+    /// Adds one rank's rows.
+    void (*fold)(const Rank&, const Filter&, const Progress&, Weights&);
+};
+
+/// In the order of preference for a capture's default.
+std::span<const MetricInfo> allMetrics();
+const MetricInfo& infoOf(Metric metric);
+std::optional<Metric> metricNamed(std::string_view name);
+/// Those that the capture has rows for, its default first.
+std::vector<Metric> metricsOf(const Capture& capture);
+
+Weights weigh(const Capture& capture, Metric metric, const Filter& filter, const Progress& progress);
+
+/// The values that Filter::track and Filter::step can take.
+std::vector<std::string> trackLabels(const Capture& capture, Metric metric);
+std::vector<std::int64_t> stepNumbers(const Capture& capture);
+
+} // namespace ringfire

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "core/analysis/scene.h"
+
+namespace ringfire {
+
+/// A picture that stands alone, with a legend and a tooltip on each box. `top` fills its width.
+std::string flameSvg(const Scene& scene, Theme theme = Theme::Light, NodeId top = kRootNode);
+/// Whole stacks, which Ringfire reads back with the same kinds and so the same domains.
+std::string flameFolded(const Scene& scene);
+/// A profile of everything, then one for each domain.
+std::string flameSpeedscope(const Scene& scene);
+
+} // namespace ringfire

@@ -1,0 +1,80 @@
+#include "core/rules/explain.h"
+
+#include "core/model/frame_text.h"
+#include "core/rules/patterns.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace ringfire {
+
+Explanation explain(const Verdicts& verdicts, const CallTree& tree, NodeId node)
+{
+    const RuleIndex winner = verdicts.winner(node);
+    Explanation result{tree.stack(node), {}, verdicts.domainName(winner)};
+    std::map<RuleIndex, std::size_t> depths;
+    for (std::size_t depth = 0; depth < result.stack.size(); ++depth) {
+        for (const RuleIndex rule : verdicts.rulesMatching(result.stack[depth]))
+            depths[rule] = depth;
+    }
+    const bool firstRule = verdicts.rules().precedence == Precedence::FirstRule;
+    for (const auto& [rule, depth] : depths) {
+        std::string reason;
+        if (rule == winner)
+            reason = depths.size() == 1 ? "the only rule that matches" : firstRule ? "the earliest rule that matches" : "the earliest rule on the innermost frame that matches";
+        else if (firstRule || depth == depths[winner])
+            reason = fmt::format("comes after {}", verdicts.rules().rules[winner].id);
+        else
+            reason = fmt::format("{} matches a frame further in", verdicts.rules().rules[winner].id);
+        result.matches.push_back({rule, depth, std::move(reason)});
+    }
+    std::ranges::stable_partition(result.matches, [&](const Explanation::Match& match) { return match.rule == winner; });
+    return result;
+}
+
+WrittenStacks::WrittenStacks(const std::vector<std::string>& stacks, std::shared_ptr<const RuleSet> rules)
+{
+    TreeBuilder builder;
+    std::vector<NodeId> nodes;
+    nodes.reserve(stacks.size());
+    for (const std::string& stack : stacks)
+        nodes.push_back(addWrittenStack(toUtf8(stack), frames, builder));
+    const auto [tree, newIds] = builder.finish();
+    verdicts.emplace(std::move(rules), frames, tree, Progress());
+    for (const NodeId node : nodes)
+        explanations.push_back(explain(*verdicts, tree, newIds[toIndex(node)]));
+}
+
+std::vector<FailedExample> failingExamples(const std::shared_ptr<const RuleSet>& rules)
+{
+    if (rules->examples.empty())
+        return {};
+    std::vector<std::string> stacks;
+    for (const Example& example : rules->examples)
+        stacks.push_back(example.stack);
+    const WrittenStacks written(stacks, rules);
+    std::vector<FailedExample> failures;
+    for (std::size_t i = 0; i < stacks.size(); ++i) {
+        const Explanation& got = written.explanations[i];
+        if (got.domain != rules->examples[i].domain) {
+            const std::string why = got.matches.empty() ? "as no rule matches" : "by rule " + rules->rules[got.matches[0].rule].id;
+            failures.push_back({i, printable(fmt::format("should be {} but is {}, {}", rules->examples[i].domain, got.domain, why))});
+        }
+    }
+    return failures;
+}
+
+MatchedText matchedText(const Rule& rule, const Frame& frame)
+{
+    MatchedText matched;
+    for (const Condition& condition : rule.conditions) {
+        if (!matched.name && (condition.field == Field::Name || condition.field == Field::Any))
+            matched.name = findMatch(condition, frame.name);
+        if (!matched.file && (condition.field == Field::File || condition.field == Field::Any))
+            matched.file = findMatch(condition, frame.file);
+    }
+    return matched;
+}
+
+} // namespace ringfire

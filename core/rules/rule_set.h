@@ -1,0 +1,73 @@
+#pragma once
+
+#include "core/base/ids.h"
+#include "core/rules/palette.h"
+
+#include <array>
+
+namespace ringfire {
+
+enum class Field : std::uint8_t { Name, File, Any, Kind };
+enum class Operator : std::uint8_t { Equals, Prefix, Contains, Regex };
+enum class Precedence : std::uint8_t { FirstRule, InnermostFrame };
+
+// As rule files spell them.
+constexpr std::array<std::string_view, 4> kFieldNames{"name", "file", "any", "kind"};
+constexpr std::array<std::string_view, 4> kOperatorNames{"equals", "prefix", "contains", "regex"};
+constexpr std::array<std::string_view, 2> kPrecedenceNames{"first-rule", "innermost-frame"};
+
+/// Holds on a frame if any of the patterns does.
+struct Condition {
+    Field field = Field::Name;
+    Operator op = Operator::Contains;
+    std::vector<std::string> patterns;
+
+    /// "name.prefix".
+    [[nodiscard]] std::string key() const;
+    auto operator<=>(const Condition&) const = default;
+};
+
+/// Matches a frame on which all its conditions hold.
+struct Rule {
+    std::string id;
+    std::string domain;
+    std::vector<Condition> conditions;
+    std::string note;
+    bool enabled = true;
+
+    /// `name starts with "a" or "b", and kind is op`.
+    [[nodiscard]] std::string describe() const;
+    bool operator==(const Rule&) const = default;
+};
+
+struct DomainSpec {
+    std::string name;
+    std::optional<Rgb> color;
+    bool operator==(const DomainSpec&) const = default;
+};
+
+/// A written stack, and the domain it must get.
+struct Example {
+    std::string stack;
+    std::string domain;
+    bool operator==(const Example&) const = default;
+};
+
+struct RuleSet {
+    std::string name;
+    std::string extends; ///< a built-in set, or nothing
+    Precedence precedence = Precedence::FirstRule;
+    std::vector<DomainSpec> domains;
+    /// The file's own rules, then those of the set it extends.
+    std::vector<Rule> rules;
+    std::size_t ownRules = 0;
+    std::vector<Example> examples;
+
+    [[nodiscard]] Rgb colorOf(std::string_view domain, Theme theme) const;
+    [[nodiscard]] std::optional<std::size_t> find(std::string_view id) const;
+    /// Declared domains, then those of the rules, each once; UNKNOWN is last.
+    [[nodiscard]] std::vector<std::string> domainNames() const;
+    bool operator==(const RuleSet&) const = default;
+};
+
+} // namespace ringfire

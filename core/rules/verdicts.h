@@ -1,0 +1,56 @@
+#pragma once
+
+#include "core/base/progress.h"
+#include "core/model/call_tree.h"
+#include "core/rules/rule_set.h"
+
+#include <map>
+#include <memory>
+#include <span>
+
+namespace ringfire {
+
+/// A place in RuleSet::rules. One past the last stands for "no rule", so that it can index a table too.
+using RuleIndex = std::uint16_t;
+
+/// What a rule set makes of a call tree. Rules run once per distinct frame, and one pass down the tree
+/// then settles every node, so the cost does not grow with the number of events. Immutable.
+class Verdicts {
+public:
+    /// `earlier`, if made from the same frames, spares matching the conditions that it has already seen.
+    Verdicts(std::shared_ptr<const RuleSet> rules, const FrameTable& frames, const CallTree& tree, const Progress& progress, const Verdicts* earlier = nullptr);
+
+    [[nodiscard]] const RuleSet& rules() const { return *m_rules; }
+    [[nodiscard]] const std::shared_ptr<const RuleSet>& sharedRules() const { return m_rules; }
+    [[nodiscard]] RuleIndex noRule() const { return static_cast<RuleIndex>(m_rules->rules.size()); }
+    [[nodiscard]] RuleIndex winner(NodeId node) const { return m_winners[toIndex(node)]; }
+
+    /// RuleSet::domainNames().
+    [[nodiscard]] const std::vector<std::string>& domains() const { return m_domains; }
+    [[nodiscard]] std::size_t domainOf(RuleIndex rule) const { return m_ruleDomains[rule]; }
+    [[nodiscard]] const std::string& domainName(RuleIndex rule) const { return m_domains[domainOf(rule)]; }
+
+    /// The enabled rules that match a frame, in their order.
+    [[nodiscard]] std::span<const RuleIndex> rulesMatching(FrameId frame) const
+    {
+        return std::span(m_frameRules).subspan(m_firstRule[toIndex(frame)], m_firstRule[toIndex(frame) + 1] - m_firstRule[toIndex(frame)]);
+    }
+    /// The frames that a rule matches, enabled or not, by rising id.
+    [[nodiscard]] const std::vector<FrameId>& framesMatching(RuleIndex rule) const { return m_ruleFrames[rule]; }
+
+private:
+    void matchConditions(const FrameTable& frames, const Progress& progress, const Verdicts* earlier);
+    void indexByFrame(std::size_t frameCount);
+    void settle(const CallTree& tree);
+
+    std::shared_ptr<const RuleSet> m_rules;
+    std::vector<std::string> m_domains;
+    std::vector<std::size_t> m_ruleDomains;
+    std::map<Condition, std::shared_ptr<const std::vector<FrameId>>> m_conditionFrames;
+    std::vector<std::vector<FrameId>> m_ruleFrames;
+    std::vector<std::uint32_t> m_firstRule;
+    std::vector<RuleIndex> m_frameRules;
+    std::vector<RuleIndex> m_winners;
+};
+
+} // namespace ringfire
