@@ -30,7 +30,9 @@ void addExplain(CLI::App& app)
     const auto options = std::make_shared<Options>();
     CLI::App* command = app.add_subcommand("explain", "Why a stack gets its domain");
     command->footer("Example:\n  ringfire-cli explain 'train;backward (torch/_tensor.py:12);c10d::allreduce_'");
-    command->add_option("STACK", options->stack, "Frames from the root inwards, with semicolons between")->required()->type_name("");
+    command->add_option("STACK", options->stack, "Frames from the root inwards, with semicolons between")
+        ->required()
+        ->type_name("");
     addRulesOption(*command, options->rules);
     options->addTo(*command);
     command->callback([options] {
@@ -54,7 +56,8 @@ void addFlame(CLI::App& app)
         bool bottomUp = false;
     };
     const auto options = std::make_shared<Options>();
-    CLI::App* command = app.add_subcommand("flame", "Write a flame graph as SVG, folded stacks or a speedscope profile");
+    CLI::App* command =
+        app.add_subcommand("flame", "Write a flame graph as SVG, folded stacks or a speedscope profile");
     command->footer("Example:\n  ringfire-cli flame traces/ -o step.svg");
     options->addTo(*command);
     options->addMetricTo(*command);
@@ -62,10 +65,15 @@ void addFlame(CLI::App& app)
         const bool known = path.ends_with(".svg") || path.ends_with(".folded") || path.ends_with(".speedscope.json");
         return known ? "" : "the name must end in .svg, .folded or .speedscope.json";
     };
-    command->add_option("-o,--output", options->output, "A name that ends in .svg, .folded or .speedscope.json")->required()->check(checkEnding)->type_name("OUT");
+    command->add_option("-o,--output", options->output, "A name that ends in .svg, .folded or .speedscope.json")
+        ->required()
+        ->check(checkEnding)
+        ->type_name("OUT");
     command->add_option("--domain", options->domain, "Only the stacks of one domain")->type_name("NAME");
     command->add_flag("--bottom-up", options->bottomUp, "In an SVG, put the innermost frames on top");
-    command->add_option("--theme", options->theme, "The colours of an SVG")->check(CLI::IsMember({"light", "dark"}))->type_name("");
+    command->add_option("--theme", options->theme, "The colours of an SVG")
+        ->check(CLI::IsMember({"light", "dark"}))
+        ->type_name("");
     command->callback([options] {
         SceneRequest request = options->open();
         request.flame.direction = options->bottomUp ? Direction::BottomUp : Direction::TopDown;
@@ -77,7 +85,10 @@ void addFlame(CLI::App& app)
             warn("nothing has any weight here, so the graph is empty");
         const std::string& path = options->output;
         const Theme theme = options->theme == "dark" ? Theme::Dark : Theme::Light;
-        writeFileAtomically(path, path.ends_with(".svg") ? flameSvg(scene, theme) : path.ends_with(".folded") ? flameFolded(scene) : flameSpeedscope(scene));
+        writeFileAtomically(path,
+                            path.ends_with(".svg")          ? flameSvg(scene, theme)
+                                : path.ends_with(".folded") ? flameFolded(scene)
+                                                            : flameSpeedscope(scene));
     });
 }
 

@@ -11,15 +11,19 @@
 namespace ringfire::cli {
 namespace {
 
-std::shared_ptr<const Capture> chooseCapture(const std::vector<std::shared_ptr<const Capture>>& captures, std::optional<std::size_t> wanted)
+std::shared_ptr<const Capture> chooseCapture(const std::vector<std::shared_ptr<const Capture>>& captures,
+                                             std::optional<std::size_t> wanted)
 {
     std::string list;
     for (std::size_t i = 0; i < captures.size(); ++i)
-        list += fmt::format("\n  {}  {} ({})", i + 1, captures[i]->name, formatCount(captures[i]->ranks.size(), "file"));
+        list +=
+            fmt::format("\n  {}  {} ({})", i + 1, captures[i]->name, formatCount(captures[i]->ranks.size(), "file"));
     if (wanted && (*wanted == 0 || *wanted > captures.size()))
         throw Error(fmt::format("there is no capture {}. The paths hold:{}", *wanted, list));
     if (!wanted && captures.size() > 1)
-        warn(fmt::format("the paths hold {} captures, which are never summed. This is the first; --capture N picks another:{}", captures.size(), list));
+        warn(fmt::format(
+            "the paths hold {} captures, which are never summed. This is the first; --capture N picks another:{}",
+            captures.size(), list));
     return captures[wanted.value_or(1) - 1];
 }
 
@@ -44,15 +48,16 @@ Metric chooseMetric(const Capture& capture, std::optional<std::size_t> rank, con
             return metric;
         recorded.emplace_back(infoOf(metric).name);
     }
-    throw Error(fmt::format("{}: it has no {}, only {}. To get it, {}", capture.name, name, join(recorded, " and "), infoOf(*metricNamed(name)).howToRecord));
+    throw Error(fmt::format("{}: it has no {}, only {}. To get it, {}", capture.name, name, join(recorded, " and "),
+                            infoOf(*metricNamed(name)).howToRecord));
 }
 
 void checkFilter(const SceneRequest& request)
 {
     const auto refuse = [&](std::string_view what, const std::string& wanted, const std::vector<std::string>& known) {
         if (std::ranges::count(known, wanted) == 0) {
-            throw Error(fmt::format("{}: there is no {} \"{}\". It has: {}", request.capture->name, what, printable(wanted),
-                                    known.empty() ? "none" : elideMiddle(join(known, ", "), 400)));
+            throw Error(fmt::format("{}: there is no {} \"{}\". It has: {}", request.capture->name, what,
+                                    printable(wanted), known.empty() ? "none" : elideMiddle(join(known, ", "), 400)));
         }
     };
     if (request.filter.track)
@@ -91,9 +96,12 @@ void CaptureOptions::addMetricTo(CLI::App& command)
     std::vector<std::string> names;
     for (const MetricInfo& info : allMetrics())
         names.emplace_back(info.name);
-    command.add_option("--metric", metric, "What to weigh; the default is the first that the capture has")->check(CLI::IsMember(names))->type_name("");
+    command.add_option("--metric", metric, "What to weigh; the default is the first that the capture has")
+        ->check(CLI::IsMember(names))
+        ->type_name("");
     command.add_option("--step", step, "One profiler step")->type_name("N");
-    command.add_option("--thread", thread, R"(One thread or stream, such as "main thread" or "stream 7")")->type_name("NAME");
+    command.add_option("--thread", thread, R"(One thread or stream, such as "main thread" or "stream 7")")
+        ->type_name("NAME");
 }
 
 SceneRequest CaptureOptions::open() const
@@ -117,7 +125,8 @@ std::vector<std::shared_ptr<const Capture>> loadAll(const std::vector<std::strin
     auto loading = std::async(std::launch::async, [&] { return loadCaptures({paths.begin(), paths.end()}, progress); });
     bool shown = false;
     while (isatty(STDERR_FILENO) && loading.wait_for(std::chrono::milliseconds(250)) != std::future_status::ready) {
-        fmt::print(stderr, "\rReading {} of {}\x1b[K", formatWeight(progress.bytesRead, Unit::Size), formatWeight(progress.bytesTotal, Unit::Size));
+        fmt::print(stderr, "\rReading {} of {}\x1b[K", formatWeight(progress.bytesRead, Unit::Size),
+                   formatWeight(progress.bytesTotal, Unit::Size));
         shown = true;
     }
     if (shown)

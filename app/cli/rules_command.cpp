@@ -34,10 +34,13 @@ void addRulesCheck(CLI::App& rules)
         bool strict = false;
     };
     const auto options = std::make_shared<Options>();
-    CLI::App* command = rules.add_subcommand("check", "Check a rule file and its examples; with captures, find dead and shadowed rules");
-    command->footer("Exits 1 if the file is invalid, and 3 if an example fails.\n\nExample:\n  ringfire-cli rules check team.toml traces/ --strict");
+    CLI::App* command = rules.add_subcommand(
+        "check", "Check a rule file and its examples; with captures, find dead and shadowed rules");
+    command->footer("Exits 1 if the file is invalid, and 3 if an example fails.\n\nExample:\n  ringfire-cli rules "
+                    "check team.toml traces/ --strict");
     command->add_option("FILE", options->file, "A rule file or a built-in name")->required()->type_name("");
-    CLI::Option* captures = command->add_option("CAPTURE", options->captures, "Files or folders to try the rules on")->type_name("");
+    CLI::Option* captures =
+        command->add_option("CAPTURE", options->captures, "Files or folders to try the rules on")->type_name("");
     command->add_flag("--strict", options->strict, "Exit 3 for a dead or shadowed rule too")->needs(captures);
     options->addTo(*command);
     command->callback([options] {
@@ -68,7 +71,10 @@ void addRulesExport(CLI::App& rules)
     const auto checkEnding = [](const std::string& path) -> std::string {
         return path.ends_with(".toml") || path.ends_with(".json") ? "" : "the name must end in .toml or .json";
     };
-    command->add_option("-o,--output", options->output, "A name that ends in .toml or .json")->required()->check(checkEnding)->type_name("OUT");
+    command->add_option("-o,--output", options->output, "A name that ends in .toml or .json")
+        ->required()
+        ->check(checkEnding)
+        ->type_name("OUT");
     command->callback([options] {
         for (const std::string& loss : exportRules(openRules(options->set), options->output))
             warn(loss);

@@ -83,7 +83,8 @@ Flame::Flame(const Capture& capture, const Weights& weights, const FlameOptions&
     m_depths.resize(m_tree.size());
     for (std::size_t index = 1; index < m_tree.size(); ++index) {
         const NodeId parent = m_tree.parent(toId<NodeId>(index));
-        m_offsets[index] = offset(parent) + weightBefore(m_firstStack[index]) - weightBefore(m_firstStack[toIndex(parent) + 1]);
+        m_offsets[index] =
+            offset(parent) + weightBefore(m_firstStack[index]) - weightBefore(m_firstStack[toIndex(parent) + 1]);
         m_depths[index] = m_depths[toIndex(parent)] + 1;
     }
 }

@@ -40,12 +40,18 @@ public:
     /// The node of the capture's tree that a stack ends in.
     [[nodiscard]] NodeId stackNode(std::size_t stack) const { return m_stackNodes[stack]; }
     [[nodiscard]] Weight weightBefore(std::size_t stack) const { return m_weightBefore[stack]; }
-    [[nodiscard]] Weight stackWeight(std::size_t stack) const { return m_weightBefore[stack + 1] - m_weightBefore[stack]; }
+    [[nodiscard]] Weight stackWeight(std::size_t stack) const
+    {
+        return m_weightBefore[stack + 1] - m_weightBefore[stack];
+    }
     [[nodiscard]] std::size_t stackCount() const { return m_stackNodes.size(); }
 
     [[nodiscard]] Weight total(NodeId box) const { return weightBefore(endStack(box)) - weightBefore(firstStack(box)); }
     /// The weight of the stacks that end at this box.
-    [[nodiscard]] Weight self(NodeId box) const { return weightBefore(m_firstStack[toIndex(box) + 1]) - weightBefore(firstStack(box)); }
+    [[nodiscard]] Weight self(NodeId box) const
+    {
+        return weightBefore(m_firstStack[toIndex(box) + 1]) - weightBefore(firstStack(box));
+    }
     /// Where a box starts, with children flush left in their parent.
     [[nodiscard]] Weight offset(NodeId box) const { return m_offsets[toIndex(box)]; }
     [[nodiscard]] std::size_t depth(NodeId box) const { return m_depths[toIndex(box)]; }

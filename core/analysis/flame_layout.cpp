@@ -11,7 +11,9 @@ std::vector<Tile> layOut(const Flame& flame, const Viewport& view)
         return tiles;
     const CallTree& tree = flame.tree();
     const double scale = view.width / (view.to - view.from);
-    const auto pixel = [&](Weight weight) { return std::clamp((static_cast<double>(weight) - view.from) * scale, 0.0, view.width); };
+    const auto pixel = [&](Weight weight) {
+        return std::clamp((static_cast<double>(weight) - view.from) * scale, 0.0, view.width);
+    };
     const auto isNarrow = [&](NodeId box) { return static_cast<double>(flame.total(box)) * scale < kNarrowestTile; };
 
     for (NodeId box = kRootNode; toIndex(box) < tree.size();) {

@@ -37,7 +37,8 @@ FrameTotals::FrameTotals(const Flame& flame, std::size_t frameCount)
         m_ranges[--m_firstRange[toIndex(tree.frame(box))]] = {flame.firstStack(box), flame.endStack(box)};
 }
 
-Search::Search(std::string_view text, const FrameTable& frames, const Flame& flame, const FrameTotals& totals, const Progress& progress)
+Search::Search(std::string_view text, const FrameTable& frames, const Flame& flame, const FrameTotals& totals,
+               const Progress& progress)
     : matches(frames.size())
 {
     const std::string wanted = lowerCase(text);
@@ -45,7 +46,9 @@ Search::Search(std::string_view text, const FrameTable& frames, const Flame& fla
     for (std::size_t index = 1; index < frames.size(); ++index) {
         progress.throwIfCancelled(index);
         const auto id = toId<FrameId>(index);
-        if (totals[id].total > 0 && (wanted.empty() || contains(lowerCase(frames[id].name), wanted) || contains(lowerCase(frames[id].file), wanted))) {
+        if (totals[id].total > 0
+            && (wanted.empty() || contains(lowerCase(frames[id].name), wanted)
+                || contains(lowerCase(frames[id].file), wanted))) {
             matches[index] = 1;
             found.push_back(id);
         }
@@ -66,7 +69,8 @@ Search::Search(std::string_view text, const FrameTable& frames, const Flame& fla
     constexpr std::size_t kRowsEach = 500;
     const auto kept = static_cast<std::ptrdiff_t>(std::min(kRowsEach, found.size()));
     for (const auto measure : {&FrameTotal::self, &FrameTotal::total}) {
-        std::ranges::nth_element(found, found.begin() + kept, {}, [&](FrameId id) { return std::pair(-(totals[id].*measure), id); });
+        std::ranges::nth_element(found, found.begin() + kept, {},
+                                 [&](FrameId id) { return std::pair(-(totals[id].*measure), id); });
         topFrames.insert(topFrames.end(), found.begin(), found.begin() + kept);
     }
     std::ranges::sort(topFrames);

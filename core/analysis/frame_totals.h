@@ -19,7 +19,8 @@ public:
     /// The stacks that hold a frame.
     [[nodiscard]] std::span<const StackRange> stacksOf(FrameId frame) const
     {
-        return std::span(m_ranges).subspan(m_firstRange[toIndex(frame)], m_firstRange[toIndex(frame) + 1] - m_firstRange[toIndex(frame)]);
+        return std::span(m_ranges).subspan(m_firstRange[toIndex(frame)],
+                                           m_firstRange[toIndex(frame) + 1] - m_firstRange[toIndex(frame)]);
     }
 
 private:
@@ -30,7 +31,8 @@ private:
 
 /// The frames of a flame graph whose name or file holds some text, in either case. Empty text finds all.
 struct Search {
-    Search(std::string_view text, const FrameTable& frames, const Flame& flame, const FrameTotals& totals, const Progress& progress);
+    Search(std::string_view text, const FrameTable& frames, const Flame& flame, const FrameTotals& totals,
+           const Progress& progress);
 
     std::vector<std::uint8_t> matches; ///< by frame
     std::size_t frameCount = 0;

@@ -8,9 +8,11 @@ namespace {
 /// The frames that recording a native stack itself puts at its inner end.
 bool isRecordingMachinery(const Frame& frame)
 {
-    constexpr std::array<std::string_view, 5> kPrefixes{"torch::unwind::", "torch::CapturedTraceback::", "gather_with_cpp",
-                                                        "c10::cuda::CUDACachingAllocator::", "c10::hip::HIPCachingAllocator::"};
-    return frame.kind == FrameKind::Native && std::ranges::any_of(kPrefixes, [&](std::string_view p) { return frame.name.starts_with(p); });
+    constexpr std::array<std::string_view, 5> kPrefixes{
+        "torch::unwind::", "torch::CapturedTraceback::", "gather_with_cpp",
+        "c10::cuda::CUDACachingAllocator::", "c10::hip::HIPCachingAllocator::"};
+    return frame.kind == FrameKind::Native
+        && std::ranges::any_of(kPrefixes, [&](std::string_view p) { return frame.name.starts_with(p); });
 }
 
 } // namespace

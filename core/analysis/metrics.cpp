@@ -38,7 +38,8 @@ void foldGpuTime(const Rank& rank, const Filter& filter, const Progress& progres
             for (std::size_t i = 0; i < stream.nodes.size(); ++i) {
                 progress.throwIfCancelled(i);
                 const std::uint32_t thread = stream.launchThreads[i];
-                if (range.contains(stream.launchTimes[i]) && (streamPasses || (thread != GpuTrack::kNoThread && threadPasses[thread])))
+                if (range.contains(stream.launchTimes[i])
+                    && (streamPasses || (thread != GpuTrack::kNoThread && threadPasses[thread])))
                     weights[toIndex(stream.nodes[i])] += stream.ends[i] - stream.starts[i];
             }
         }
@@ -87,11 +88,14 @@ void foldSamples(const Rank& rank, const Filter&, const Progress&, Weights& weig
 }
 
 constexpr std::array kMetrics{
-    MetricInfo{Metric::GpuTime, "gpu-time", "GPU time", Unit::Time, "profile with ProfilerActivity.CUDA among the activities",
+    MetricInfo{Metric::GpuTime, "gpu-time", "GPU time", Unit::Time,
+               "profile with ProfilerActivity.CUDA among the activities",
                [](const Rank& rank) { return !rank.streams.empty(); }, foldGpuTime},
-    MetricInfo{Metric::CpuTime, "cpu-time", "CPU time", Unit::Time, "profile with ProfilerActivity.CPU among the activities",
+    MetricInfo{Metric::CpuTime, "cpu-time", "CPU time", Unit::Time,
+               "profile with ProfilerActivity.CPU among the activities",
                [](const Rank& rank) { return !rank.threads.empty(); }, foldCpuTime},
-    MetricInfo{Metric::Samples, "samples", "Samples", Unit::Count, "open folded stacks, such as those of py-spy record --format raw",
+    MetricInfo{Metric::Samples, "samples", "Samples", Unit::Count,
+               "open folded stacks, such as those of py-spy record --format raw",
                [](const Rank& rank) { return !rank.samples.empty(); }, foldSamples},
 };
 

@@ -8,7 +8,8 @@ Mix byDomain(const Mix& mix, const Verdicts& verdicts)
 {
     Mix domains;
     for (const RuleWeight& part : mix) {
-        const auto same = std::ranges::find(domains, verdicts.domainOf(part.rule), [&](const RuleWeight& d) { return verdicts.domainOf(d.rule); });
+        const auto same = std::ranges::find(domains, verdicts.domainOf(part.rule),
+                                            [&](const RuleWeight& d) { return verdicts.domainOf(d.rule); });
         if (same == domains.end())
             domains.push_back(part);
         else

@@ -2,7 +2,8 @@
 
 namespace ringfire {
 
-RuleAudit auditRules(const std::shared_ptr<const RuleSet>& rules, const std::vector<std::shared_ptr<const Capture>>& captures, const Progress& progress)
+RuleAudit auditRules(const std::shared_ptr<const RuleSet>& rules,
+                     const std::vector<std::shared_ptr<const Capture>>& captures, const Progress& progress)
 {
     RuleAudit audit{std::vector<RuleAudit::Entry>(rules->rules.size())};
     for (const auto& capture : captures) {

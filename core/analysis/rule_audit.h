@@ -18,6 +18,7 @@ struct RuleAudit {
     std::vector<Entry> rules;
 };
 
-RuleAudit auditRules(const std::shared_ptr<const RuleSet>& rules, const std::vector<std::shared_ptr<const Capture>>& captures, const Progress& progress);
+RuleAudit auditRules(const std::shared_ptr<const RuleSet>& rules,
+                     const std::vector<std::shared_ptr<const Capture>>& captures, const Progress& progress);
 
 } // namespace ringfire

@@ -9,7 +9,8 @@ Weights isolate(const Scene& scene)
 {
     Weights weights = *scene.weights;
     const std::vector<std::string>& domains = scene.verdicts->domains();
-    const auto wanted = static_cast<std::size_t>(std::ranges::find(domains, *scene.request.isolatedDomain) - domains.begin());
+    const auto wanted =
+        static_cast<std::size_t>(std::ranges::find(domains, *scene.request.isolatedDomain) - domains.begin());
     for (std::size_t node = 0; node < weights.size(); ++node) {
         if (scene.verdicts->domainOf(scene.verdicts->winner(toId<NodeId>(node))) != wanted)
             weights[node] = 0;
@@ -50,20 +51,24 @@ Scene buildScene(const SceneRequest& request, const Progress& progress, const Sc
         scene.weights = std::make_shared<const Weights>(weigh(capture, request.metric, request.filter, progress));
     const bool newVerdicts = was.rules != request.rules;
     if (newVerdicts)
-        scene.verdicts = std::make_shared<const Verdicts>(request.rules, capture.frames, capture.tree, progress, scene.verdicts.get());
+        scene.verdicts = std::make_shared<const Verdicts>(request.rules, capture.frames, capture.tree, progress,
+                                                          scene.verdicts.get());
     if (newWeights || newVerdicts) {
         scene.totals = std::make_shared<const Totals>(sumTotals(capture.tree, *scene.weights, *scene.verdicts));
         scene.advice = adviceOnUnknown(capture, request.metric, *scene.weights, *scene.verdicts);
     }
-    const bool newFlame = newWeights || was.flame != request.flame || was.isolatedDomain != request.isolatedDomain || (request.isolatedDomain && newVerdicts);
+    const bool newFlame = newWeights || was.flame != request.flame || was.isolatedDomain != request.isolatedDomain
+        || (request.isolatedDomain && newVerdicts);
     if (newFlame) {
-        scene.flame = std::make_shared<const Flame>(capture, request.isolatedDomain ? isolate(scene) : *scene.weights, request.flame, progress);
+        scene.flame = std::make_shared<const Flame>(capture, request.isolatedDomain ? isolate(scene) : *scene.weights,
+                                                    request.flame, progress);
         scene.frameTotals = std::make_shared<const FrameTotals>(*scene.flame, capture.frames.size());
     }
     if (newFlame || newVerdicts)
         scene.mix = std::make_shared<const MixIndex>(scene.flame, *scene.verdicts);
     if (newFlame || was.search != request.search)
-        scene.search = std::make_shared<const Search>(request.search, capture.frames, *scene.flame, *scene.frameTotals, progress);
+        scene.search =
+            std::make_shared<const Search>(request.search, capture.frames, *scene.flame, *scene.frameTotals, progress);
     return scene;
 }
 

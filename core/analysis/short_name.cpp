@@ -46,13 +46,46 @@ std::string_view templateArguments(std::string_view text)
 /// Whether a word in a template's arguments is one that many kernels share.
 bool isCommonplace(std::string_view word)
 {
-    constexpr std::array<std::string_view, 38> kWords{
-        "Array", "array", "BFloat16", "Half", "__half", "__nv_bfloat16", "__hip_bfloat16", "TensorIterator", "TensorIteratorBase",
-        "BinaryFunctor", "AUnaryFunctor", "BUnaryFunctor", "ReduceOp", "func_wrapper_t", "TensorListMetadata", "TensorListScalarListMetadata",
-        "FusedOptimizerTensorListMetadata", "OpaqueType", "OffsetCalculator", "TrivialOffsetCalculator", "LoadWithCast", "LoadWithoutCast",
-        "StoreWithCast", "StoreWithoutCast", "unsigned", "signed", "float", "double", "short", "const", "false", "lambda", "operator",
-        "anonymous", "namespace", "tuple", "complex", "_Float16"};
-    return word.size() < 5 || isDigit(word[0]) || word.ends_with("_t") || word.starts_with("gpu_kernel") || std::ranges::count(kWords, word) > 0;
+    constexpr std::array<std::string_view, 38> kWords{"Array",
+                                                      "array",
+                                                      "BFloat16",
+                                                      "Half",
+                                                      "__half",
+                                                      "__nv_bfloat16",
+                                                      "__hip_bfloat16",
+                                                      "TensorIterator",
+                                                      "TensorIteratorBase",
+                                                      "BinaryFunctor",
+                                                      "AUnaryFunctor",
+                                                      "BUnaryFunctor",
+                                                      "ReduceOp",
+                                                      "func_wrapper_t",
+                                                      "TensorListMetadata",
+                                                      "TensorListScalarListMetadata",
+                                                      "FusedOptimizerTensorListMetadata",
+                                                      "OpaqueType",
+                                                      "OffsetCalculator",
+                                                      "TrivialOffsetCalculator",
+                                                      "LoadWithCast",
+                                                      "LoadWithoutCast",
+                                                      "StoreWithCast",
+                                                      "StoreWithoutCast",
+                                                      "unsigned",
+                                                      "signed",
+                                                      "float",
+                                                      "double",
+                                                      "short",
+                                                      "const",
+                                                      "false",
+                                                      "lambda",
+                                                      "operator",
+                                                      "anonymous",
+                                                      "namespace",
+                                                      "tuple",
+                                                      "complex",
+                                                      "_Float16"};
+    return word.size() < 5 || isDigit(word[0]) || word.ends_with("_t") || word.starts_with("gpu_kernel")
+        || std::ranges::count(kWords, word) > 0;
 }
 
 std::string_view tellingArgument(std::string_view arguments)
@@ -73,10 +106,12 @@ std::string shortKernelName(std::string_view full)
 {
     const std::string_view qualified = functionName(full);
     const std::string_view name = lastComponents(qualified, 1);
-    const std::string_view argument = tellingArgument(templateArguments(full.substr(qualified.data() + qualified.size() - full.data())));
+    const std::string_view argument =
+        tellingArgument(templateArguments(full.substr(qualified.data() + qualified.size() - full.data())));
     if (argument.empty())
         return std::string(name);
-    const bool isWrapper = name == "Kernel" || name == "Kernel2" || name == "kernel" || name == "device_kernel" || name == "kentry";
+    const bool isWrapper =
+        name == "Kernel" || name == "Kernel2" || name == "kernel" || name == "device_kernel" || name == "kentry";
     return isWrapper ? std::string(argument) : fmt::format("{}<{}>", name, argument);
 }
 
@@ -91,7 +126,8 @@ std::string demangled(std::string_view name)
         return text;
     // Older demanglers do not know the 16-bit float types; "Dh" is the older spelling of a half.
     for (const std::string& symbol : {text, replaceAll(replaceAll(name, "DF16b", "Dh"), "DF16_", "Dh")}) {
-        const std::unique_ptr<char, decltype(&std::free)> plain(abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr), std::free);
+        const std::unique_ptr<char, decltype(&std::free)> plain(
+            abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr), std::free);
         if (plain)
             return plain.get();
     }
@@ -104,7 +140,10 @@ std::string_view functionName(std::string_view name)
     for (std::size_t at = 0; at < name.size(); ++at) {
         if (name.substr(at).starts_with(kAnonymous)) {
             at += kAnonymous.size() - 1;
-        } else if (name[at] == ' ' && (name.substr(start, at - start) == "void" || contains(name.substr(at), "::") || name.ends_with(')')) && !name.substr(at).starts_with(" (") ) {
+        } else if (name[at] == ' '
+                   && (name.substr(start, at - start) == "void" || contains(name.substr(at), "::")
+                       || name.ends_with(')'))
+                   && !name.substr(at).starts_with(" (")) {
             start = at + 1;
         } else if (name.substr(at).starts_with(" (anonymous")) {
             start = at + 1;
@@ -126,7 +165,8 @@ std::string shortName(const Frame& frame)
     if (frame.kind == FrameKind::Kernel)
         return printable(shortKernelName(demangled(frame.name)));
     if (frame.kind == FrameKind::Native)
-        return printable(replaceAll(lastComponents(functionName(demangled(frame.name)), 2), "(anonymous namespace)::", ""));
+        return printable(
+            replaceAll(lastComponents(functionName(demangled(frame.name)), 2), "(anonymous namespace)::", ""));
     std::string name(frame.name);
     if (constexpr std::string_view kEngine = "autograd::engine::"; name.starts_with(kEngine))
         name.erase(0, kEngine.size());

@@ -31,8 +31,10 @@ Totals sumTotals(const CallTree& tree, const Weights& weights, const Verdicts& v
     for (std::size_t rule = 0; rule < totals.rules.size(); ++rule)
         totals.domains[verdicts.domainOf(static_cast<RuleIndex>(rule))].weight += totals.rules[rule].won;
     totals.rules.pop_back();
-    std::erase_if(totals.domains, [](const DomainTotal& domain) { return domain.weight == 0 && domain.name != kUnknownDomain; });
-    std::stable_sort(totals.domains.begin(), totals.domains.end() - 1, [](const auto& a, const auto& b) { return a.weight > b.weight; });
+    std::erase_if(totals.domains,
+                  [](const DomainTotal& domain) { return domain.weight == 0 && domain.name != kUnknownDomain; });
+    std::stable_sort(totals.domains.begin(), totals.domains.end() - 1,
+                     [](const auto& a, const auto& b) { return a.weight > b.weight; });
     return totals;
 }
 
@@ -67,18 +69,23 @@ std::string adviceOnUnknown(const Capture& capture, Metric metric, const Weights
     const Weight unknown = unknownUnder(kRootNode);
     if (unknown <= std::reduce(weights.begin(), weights.end()) / 10)
         return {};
-    const auto has = [&](FrameKind kind) { return std::ranges::count(capture.frames.rows(), kind, &FrameTable::Row::kind) > 0; };
+    const auto has = [&](FrameKind kind) {
+        return std::ranges::count(capture.frames.rows(), kind, &FrameTable::Row::kind) > 0;
+    };
     const std::string_view orKernels = metric == Metric::GpuTime ? ", or use the \"kernels\" rules" : "";
     if (verdicts.rules().precedence == Precedence::FirstRule && infoOf(metric).unit == Unit::Time) {
         for (const NodeId top : capture.tree.children(kRootNode)) {
             if (capture.frames[capture.tree.frame(top)].name == kNoLaunchFrame && unknownUnder(top) > unknown / 2)
                 return fmt::format("Most UNKNOWN work has no recorded launch, so nothing says who called it. Call "
-                                   "torch.cuda.synchronize() before profiling starts{}.", orKernels);
+                                   "torch.cuda.synchronize() before profiling starts{}.",
+                                   orKernels);
         }
         if (!has(FrameKind::Op) && !has(FrameKind::ForwardOp) && has(FrameKind::Kernel))
             return fmt::format("The trace has no CPU ops. Profile with ProfilerActivity.CPU too{}.", orKernels);
         if (!has(FrameKind::Python))
-            return fmt::format("The trace has no Python stacks. Profile with with_stack=True, or mark phases with record_function(){}.", orKernels);
+            return fmt::format("The trace has no Python stacks. Profile with with_stack=True, or mark phases with "
+                               "record_function(){}.",
+                               orKernels);
     }
     return "No rule matches the UNKNOWN stacks. Add rules for your own code.";
 }

@@ -34,7 +34,8 @@ struct RuleWeight {
 };
 
 /// The rules that win stacks which `rule` matches, the heaviest first.
-std::vector<RuleWeight> takersOf(RuleIndex rule, const CallTree& tree, const Weights& weights, const Verdicts& verdicts);
+std::vector<RuleWeight> takersOf(RuleIndex rule, const CallTree& tree, const Weights& weights,
+                                 const Verdicts& verdicts);
 
 /// What to record or do so that less is UNKNOWN. Empty when little is.
 std::string adviceOnUnknown(const Capture& capture, Metric metric, const Weights& weights, const Verdicts& verdicts);

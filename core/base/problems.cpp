@@ -19,7 +19,8 @@ Wording wording(ProblemKind kind)
     using enum ProblemKind;
     switch (kind) {
     case RefusedFile: return {"refused-file", "not opened"};
-    case DamagedCompression: return {"damaged-compression", "the compressed data is damaged; what came before was read"};
+    case DamagedCompression:
+        return {"damaged-compression", "the compressed data is damaged; what came before was read"};
     case Truncated: return {"truncated", "the file stops early; every complete event was kept"};
     case UnreadableEvent: return {"unreadable-event", "text that is no event was skipped"};
     case RepairedString: return {"repaired-string", "a string that was not valid was repaired, and its event kept"};
@@ -63,7 +64,8 @@ std::string Problem::message() const
 {
     const std::string place = first.text();
     return fmt::format("{}: {}{}{}{}", printable(file), place, place.empty() ? "" : ": ", explanation(),
-                       count > 1 ? fmt::format(" (and {} more)", formatCount(static_cast<std::int64_t>(count - 1))) : "");
+                       count > 1 ? fmt::format(" (and {} more)", formatCount(static_cast<std::int64_t>(count - 1)))
+                                 : "");
 }
 
 void ProblemLog::report(ProblemKind kind, Place place, std::string_view example, std::size_t count)

@@ -72,7 +72,8 @@ public:
         // The bound leaves room to add many ranks.
         if (__builtin_add_overflow(m_total, line->weight, &m_total) || m_total > (Weight{1} << 60))
             throw Error(place.text() + ": the weights add up to more than 2^60. Scale them down");
-        NodeId node = m_fromExportStacks ? addExported(line->stack) : addWrittenStack(line->stack, m_out.frames, m_out.tree);
+        NodeId node =
+            m_fromExportStacks ? addExported(line->stack) : addWrittenStack(line->stack, m_out.frames, m_out.tree);
         if (node == kRootNode)
             node = m_out.tree.child(kRootNode, m_out.frames.intern({"[empty stack]", {}}));
         m_out.rank.samples.push_back({node, line->weight});
@@ -89,7 +90,8 @@ private:
         for (const std::string_view line : split(head, '\n')) {
             const std::size_t last = line.rfind(';');
             if (last != std::string_view::npos)
-                lead += static_cast<int>(contains(line.substr(0, line.find(';')), "<module>")) - static_cast<int>(contains(line.substr(last), "<module>"));
+                lead += static_cast<int>(contains(line.substr(0, line.find(';')), "<module>"))
+                    - static_cast<int>(contains(line.substr(last), "<module>"));
         }
         return lead > 0;
     }
@@ -138,7 +140,8 @@ void importFolded(InputFile& input, const ImportOptions& options, const Progress
 {
     constexpr std::size_t kBlockBytes = std::size_t{256} << 10;
     FoldedReader reader(out, input.peek(kBlockBytes));
-    const char lineEnd = contains(input.peek(kBlockBytes), "\r") && !contains(input.peek(kBlockBytes), "\n") ? '\r' : '\n';
+    const char lineEnd =
+        contains(input.peek(kBlockBytes), "\r") && !contains(input.peek(kBlockBytes), "\n") ? '\r' : '\n';
     for (std::size_t bytes = kBlockBytes;;) {
         const std::string_view text = input.peek(bytes);
         const bool isLast = text.size() < bytes;

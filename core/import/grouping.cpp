@@ -18,7 +18,8 @@ std::filesystem::path folderOf(const ImportedFile& file)
 bool canJoin(const ImportedFile& file, const FileGroup& group)
 {
     return std::ranges::all_of(group, [&](const ImportedFile* member) {
-        return file.rank.number && member->rank.number && file.rank.number != member->rank.number && file.format == member->format
+        return file.rank.number && member->rank.number && file.rank.number != member->rank.number
+            && file.format == member->format
             && (!file.worldSize || !member->worldSize || file.worldSize == member->worldSize);
     });
 }
@@ -104,7 +105,8 @@ Capture mergeRanks(const FileGroup& group, const Progress& progress)
         capture.ranks.emplace_back(std::move(group[i]->rank)).renumberNodes(mergedIds[i]);
     }
     if (const auto world = group[0]->worldSize; world && group.size() > 1 && std::cmp_less(group.size(), *world))
-        capture.problems.push_back({ProblemKind::MissingRanks, capture.name, 1, {}, fmt::format("{} of {}", group.size(), *world)});
+        capture.problems.push_back(
+            {ProblemKind::MissingRanks, capture.name, 1, {}, fmt::format("{} of {}", group.size(), *world)});
     return capture;
 }
 

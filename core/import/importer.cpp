@@ -36,7 +36,8 @@ std::optional<int> rankInName(const std::filesystem::path& path)
             return rank;
     }
     // The last number of a name such as trace_3.json. A longer one is a process id or a time.
-    static const RE2 kTrailing(R"((?i)^(?:(?:trace|profile|snapshot|memory|gpu|r)[-_.]?)?(\d{1,4})\.[a-z.]+$)", RE2::Latin1);
+    static const RE2 kTrailing(R"((?i)^(?:(?:trace|profile|snapshot|memory|gpu|r)[-_.]?)?(\d{1,4})\.[a-z.]+$)",
+                               RE2::Latin1);
     int rank = 0;
     return RE2::PartialMatch(path.filename().string(), kTrailing, &rank) ? std::optional(rank) : std::nullopt;
 }
@@ -65,7 +66,8 @@ ImportedFile importFile(const std::filesystem::path& path, const ImportOptions& 
     } catch (const Error& error) {
         if (input.damage().empty())
             throw;
-        throw Error("the compressed data is damaged (" + input.damage() + "), and in what came before, " + error.what());
+        throw Error("the compressed data is damaged (" + input.damage() + "), and in what came before, "
+                    + error.what());
     }
     if (!input.damage().empty())
         file.problems.report(ProblemKind::DamagedCompression, Place::byte(input.position()), input.damage());

@@ -69,7 +69,11 @@ void noteRepeatedRanks(std::vector<Capture>& captures)
             if (!rank.number)
                 continue;
             if (const auto [first, added] = firstFiles.try_emplace(*rank.number, rank.file); !added)
-                capture.problems.push_back({ProblemKind::RepeatedRank, rank.file, 1, {}, fmt::format("rank {} is also in {}", *rank.number, first->second)});
+                capture.problems.push_back({ProblemKind::RepeatedRank,
+                                            rank.file,
+                                            1,
+                                            {},
+                                            fmt::format("rank {} is also in {}", *rank.number, first->second)});
         }
     }
 }
@@ -85,7 +89,8 @@ Loaded loadCaptures(const std::vector<fs::path>& paths, Progress& progress, Chun
     for (std::size_t source = 0; source < paths.size(); ++source) {
         std::error_code error;
         const bool isFolder = fs::is_directory(paths[source], error);
-        const std::vector<fs::path> files = isFolder ? filesUnder(paths[source], progress, error) : std::vector{paths[source]};
+        const std::vector<fs::path> files =
+            isFolder ? filesUnder(paths[source], progress, error) : std::vector{paths[source]};
         if (isFolder && files.empty())
             barrenFolders[source] = error ? error.message() : "the folder is empty";
         for (const fs::path& file : files) {
@@ -103,7 +108,8 @@ Loaded loadCaptures(const std::vector<fs::path>& paths, Progress& progress, Chun
     // Whole files run side by side when there are enough of them; spare cores share a file's chunks.
     const auto filesAtOnce = static_cast<unsigned>(std::clamp<std::size_t>(candidates.size() / 2, 1, chunks.threads));
     chunks.threads = (chunks.threads + filesAtOnce - 1) / filesAtOnce;
-    parallelFor(candidates.size(), filesAtOnce, [&](std::size_t i) { importCandidate(candidates[i], chunks, progress); });
+    parallelFor(candidates.size(), filesAtOnce,
+                [&](std::size_t i) { importCandidate(candidates[i], chunks, progress); });
 
     std::vector<ImportedFile*> files;
     for (Candidate& candidate : candidates) {
@@ -121,7 +127,9 @@ Loaded loadCaptures(const std::vector<fs::path>& paths, Progress& progress, Chun
         loaded.refusals.push_back({ProblemKind::RefusedFile, paths[source].string(), 1, {}, cause});
     for (const Candidate& candidate : candidates) {
         if (candidate.failure)
-            (candidate.inFolder && !barrenFolders.contains(candidate.source) ? captures.front().problems : loaded.refusals).push_back(*candidate.failure);
+            (candidate.inFolder && !barrenFolders.contains(candidate.source) ? captures.front().problems
+                                                                             : loaded.refusals)
+                .push_back(*candidate.failure);
     }
     for (Capture& capture : captures)
         loaded.captures.push_back(std::make_shared<const Capture>(std::move(capture)));

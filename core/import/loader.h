@@ -13,6 +13,7 @@ struct Loaded {
 
 /// Opens files and folders. The ranks of one job become one capture; a second file of a rank, or a file of
 /// another format, starts another. The result does not depend on the number of threads.
-Loaded loadCaptures(const std::vector<std::filesystem::path>& paths, Progress& progress, ChunkOptions chunks = {usableCores()});
+Loaded loadCaptures(const std::vector<std::filesystem::path>& paths, Progress& progress,
+                    ChunkOptions chunks = {usableCores()});
 
 } // namespace ringfire

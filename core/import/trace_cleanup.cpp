@@ -17,7 +17,8 @@ void pairEdges(RawTrack& track, const FrameTable& frames, ProblemLog& problems, 
         if (edge.begins) {
             // Of two that begin and end together, the one begun first is the caller.
             const Frame frame = frames[edge.event.frame];
-            if (edge.event.link == RawEvent::kNoLink && frame.kind != FrameKind::Runtime && !track.onGpu && frame.name != kStepFrame)
+            if (edge.event.link == RawEvent::kNoLink && frame.kind != FrameKind::Runtime && !track.onGpu
+                && frame.name != kStepFrame)
                 edge.event.link = pythonLink(begun++, -1);
             open.push_back(&edge);
             limits::kStackDepth.check(open.size());
@@ -64,7 +65,8 @@ void clipPythonFrames(RawTrack& track, const FrameTable& frames, ProblemLog& pro
         if (parentId == 0 || parentId >= entry->id)
             continue;
         const auto nearest = entry - std::min<std::ptrdiff_t>(entry - byId.begin(), entry->id - parentId);
-        const auto parent = nearest->id == parentId ? nearest : std::ranges::lower_bound(nearest, entry, parentId, {}, &Entry::id);
+        const auto parent =
+            nearest->id == parentId ? nearest : std::ranges::lower_bound(nearest, entry, parentId, {}, &Entry::id);
         if (parent->id != parentId)
             continue;
         const RawEvent& caller = track.events[parent->index];

@@ -196,7 +196,8 @@ private:
         if (last && last->tid == fields.tid && last->pid == fields.pid)
             return last;
         const std::scoped_lock lock(m_trace.mutex);
-        const auto [entry, added] = m_trace.tracks.try_emplace({onGpu, std::string(fields.pid), std::string(fields.tid)});
+        const auto [entry, added] =
+            m_trace.tracks.try_emplace({onGpu, std::string(fields.pid), std::string(fields.tid)});
         if (added)
             std::tie(entry->second.onGpu, entry->second.pid, entry->second.tid) = entry->first;
         return last = &entry->second;

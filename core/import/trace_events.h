@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/base/problems.h"
+#include "core/base/units.h"
 #include "core/io/event_list.h"
 #include "core/model/frames.h"
 

@@ -18,7 +18,12 @@ struct EventFields {
     {
         switch (key.size()) {
         case 2: return key == "ph" ? &phase : key == "ts" ? &time : nullptr;
-        case 3: return key == "cat" ? &category : key == "pid" ? &pid : key == "tid" ? &tid : key == "dur" ? &duration : nullptr;
+        case 3:
+            return key == "cat" ? &category
+                : key == "pid"  ? &pid
+                : key == "tid"  ? &tid
+                : key == "dur"  ? &duration
+                                : nullptr;
         case 4: return key == "name" ? &name : nullptr;
         default: return nullptr;
         }

@@ -66,16 +66,19 @@ bool looksLikeTrace(std::string_view head)
     const std::size_t second = first < head.size() ? skipSpace(head, first + 1) : first;
     if (second >= head.size())
         return false;
-    return (head[first] == '{' && (head[second] == '"' || head[second] == '}')) || (head[first] == '[' && (head[second] == '{' || head[second] == ']'));
+    return (head[first] == '{' && (head[second] == '"' || head[second] == '}'))
+        || (head[first] == '[' && (head[second] == '{' || head[second] == ']'));
 }
 
 void importTrace(InputFile& input, const ImportOptions& options, const Progress& progress, ImportedFile& out)
 {
     const std::string header = readHeader(input);
     RawTrace trace(out.frames);
-    const std::string trailer = readEventList(input, options.chunks, [&] { return makeTraceParser(trace); }, out.problems);
+    const std::string trailer =
+        readEventList(input, options.chunks, [&] { return makeTraceParser(trace); }, out.problems);
     if (findValue(trailer, "\"ph\"", '"') != kAbsent)
-        out.problems.report(ProblemKind::UnreadableEvent, Place::byte(input.position() - trailer.size()), "events after the end of the list");
+        out.problems.report(ProblemKind::UnreadableEvent, Place::byte(input.position() - trailer.size()),
+                            "events after the end of the list");
     out.problems.append(trace.problems);
     readDistributedInfo(header + trailer, out);
     buildStacks(trace, progress, out);
@@ -87,8 +90,10 @@ void importTrace(InputFile& input, const ImportOptions& options, const Progress&
                           "torch.profiler's export_chrome_trace() wrote");
     const std::vector<Problem> problems = out.problems.list({});
     if (problems.empty())
-        throw Error("the trace is empty: it holds no timed event. Check that the profiler's schedule reached an active step");
-    throw Error(problems.front().first.text() + ": the trace holds no usable event (" + problems.front().explanation() + "). Record or copy it again");
+        throw Error(
+            "the trace is empty: it holds no timed event. Check that the profiler's schedule reached an active step");
+    throw Error(problems.front().first.text() + ": the trace holds no usable event (" + problems.front().explanation()
+                + "). Record or copy it again");
 }
 
 } // namespace ringfire

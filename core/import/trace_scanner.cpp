@@ -81,7 +81,8 @@ std::size_t countPhaseKeys(std::string_view text)
     std::size_t count = 0;
     std::size_t at = 0;
     const auto isKey = [&](std::size_t i) {
-        return static_cast<std::uint8_t>((text[i] == '"') & (text[i + 1] == 'p') & (text[i + 2] == 'h') & (text[i + 3] == '"'));
+        return static_cast<std::uint8_t>((text[i] == '"') & (text[i + 1] == 'p') & (text[i + 2] == 'h')
+                                         & (text[i + 3] == '"'));
     };
     // Counting blocks in a byte lets the compiler compare a whole vector at a time.
     constexpr std::size_t kBlock = 128;
@@ -112,7 +113,8 @@ bool TraceScanner::scan(const EventChunk& chunk, const std::function<void(const 
     static_assert(kChunkPadding >= simdjson::SIMDJSON_PADDING);
     json::document document;
     json::array events;
-    if (m_parser->iterate(chunk.json, chunk.json.size() + kChunkPadding).get(document) || document.get_array().get(events))
+    if (m_parser->iterate(chunk.json, chunk.json.size() + kChunkPadding).get(document)
+        || document.get_array().get(events))
         return false;
 
     std::size_t index = 0;

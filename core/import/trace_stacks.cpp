@@ -50,7 +50,8 @@ private:
     {
         if (event.callStack != 0) {
             const std::vector<FrameId>& stack = m_callStacks[event.callStack];
-            for (auto frame = std::ranges::mismatch(stack, m_callStacks[chain.callStack]).in1; frame != stack.end(); ++frame)
+            for (auto frame = std::ranges::mismatch(stack, m_callStacks[chain.callStack]).in1; frame != stack.end();
+                 ++frame)
                 chain.node = m_tree.child(chain.node, *frame);
             chain.callStack = event.callStack;
         }
@@ -60,7 +61,8 @@ private:
     /// Also closes the events that ended beneath one that is still open.
     Chain enclosing(Nanos now, Nanos until)
     {
-        const auto first = std::ranges::partition_point(m_open, [&](const Open& open) { return open.chain.earliestEnd >= until; });
+        const auto first =
+            std::ranges::partition_point(m_open, [&](const Open& open) { return open.chain.earliestEnd >= until; });
         const std::vector<Open> doubtful(first, m_open.end());
         m_open.erase(first, m_open.end());
         Chain chain = innermost();
@@ -95,10 +97,12 @@ void copyTimes(const RawTrack& raw, Track& track)
     }
 }
 
-void addThread(const RawTrack& raw, const RawTrace& trace, std::vector<Launch>& launches, const Progress& progress, ImportedFile& out)
+void addThread(const RawTrack& raw, const RawTrace& trace, std::vector<Launch>& launches, const Progress& progress,
+               ImportedFile& out)
 {
     const auto kindOf = [&](const RawEvent& event) { return out.frames.rows()[toIndex(event.frame)].kind; };
-    const bool hasPythonEvents = std::ranges::any_of(raw.events, [&](const RawEvent& e) { return kindOf(e) == FrameKind::Python; });
+    const bool hasPythonEvents =
+        std::ranges::any_of(raw.events, [&](const RawEvent& e) { return kindOf(e) == FrameKind::Python; });
     const FrameId stepFrame = out.frames.intern({kStepFrame, {}, FrameKind::Annotation});
     const auto thread = static_cast<std::uint32_t>(out.rank.threads.size());
     Track& track = out.rank.threads.emplace_back();
@@ -138,7 +142,8 @@ void addStream(const RawTrack& raw, const std::vector<Launch>& launches, const P
         progress.throwIfCancelled(track.nodes.size());
         const Launch* launch = findLaunch(launches, event, out.rank);
         const Track* thread = launch ? &out.rank.threads[launch->thread] : nullptr;
-        const NodeId caller = launch ? thread->nodes[launch->row] : out.tree.child(kRootNode, out.frames.intern({kNoLaunchFrame, {}}));
+        const NodeId caller =
+            launch ? thread->nodes[launch->row] : out.tree.child(kRootNode, out.frames.intern({kNoLaunchFrame, {}}));
         track.nodes.push_back(out.tree.child(caller, event.frame));
         track.launchTimes.push_back(launch ? thread->starts[launch->row] : event.start);
         track.launchThreads.push_back(launch ? launch->thread : GpuTrack::kNoThread);
@@ -170,7 +175,8 @@ void buildStacks(RawTrace& trace, const Progress& progress, ImportedFile& out)
             continue;
         if (raw.onGpu) {
             if (!std::exchange(launchesSorted, true))
-                sortRuns(launches, [](const Launch& a, const Launch& b) { return a.correlation < b.correlation; }, progress);
+                sortRuns(
+                    launches, [](const Launch& a, const Launch& b) { return a.correlation < b.correlation; }, progress);
             addStream(raw, launches, progress, out);
             out.rank.streams.back().label = printable(raw.tid.starts_with("stream") ? raw.tid : "stream " + raw.tid);
         } else {

@@ -39,7 +39,7 @@ void writeFileAtomically(const std::filesystem::path& path, std::string_view con
     std::filesystem::path target = std::filesystem::canonical(path, unresolved);
     if (unresolved)
         target = path;
-    struct stat before {};
+    struct stat before{};
     const bool exists = ::stat(target.c_str(), &before) == 0;
     if (exists && !S_ISREG(before.st_mode))
         refuse(path, "it is not a plain file");

@@ -80,7 +80,8 @@ public:
         if (!m_context)
             throw std::bad_alloc();
         // The default refuses what `zstd --long=31` writes.
-        ZSTD_DCtx_setParameter(m_context.get(), ZSTD_d_windowLogMax, ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound);
+        ZSTD_DCtx_setParameter(m_context.get(), ZSTD_d_windowLogMax,
+                               ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound);
     }
 
     std::size_t read(std::span<char> out) override

@@ -114,14 +114,16 @@ std::string withoutAddresses(std::string_view name)
     std::string result;
     for (std::size_t at = name.find(kMarker); at != kNotFound; at = name.find(kMarker)) {
         result += name.substr(0, at);
-        name.remove_prefix(std::min(name.find_first_not_of("0123456789abcdefABCDEF", at + kMarker.size()), name.size()));
+        name.remove_prefix(
+            std::min(name.find_first_not_of("0123456789abcdefABCDEF", at + kMarker.size()), name.size()));
     }
     return result += name;
 }
 
 std::string placeOf(const Frame& frame)
 {
-    return frame.line == 0 || frame.file.empty() ? std::string(frame.file) : fmt::format("{}:{}", frame.file, frame.line);
+    return frame.line == 0 || frame.file.empty() ? std::string(frame.file)
+                                                 : fmt::format("{}:{}", frame.file, frame.line);
 }
 
 } // namespace ringfire

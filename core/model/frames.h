@@ -9,11 +9,22 @@
 
 namespace ringfire {
 
-enum class FrameKind : std::uint8_t { None, Python, Native, Op, ForwardOp, Annotation, Runtime, Kernel, Memcpy, Memset };
+enum class FrameKind : std::uint8_t {
+    None,
+    Python,
+    Native,
+    Op,
+    ForwardOp,
+    Annotation,
+    Runtime,
+    Kernel,
+    Memcpy,
+    Memset
+};
 
 /// As rule files and written stacks spell them, by FrameKind.
-constexpr std::array<std::string_view, 10> kKindNames{
-    "", "python", "native", "op", "forward-op", "annotation", "runtime", "kernel", "memcpy", "memset"};
+constexpr std::array<std::string_view, 10> kKindNames{"",           "python",  "native", "op",     "forward-op",
+                                                      "annotation", "runtime", "kernel", "memcpy", "memset"};
 
 constexpr std::string_view kindName(FrameKind kind)
 {

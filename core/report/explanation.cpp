@@ -38,7 +38,8 @@ Table explanationFrames(const Explanation& explanation, const FrameTable& frames
 {
     Table table({{"#", Table::Align::Right}, {"Frame"}, {"Matching rules"}});
     for (std::size_t depth = 0; depth < explanation.stack.size(); ++depth)
-        table.add({std::to_string(depth), writeFrame(frames[explanation.stack[depth]]), join(idsMatching(explanation.stack[depth], verdicts), ", ")});
+        table.add({std::to_string(depth), writeFrame(frames[explanation.stack[depth]]),
+                   join(idsMatching(explanation.stack[depth], verdicts), ", ")});
     return table;
 }
 
@@ -50,9 +51,11 @@ std::string explanationText(const Explanation& explanation, const FrameTable& fr
     Table rules({{""}, {"Rule"}, {"Domain"}, {"Frame", Table::Align::Right}, {"Why"}});
     for (const Explanation::Match& match : explanation.matches) {
         const Rule& rule = verdicts.rules().rules[match.rule];
-        rules.add({&match == explanation.matches.data() ? "won" : "lost", rule.id, rule.domain, std::to_string(match.depth), match.reason});
+        rules.add({&match == explanation.matches.data() ? "won" : "lost", rule.id, rule.domain,
+                   std::to_string(match.depth), match.reason});
     }
-    return fmt::format("{}, by rule {}\n\n{}\n{}", explanation.domain, verdicts.rules().rules[explanation.matches[0].rule].id, rules.aligned(), stack);
+    return fmt::format("{}, by rule {}\n\n{}\n{}", explanation.domain,
+                       verdicts.rules().rules[explanation.matches[0].rule].id, rules.aligned(), stack);
 }
 
 } // namespace ringfire

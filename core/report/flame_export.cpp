@@ -11,8 +11,9 @@ std::string flameFolded(const Scene& scene)
 {
     std::string out;
     for (std::size_t stack = 0; stack < scene.flame->stackCount(); ++stack) {
-        out += fmt::format("{} {}\n", writeStack(scene.capture().tree.stack(scene.flame->stackNode(stack)), scene.capture().frames),
-                           scene.flame->stackWeight(stack));
+        out += fmt::format(
+            "{} {}\n", writeStack(scene.capture().tree.stack(scene.flame->stackNode(stack)), scene.capture().frames),
+            scene.flame->stackWeight(stack));
     }
     return out;
 }
@@ -45,8 +46,13 @@ std::string flameSpeedscope(const Scene& scene)
         }
         const char* unit = scene.unit() == Unit::Time ? "nanoseconds" : scene.unit() == Unit::Size ? "bytes" : "none";
         if (everything || !samples.empty()) {
-            profiles.push_back({{"type", "sampled"}, {"name", name}, {"unit", unit}, {"startValue", 0}, {"endValue", total},
-                                {"samples", std::move(samples)}, {"weights", std::move(weights)}});
+            profiles.push_back({{"type", "sampled"},
+                                {"name", name},
+                                {"unit", unit},
+                                {"startValue", 0},
+                                {"endValue", total},
+                                {"samples", std::move(samples)},
+                                {"weights", std::move(weights)}});
         }
     };
     addProfile(scene.describe(), scene.flame->total(kRootNode), true);

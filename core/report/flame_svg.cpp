@@ -17,7 +17,8 @@ std::string escaped(std::string_view text)
 {
     std::string out = printable(text);
     // XML allows neither U+FFFE nor U+FFFF.
-    for (const auto& [from, to] : {std::pair("&", "&amp;"), {"<", "&lt;"}, {">", "&gt;"}, {"\xEF\xBF\xBE", "?"}, {"\xEF\xBF\xBF", "?"}})
+    for (const auto& [from, to] :
+         {std::pair("&", "&amp;"), {"<", "&lt;"}, {">", "&gt;"}, {"\xEF\xBF\xBE", "?"}, {"\xEF\xBF\xBF", "?"}})
         out = replaceAll(out, from, to);
     return out;
 }
@@ -34,12 +35,14 @@ public:
     std::string write(NodeId top)
     {
         const Flame& flame = *m_scene.flame;
-        text(kMargin, kMargin, m_ink, fmt::format("{}: {}: {}, by the {} rules", m_scene.capture().name, m_scene.describe(),
-                                                  formatWeight(m_scene.totals->total, m_scene.unit()), m_scene.rules().name));
+        text(kMargin, kMargin, m_ink,
+             fmt::format("{}: {}: {}, by the {} rules", m_scene.capture().name, m_scene.describe(),
+                         formatWeight(m_scene.totals->total, m_scene.unit()), m_scene.rules().name));
         const double graphTop = legend(kMargin + kRow) + kMargin;
         const auto from = static_cast<double>(flame.offset(top));
         double bottom = graphTop;
-        for (const Tile& tile : layOut(flame, {from, from + static_cast<double>(flame.total(top)), kWidth - 2 * kMargin})) {
+        for (const Tile& tile :
+             layOut(flame, {from, from + static_cast<double>(flame.total(top)), kWidth - 2 * kMargin})) {
             const double y = graphTop + static_cast<double>(tile.row) * kRow;
             box(tile, y);
             bottom = std::max(bottom, y + kRow);
@@ -53,12 +56,14 @@ public:
 private:
     void rect(double x, double y, double width, double height, Rgb fill)
     {
-        m_body += fmt::format(R"(<rect x="{:.1f}" y="{:.1f}" width="{:.2f}" height="{}" fill="{}"/>)", x, y, width, height, colorText(fill));
+        m_body += fmt::format(R"(<rect x="{:.1f}" y="{:.1f}" width="{:.2f}" height="{}" fill="{}"/>)", x, y, width,
+                              height, colorText(fill));
     }
 
     void text(double x, double y, Rgb fill, std::string_view content)
     {
-        m_body += fmt::format(R"(<text x="{:.1f}" y="{:.1f}" fill="{}">{}</text>)", x, y + 13, colorText(fill), escaped(content));
+        m_body += fmt::format(R"(<text x="{:.1f}" y="{:.1f}" fill="{}">{}</text>)", x, y + 13, colorText(fill),
+                              escaped(content));
     }
 
     /// Returns where it ends.
@@ -84,15 +89,20 @@ private:
         constexpr std::size_t kTitleLength = 400;
         const Verdicts& verdicts = *m_scene.verdicts;
         const Mix mix = byDomain(m_scene.mix->of({tile.firstStack, tile.endStack}), verdicts);
-        const auto colorOf = [&](const RuleWeight& part) { return m_scene.rules().colorOf(verdicts.domainName(part.rule), m_theme); };
+        const auto colorOf = [&](const RuleWeight& part) {
+            return m_scene.rules().colorOf(verdicts.domainName(part.rule), m_theme);
+        };
         const Weight total = m_scene.flame->weightBefore(tile.endStack) - m_scene.flame->weightBefore(tile.firstStack);
         const Frame frame = m_scene.frameOf(tile.box);
         const std::string merged = formatCount(tile.merged, "small frame");
 
-        m_body += "\n<g><title>" + escaped(tile.merged > 1 ? merged : elideMiddle(frame.name, kTitleLength)) + "\n" + m_scene.withShare(total);
+        m_body += "\n<g><title>" + escaped(tile.merged > 1 ? merged : elideMiddle(frame.name, kTitleLength)) + "\n"
+            + m_scene.withShare(total);
         for (const RuleWeight& part : mix) {
-            m_body += "\n" + escaped(fmt::format("{} {}{}", verdicts.domainName(part.rule), formatShare(part.weight, total),
-                                                 part.rule == verdicts.noRule() ? "" : ", rule " + m_scene.rules().rules[part.rule].id));
+            m_body += "\n"
+                + escaped(fmt::format(
+                    "{} {}{}", verdicts.domainName(part.rule), formatShare(part.weight, total),
+                    part.rule == verdicts.noRule() ? "" : ", rule " + m_scene.rules().rules[part.rule].id));
         }
         m_body += "</title>";
         const double width = std::max(tile.right - tile.left - 1, (tile.right - tile.left) / 2);
@@ -103,7 +113,8 @@ private:
             rect(std::exchange(x, x + share), y + kRow - 4, share, 3, colorOf(part));
         }
         if (const double room = (width - 6) / kCharacter; room >= 3)
-            text(kMargin + tile.left + 3, y, labelColor(colorOf(mix[0])), elideMiddle(tile.merged > 1 ? merged : shortName(frame), static_cast<std::size_t>(room)));
+            text(kMargin + tile.left + 3, y, labelColor(colorOf(mix[0])),
+                 elideMiddle(tile.merged > 1 ? merged : shortName(frame), static_cast<std::size_t>(room)));
         m_body += "</g>";
     }
 

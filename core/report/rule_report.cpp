@@ -23,10 +23,17 @@ Json ruleSetJson(const RuleSet& set)
         Json conditions = Json::object();
         for (const Condition& condition : rule.conditions)
             conditions[condition.key()] = condition.patterns;
-        rules.push_back({{"id", rule.id}, {"domain", rule.domain}, {"conditions", conditions}, {"note", rule.note},
-                         {"enabled", rule.enabled}, {"inherited", rules.size() >= set.ownRules}});
+        rules.push_back({{"id", rule.id},
+                         {"domain", rule.domain},
+                         {"conditions", conditions},
+                         {"note", rule.note},
+                         {"enabled", rule.enabled},
+                         {"inherited", rules.size() >= set.ownRules}});
     }
-    return {{"name", set.name}, {"precedence", kPrecedenceNames[toIndex(set.precedence)]}, {"domains", set.domainNames()}, {"rules", rules}};
+    return {{"name", set.name},
+            {"precedence", kPrecedenceNames[toIndex(set.precedence)]},
+            {"domains", set.domainNames()},
+            {"rules", rules}};
 }
 
 Table ruleSetTable(const RuleSet& set)
@@ -49,7 +56,8 @@ Table ruleSetsTable(const std::vector<RuleSet>& sets)
 {
     Table table({{"Set"}, {"Rules", Table::Align::Right}, {"Precedence"}, {"Domains"}});
     for (const RuleSet& set : sets)
-        table.add({set.name, std::to_string(set.rules.size()), std::string(kPrecedenceNames[toIndex(set.precedence)]), join(set.domainNames(), " ")});
+        table.add({set.name, std::to_string(set.rules.size()), std::string(kPrecedenceNames[toIndex(set.precedence)]),
+                   join(set.domainNames(), " ")});
     return table;
 }
 
@@ -67,10 +75,12 @@ Table RuleCheck::findings() const
 {
     Table table({{"Finding"}, {"Where"}, {"Why"}});
     for (const FailedExample& failure : failures)
-        table.add({"failing", fmt::format("example {}", failure.index + 1), failure.message + ": " + elideMiddle(set->examples[failure.index].stack, 100)});
+        table.add({"failing", fmt::format("example {}", failure.index + 1),
+                   failure.message + ": " + elideMiddle(set->examples[failure.index].stack, 100)});
     for (const std::size_t rule : idleRules()) {
         const RuleAudit::Entry& entry = audit->rules[rule];
-        table.add({entry.matches ? "shadowed" : "dead", set->rules[rule].id, entry.matches ? "always loses to " + join(takerIds(*set, entry), ", ") : "matches nothing"});
+        table.add({entry.matches ? "shadowed" : "dead", set->rules[rule].id,
+                   entry.matches ? "always loses to " + join(takerIds(*set, entry), ", ") : "matches nothing"});
     }
     return table;
 }
@@ -79,7 +89,8 @@ std::string RuleCheck::text() const
 {
     std::string out = fmt::format("{}: {}", printable(set->name), formatCount(set->ownRules, "valid rule"));
     if (!set->examples.empty())
-        out += fmt::format("; {} of {} hold", set->examples.size() - failures.size(), formatCount(set->examples.size(), "example"));
+        out += fmt::format("; {} of {} hold", set->examples.size() - failures.size(),
+                           formatCount(set->examples.size(), "example"));
     if (audit)
         out += fmt::format("; {} dead or shadowed", idleRules().size());
     return out + (failures.empty() && idleRules().empty() ? "\n" : "\n\n" + findings().aligned());
@@ -90,7 +101,10 @@ Json RuleCheck::json() const
     Json failing = Json::array();
     for (const FailedExample& failure : failures) {
         const Example& example = set->examples[failure.index];
-        failing.push_back({{"index", failure.index}, {"stack", example.stack}, {"domain", example.domain}, {"message", failure.message}});
+        failing.push_back({{"index", failure.index},
+                           {"stack", example.stack},
+                           {"domain", example.domain},
+                           {"message", failure.message}});
     }
     Json dead = audit ? Json::array() : Json();
     Json shadowed = dead;
@@ -100,7 +114,8 @@ Json RuleCheck::json() const
         else
             dead.push_back(set->rules[rule].id);
     }
-    return {{"name", set->name}, {"rules", set->ownRules}, {"examples", set->examples.size()}, {"failing_examples", failing}, {"dead", dead}, {"shadowed", shadowed}};
+    return {{"name", set->name},           {"rules", set->ownRules}, {"examples", set->examples.size()},
+            {"failing_examples", failing}, {"dead", dead},           {"shadowed", shadowed}};
 }
 
 } // namespace ringfire

@@ -19,9 +19,13 @@ Table ruleTable(const Scene& scene)
             continue;
         std::string remark;
         if (total.isShadowed())
-            remark = "shadowed by " + scene.rules().rules[takersOf(index, scene.capture().tree, *scene.weights, *scene.verdicts)[0].rule].id;
+            remark = "shadowed by "
+                + scene.rules()
+                      .rules[takersOf(index, scene.capture().tree, *scene.weights, *scene.verdicts)[0].rule]
+                      .id;
         const Rule& rule = scene.rules().rules[index];
-        table.add({rule.id, rule.domain, formatWeight(total.matched, scene.unit()), formatWeight(total.won, scene.unit()), remark});
+        table.add({rule.id, rule.domain, formatWeight(total.matched, scene.unit()),
+                   formatWeight(total.won, scene.unit()), remark});
     }
     return table;
 }
@@ -38,8 +42,9 @@ Table frameTable(const Scene& scene)
         const Weight self = (*scene.frameTotals)[frame].self;
         const Mix domains = byDomain(scene.mix->of(scene.frameTotals->stacksOf(frame)), *scene.verdicts);
         if (self > 0) {
-            table.add({elideMiddle(shortName(scene.capture().frames[frame]), kNameLength), formatWeight(self, scene.unit()),
-                       formatShare(self, scene.totals->total), scene.verdicts->domainName(domains[0].rule)});
+            table.add({elideMiddle(shortName(scene.capture().frames[frame]), kNameLength),
+                       formatWeight(self, scene.unit()), formatShare(self, scene.totals->total),
+                       scene.verdicts->domainName(domains[0].rule)});
         }
     }
     return table;
@@ -51,8 +56,11 @@ Json problemsJson(const std::vector<Problem>& problems)
 {
     Json list = Json::array();
     for (const Problem& problem : problems) {
-        list.push_back({{"kind", problemName(problem.kind)}, {"count", problem.count}, {"message", problem.message()},
-                        {"file", problem.file}, {"severity", isDamage(problem.kind) ? "warning" : "note"}});
+        list.push_back({{"kind", problemName(problem.kind)},
+                        {"count", problem.count},
+                        {"message", problem.message()},
+                        {"file", problem.file},
+                        {"severity", isDamage(problem.kind) ? "warning" : "note"}});
     }
     return list;
 }
@@ -67,7 +75,12 @@ Json domainsJson(const Totals& totals)
 
 Table domainTable(const Totals& totals, Unit unit)
 {
-    Table table({{"Domain"}, {unit == Unit::Time ? "Time" : unit == Unit::Size ? "Size" : "Samples", kRight}, {"Share", kRight}});
+    Table table({{"Domain"},
+                 {unit == Unit::Time       ? "Time"
+                      : unit == Unit::Size ? "Size"
+                                           : "Samples",
+                  kRight},
+                 {"Share", kRight}});
     for (const DomainTotal& domain : totals.domains)
         table.add({domain.name, formatWeight(domain.weight, unit), formatShare(domain.weight, totals.total)});
     return table;
@@ -78,7 +91,10 @@ Json summaryJson(const Scene& scene)
     Json rules = Json::array();
     for (std::size_t i = 0; i < scene.rules().rules.size(); ++i) {
         const Rule& rule = scene.rules().rules[i];
-        rules.push_back({{"id", rule.id}, {"domain", rule.domain}, {"matched", scene.totals->rules[i].matched}, {"won", scene.totals->rules[i].won}});
+        rules.push_back({{"id", rule.id},
+                         {"domain", rule.domain},
+                         {"matched", scene.totals->rules[i].matched},
+                         {"won", scene.totals->rules[i].won}});
     }
     Json ranks = Json::array();
     for (std::size_t i = 0; i < scene.capture().ranks.size(); ++i) {
@@ -112,7 +128,8 @@ std::string summaryCsv(const Scene& scene)
 {
     Table table({{"domain"}, {"weight"}, {"unit"}, {"metric"}});
     for (const DomainTotal& domain : scene.totals->domains)
-        table.add({domain.name, std::to_string(domain.weight), std::string(unitName(scene.unit())), std::string(infoOf(scene.request.metric).name)});
+        table.add({domain.name, std::to_string(domain.weight), std::string(unitName(scene.unit())),
+                   std::string(infoOf(scene.request.metric).name)});
     return table.csv();
 }
 

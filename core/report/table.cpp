@@ -2,6 +2,8 @@
 
 #include "core/base/text.h"
 
+#include <fmt/core.h>
+
 namespace ringfire {
 
 std::string jsonText(const Json& document)
@@ -49,9 +51,9 @@ std::string Table::csv() const
     for (std::vector<std::string> row : m_rows) {
         for (std::string& cell : row) {
             if (trimmed(cell).find_first_of("=+-@") == 0 && !parseInteger<std::int64_t>(cell))
-                cell.insert(0, "'");
+                cell = fmt::format("'{}", cell);
             if (cell.find_first_of(",;\"") != std::string::npos)
-                cell = '"' + replaceAll(cell, "\"", "\"\"") + '"';
+                cell = fmt::format("\"{}\"", replaceAll(cell, "\"", "\"\""));
         }
         out += join(row, ",") + '\n';
     }

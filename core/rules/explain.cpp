@@ -22,14 +22,17 @@ Explanation explain(const Verdicts& verdicts, const CallTree& tree, NodeId node)
     for (const auto& [rule, depth] : depths) {
         std::string reason;
         if (rule == winner)
-            reason = depths.size() == 1 ? "the only rule that matches" : firstRule ? "the earliest rule that matches" : "the earliest rule on the innermost frame that matches";
+            reason = depths.size() == 1 ? "the only rule that matches"
+                : firstRule             ? "the earliest rule that matches"
+                                        : "the earliest rule on the innermost frame that matches";
         else if (firstRule || depth == depths[winner])
             reason = fmt::format("comes after {}", verdicts.rules().rules[winner].id);
         else
             reason = fmt::format("{} matches a frame further in", verdicts.rules().rules[winner].id);
         result.matches.push_back({rule, depth, std::move(reason)});
     }
-    std::ranges::stable_partition(result.matches, [&](const Explanation::Match& match) { return match.rule == winner; });
+    std::ranges::stable_partition(result.matches,
+                                  [&](const Explanation::Match& match) { return match.rule == winner; });
     return result;
 }
 
@@ -58,8 +61,10 @@ std::vector<FailedExample> failingExamples(const std::shared_ptr<const RuleSet>&
     for (std::size_t i = 0; i < stacks.size(); ++i) {
         const Explanation& got = written.explanations[i];
         if (got.domain != rules->examples[i].domain) {
-            const std::string why = got.matches.empty() ? "as no rule matches" : "by rule " + rules->rules[got.matches[0].rule].id;
-            failures.push_back({i, printable(fmt::format("should be {} but is {}, {}", rules->examples[i].domain, got.domain, why))});
+            const std::string why =
+                got.matches.empty() ? "as no rule matches" : "by rule " + rules->rules[got.matches[0].rule].id;
+            failures.push_back(
+                {i, printable(fmt::format("should be {} but is {}, {}", rules->examples[i].domain, got.domain, why))});
         }
     }
     return failures;

@@ -24,7 +24,9 @@ namespace {
 std::string domainOfKey(const std::string& key)
 {
     const std::size_t mark = key.rfind(" #");
-    return mark != std::string::npos && mark > 0 && parseInteger<unsigned>(std::string_view(key).substr(mark + 2)) ? key.substr(0, mark) : key;
+    return mark != std::string::npos && mark > 0 && parseInteger<unsigned>(std::string_view(key).substr(mark + 2))
+        ? key.substr(0, mark)
+        : key;
 }
 
 } // namespace
@@ -48,10 +50,12 @@ RuleSet importMosaic(std::string_view json, const std::string& origin)
             if (const auto fault = patternFault(Field::Any, Operator::Regex, pattern))
                 failAt(json, keyOffset, origin, fmt::format("bad pattern for \"{}\": {}", key, *fault));
             if (set.rules.size() == limits::kRules.most)
-                failAt(json, keyOffset, origin, fmt::format("the limit is {} {}", limits::kRules.most, limits::kRules.name));
+                failAt(json, keyOffset, origin,
+                       fmt::format("the limit is {} {}", limits::kRules.most, limits::kRules.name));
             set.rules.push_back({key, domainOfKey(key), {{Field::Any, Operator::Regex, {pattern}}}});
         } else if (depth > 0 || (event != Event::object_start && event != Event::object_end)) {
-            failAt(json, keyOffset, origin, R"(a Mosaic profile maps each category to one regular expression, as in {"NET": "nccl"})");
+            failAt(json, keyOffset, origin,
+                   R"(a Mosaic profile maps each category to one regular expression, as in {"NET": "nccl"})");
         }
         return true;
     };
@@ -73,7 +77,9 @@ MosaicExport exportMosaic(const RuleSet& set)
     std::vector<std::pair<std::string, Condition>> runs; // neighbours of one domain share a key
     std::size_t widened = 0;
     for (const Rule& rule : set.rules) {
-        const auto leaveOut = [&](std::string_view why) { result.losses.push_back(fmt::format("left out {}: {}", rule.id, why)); };
+        const auto leaveOut = [&](std::string_view why) {
+            result.losses.push_back(fmt::format("left out {}: {}", rule.id, why));
+        };
         if (!rule.enabled) {
             leaveOut("it is switched off");
         } else if (rule.conditions.size() > 1) {
@@ -93,14 +99,17 @@ MosaicExport exportMosaic(const RuleSet& set)
         for (int n = 2; json.contains(key); ++n)
             key = fmt::format("{} #{}", domain, n);
         if (key != domain)
-            result.losses.push_back(fmt::format("{} comes up again further down, so Mosaic will list \"{}\" apart", domain, key));
+            result.losses.push_back(
+                fmt::format("{} comes up again further down, so Mosaic will list \"{}\" apart", domain, key));
         json[key] = toRegex(condition);
     }
     if (widened > 0)
-        result.losses.push_back(fmt::format("Mosaic tries every pattern on both name and file, which widens {}", formatCount(widened, "rule")));
+        result.losses.push_back(fmt::format("Mosaic tries every pattern on both name and file, which widens {}",
+                                            formatCount(widened, "rule")));
     if (set.precedence != Precedence::FirstRule)
         result.losses.emplace_back("Mosaic has no innermost-frame precedence: its first matching pattern wins");
-    if (!set.examples.empty() || !set.domains.empty() || std::ranges::any_of(set.rules, [](const Rule& r) { return !r.note.empty(); }))
+    if (!set.examples.empty() || !set.domains.empty()
+        || std::ranges::any_of(set.rules, [](const Rule& r) { return !r.note.empty(); }))
         result.losses.emplace_back("left out notes, colours and examples");
     result.json = json.dump(2) + '\n';
     return result;

@@ -42,7 +42,8 @@ Rgb fromHsl(double hue, double saturation, double lightness)
 {
     const auto channel = [&](double offset) {
         const double k = std::fmod(offset + hue * 12, 12);
-        const double value = lightness - saturation * std::min(lightness, 1 - lightness) * std::clamp(std::min(k - 3, 9 - k), -1.0, 1.0);
+        const double value =
+            lightness - saturation * std::min(lightness, 1 - lightness) * std::clamp(std::min(k - 3, 9 - k), -1.0, 1.0);
         return static_cast<Rgb>(std::lround(value * 255));
     };
     return channel(0) << 16 | channel(8) << 8 | channel(4);
@@ -81,7 +82,8 @@ Rgb colorFromName(std::string_view name)
 Rgb seriesColor(std::size_t index)
 {
     constexpr double kGoldenTurn = 0.381966;
-    return fromHsl(std::fmod(0.6 + kGoldenTurn * static_cast<double>(index), 1), 0.6, 0.42 + 0.14 * static_cast<double>(index % 3));
+    return fromHsl(std::fmod(0.6 + kGoldenTurn * static_cast<double>(index), 1), 0.6,
+                   0.42 + 0.14 * static_cast<double>(index % 3));
 }
 
 Rgb labelColor(Rgb fill)

@@ -76,7 +76,8 @@ public:
         for (const std::string& pattern : m_condition.patterns) {
             if (m_condition.op == Operator::Contains) {
                 if (const void* found = memmem(text.data(), text.size(), pattern.data(), pattern.size()))
-                    return TextSpan{static_cast<std::size_t>(static_cast<const char*>(found) - text.data()), pattern.size()};
+                    return TextSpan{static_cast<std::size_t>(static_cast<const char*>(found) - text.data()),
+                                    pattern.size()};
             } else if (m_condition.op == Operator::Prefix ? text.starts_with(pattern) : text == pattern) {
                 return TextSpan{0, pattern.size()};
             }
@@ -132,7 +133,8 @@ std::optional<std::string> patternFault(Field field, Operator op, const std::str
     if (pattern.size() > limits::kPatternBytes.most)
         return fmt::format("the limit is {} {}", limits::kPatternBytes.most, limits::kPatternBytes.name);
     if (field == Field::Kind && op == Operator::Equals && !kindNamed(pattern))
-        return fmt::format("\"{}\" is no kind of frame. The kinds are {}", printable(pattern), join({kKindNames.begin() + 1, kKindNames.end()}, ", "));
+        return fmt::format("\"{}\" is no kind of frame. The kinds are {}", printable(pattern),
+                           join({kKindNames.begin() + 1, kKindNames.end()}, ", "));
     if (pattern.empty() && op != Operator::Equals)
         return "an empty pattern would match every frame";
     if (op != Operator::Regex)
@@ -144,7 +146,8 @@ std::optional<std::string> patternFault(Field field, Operator op, const std::str
     static const RE2 kBackReference(R"(\\[1-9]|\(\?P=)");
     std::string fault = printable(regex.error());
     if (RE2::PartialMatch(pattern, kLookaround))
-        fault += ". RE2 has no lookahead or lookbehind: add a second condition, or catch the exceptions with an earlier rule";
+        fault += ". RE2 has no lookahead or lookbehind: add a second condition, or catch the exceptions with an "
+                 "earlier rule";
     else if (RE2::PartialMatch(pattern, kBackReference))
         fault += ". RE2 has no back-references: list the alternatives instead";
     else if (contains(pattern, "\\Z"))
@@ -178,14 +181,16 @@ std::optional<TextSpan> findMatch(const Condition& condition, std::string_view t
     return Patterns(condition).find(text, true);
 }
 
-std::vector<std::vector<std::uint8_t>> matchAll(std::span<const Condition* const> conditions, const StringPool& pool, const Progress& progress)
+std::vector<std::vector<std::uint8_t>> matchAll(std::span<const Condition* const> conditions, const StringPool& pool,
+                                                const Progress& progress)
 {
     constexpr std::size_t kScansWorthASet = 4;
     constexpr std::size_t kStringsPerThread = 10'000;
     std::vector<std::vector<std::uint8_t>> matches(conditions.size(), std::vector<std::uint8_t>(pool.size()));
     std::size_t scans = 0;
     for (const Condition* condition : conditions)
-        scans += condition->op == Operator::Regex || condition->op == Operator::Contains ? condition->patterns.size() : 1;
+        scans +=
+            condition->op == Operator::Regex || condition->op == Operator::Contains ? condition->patterns.size() : 1;
     if (scans == 0)
         return matches;
 

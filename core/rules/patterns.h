@@ -21,6 +21,7 @@ std::string toRegex(const Condition& condition);
 std::optional<TextSpan> findMatch(const Condition& condition, std::string_view text);
 
 /// For each condition, whether its patterns match each string of the pool.
-std::vector<std::vector<std::uint8_t>> matchAll(std::span<const Condition* const> conditions, const StringPool& pool, const Progress& progress);
+std::vector<std::vector<std::uint8_t>> matchAll(std::span<const Condition* const> conditions, const StringPool& pool,
+                                                const Progress& progress);
 
 } // namespace ringfire

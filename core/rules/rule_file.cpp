@@ -18,7 +18,8 @@ RuleSource openRules(const std::string& nameOrPath)
     if (const auto text = builtInText(nameOrPath)) {
         source.text = *text;
     } else if (std::error_code ignored; !std::filesystem::exists(nameOrPath, ignored)) {
-        throw Error(fmt::format("{}: there is no such rule file, and the built-in sets are {}", printable(nameOrPath), join(builtInNames(), ", ")));
+        throw Error(fmt::format("{}: there is no such rule file, and the built-in sets are {}", printable(nameOrPath),
+                                join(builtInNames(), ", ")));
     } else {
         source.text = readWholeFile(nameOrPath, limits::kRuleFileBytes);
         source.from = trimmed(source.text).starts_with('{') ? RuleSource::From::MosaicFile : RuleSource::From::TomlFile;
@@ -45,7 +46,8 @@ bool looksLikeRuleFile(const std::filesystem::path& path)
         if (contains(text, "\"traceEvents\""))
             return false;
         const auto json = nlohmann::json::parse(text, nullptr, false);
-        return json.is_object() && !json.empty() && std::all_of(json.begin(), json.end(), [](const auto& value) { return value.is_string(); });
+        return json.is_object() && !json.empty()
+            && std::all_of(json.begin(), json.end(), [](const auto& value) { return value.is_string(); });
     } catch (const Error&) {
         return false;
     }

@@ -35,7 +35,8 @@ std::vector<std::pair<const toml::key*, const toml::node*>> inFileOrder(const to
     std::vector<std::pair<const toml::key*, const toml::node*>> entries;
     for (const auto& [key, value] : table)
         entries.emplace_back(&key, &value);
-    std::ranges::sort(entries, [](const auto& a, const auto& b) { return a.first->source().begin < b.first->source().begin; });
+    std::ranges::sort(entries,
+                      [](const auto& a, const auto& b) { return a.first->source().begin < b.first->source().begin; });
     return entries;
 }
 
@@ -53,7 +54,9 @@ public:
             root = toml::parse(text);
         } catch (const toml::parse_error& error) {
             const bool escape = contains(error.description(), "escape");
-            fail(error.source(), std::string(error.description()) + (escape ? ". Put a pattern with backslashes in 'single quotes'" : ""));
+            fail(error.source(),
+                 std::string(error.description())
+                     + (escape ? ". Put a pattern with backslashes in 'single quotes'" : ""));
         }
         readFormat(root);
         m_set.name = std::filesystem::path(m_origin).stem().string();
@@ -66,7 +69,8 @@ public:
 private:
     [[noreturn]] void fail(const toml::source_region& where, std::string_view cause) const
     {
-        throw Error(printable(fmt::format("{}:{}:{}: {}", m_origin, std::max(where.begin.line, 1U), std::max(where.begin.column, 1U), cause)));
+        throw Error(printable(fmt::format("{}:{}:{}: {}", m_origin, std::max(where.begin.line, 1U),
+                                          std::max(where.begin.column, 1U), cause)));
     }
 
     [[noreturn]] void failUnknown(const toml::key& key, std::string_view known) const
@@ -99,7 +103,9 @@ private:
         if (!format->is_integer() || format->as_integer()->get() < 1)
             fail(format->source(), "format must be a whole number, as in format = 1");
         if (format->as_integer()->get() > kRuleFormat)
-            fail(format->source(), fmt::format("format {} is newer than this Ringfire reads ({}). Update Ringfire", format->as_integer()->get(), kRuleFormat));
+            fail(format->source(),
+                 fmt::format("format {} is newer than this Ringfire reads ({}). Update Ringfire",
+                             format->as_integer()->get(), kRuleFormat));
     }
 
     void readTopLevel(const toml::key& key, const toml::node& value)
@@ -118,7 +124,9 @@ private:
         } else if (key == "rule" || key == "domain" || key == "example") {
             if (!value.is_array() || !(value.is_array_of_tables() || value.as_array()->empty()))
                 fail(key.source(), fmt::format("each {0} must start with [[{0}]]", key.str()));
-            const auto read = key == "rule" ? &RuleParser::readRule : key == "domain" ? &RuleParser::readDomain : &RuleParser::readExample;
+            const auto read = key == "rule" ? &RuleParser::readRule
+                : key == "domain"           ? &RuleParser::readDomain
+                                            : &RuleParser::readExample;
             for (const toml::node& entry : *value.as_array())
                 (this->*read)(*entry.as_table());
         } else if (key != "format") {
@@ -177,9 +185,11 @@ private:
         rule.id = requiredName(table, "id", "rule");
         rule.domain = requiredName(table, "domain", "rule");
         if (const auto [first, added] = m_idLines.try_emplace(rule.id, table.get("id")->source().begin.line); !added)
-            fail(table.get("id")->source(), fmt::format("the id \"{}\" is repeated; it is first used on line {}", rule.id, first->second));
+            fail(table.get("id")->source(),
+                 fmt::format("the id \"{}\" is repeated; it is first used on line {}", rule.id, first->second));
         if (rule.conditions.empty())
-            fail(table.source(), fmt::format("the rule \"{}\" has no condition, such as name.contains = \"forward\"", rule.id));
+            fail(table.source(),
+                 fmt::format("the rule \"{}\" has no condition, such as name.contains = \"forward\"", rule.id));
         std::ranges::sort(rule.conditions);
         m_set.rules.push_back(std::move(rule));
     }
@@ -189,7 +199,9 @@ private:
         if (field == Field::Kind && !node.is_table())
             return rule.conditions.push_back(readCondition(field, Operator::Equals, node));
         if (!node.is_table())
-            fail(node.source(), fmt::format("{0} needs an operator: {0}.equals, {0}.prefix, {0}.contains or {0}.regex", kFieldNames[toIndex(field)]));
+            fail(node.source(),
+                 fmt::format("{0} needs an operator: {0}.equals, {0}.prefix, {0}.contains or {0}.regex",
+                             kFieldNames[toIndex(field)]));
         for (const auto& [key, value] : inFileOrder(*node.as_table())) {
             const auto op = indexIn(kOperatorNames, key->str());
             if (!op)

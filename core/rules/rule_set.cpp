@@ -20,8 +20,9 @@ std::string Rule::describe() const
     std::vector<std::string> parts;
     parts.reserve(conditions.size());
     for (const Condition& condition : conditions) {
-        parts.push_back(fmt::format("{} {} \"{}\"", condition.field == Field::Any ? "name or file" : kFieldNames[toIndex(condition.field)],
-                                    kVerbs[toIndex(condition.op)], join(condition.patterns, "\" or \"")));
+        parts.push_back(fmt::format(
+            "{} {} \"{}\"", condition.field == Field::Any ? "name or file" : kFieldNames[toIndex(condition.field)],
+            kVerbs[toIndex(condition.op)], join(condition.patterns, "\" or \"")));
     }
     return printable(join(parts, ", and "));
 }

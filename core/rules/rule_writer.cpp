@@ -18,7 +18,8 @@ bool isControl(char c)
 /// Single quotes where they spare a pattern its escapes.
 std::string quoted(std::string_view text)
 {
-    if (text.find_first_of("\\\"") != std::string_view::npos && !contains(text, "'") && std::ranges::none_of(text, isControl))
+    if (text.find_first_of("\\\"") != std::string_view::npos && !contains(text, "'")
+        && std::ranges::none_of(text, isControl))
         return fmt::format("'{}'", text);
     std::string out = "\"";
     for (const char c : text) {
@@ -37,7 +38,8 @@ std::string patternList(const std::vector<std::string>& patterns)
 {
     constexpr std::size_t kMostOnOneLine = 90;
     std::vector<std::string> items;
-    std::ranges::transform(patterns, std::back_inserter(items), [](const std::string& pattern) { return quoted(std::string_view(pattern)); });
+    std::ranges::transform(patterns, std::back_inserter(items),
+                           [](const std::string& pattern) { return quoted(std::string_view(pattern)); });
     if (items.size() == 1)
         return items[0];
     const std::string line = "[" + join(items, ", ") + "]";

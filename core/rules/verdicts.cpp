@@ -7,7 +7,8 @@
 
 namespace ringfire {
 
-Verdicts::Verdicts(std::shared_ptr<const RuleSet> rules, const FrameTable& frames, const CallTree& tree, const Progress& progress, const Verdicts* earlier)
+Verdicts::Verdicts(std::shared_ptr<const RuleSet> rules, const FrameTable& frames, const CallTree& tree,
+                   const Progress& progress, const Verdicts* earlier)
     : m_rules(std::move(rules))
     , m_domains(m_rules->domainNames())
 {

@@ -18,7 +18,8 @@ using RuleIndex = std::uint16_t;
 class Verdicts {
 public:
     /// `earlier`, if made from the same frames, spares matching the conditions that it has already seen.
-    Verdicts(std::shared_ptr<const RuleSet> rules, const FrameTable& frames, const CallTree& tree, const Progress& progress, const Verdicts* earlier = nullptr);
+    Verdicts(std::shared_ptr<const RuleSet> rules, const FrameTable& frames, const CallTree& tree,
+             const Progress& progress, const Verdicts* earlier = nullptr);
 
     [[nodiscard]] const RuleSet& rules() const { return *m_rules; }
     [[nodiscard]] const std::shared_ptr<const RuleSet>& sharedRules() const { return m_rules; }
@@ -33,7 +34,8 @@ public:
     /// The enabled rules that match a frame, in their order.
     [[nodiscard]] std::span<const RuleIndex> rulesMatching(FrameId frame) const
     {
-        return std::span(m_frameRules).subspan(m_firstRule[toIndex(frame)], m_firstRule[toIndex(frame) + 1] - m_firstRule[toIndex(frame)]);
+        return std::span(m_frameRules)
+            .subspan(m_firstRule[toIndex(frame)], m_firstRule[toIndex(frame) + 1] - m_firstRule[toIndex(frame)]);
     }
     /// The frames that a rule matches, enabled or not, by rising id.
     [[nodiscard]] const std::vector<FrameId>& framesMatching(RuleIndex rule) const { return m_ruleFrames[rule]; }

@@ -1,0 +1,108 @@
+"""Checks format and style: clang-format, clang-tidy, shellcheck, ruff and mypy. Run by ./dev lint."""
+
+import hashlib
+import json
+import os
+import re
+import shlex
+import subprocess
+import sys
+from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+BUILD = ROOT / "build"
+CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "ringfire-lint"
+PYTHON_TOOLS = ["ruff==0.8.4", "mypy==1.14.1"]
+
+
+def run(*command: str | Path) -> bool:
+    return subprocess.run(command, cwd=ROOT, check=False).returncode == 0
+
+
+def sources(*patterns: str) -> list[str]:
+    folders = ["app", "core", "ui", "tests", ".ci", "docs"]
+    return sorted(str(path) for folder in folders for pattern in patterns for path in (ROOT / folder).rglob(pattern))
+
+
+def clang_flags(command: str) -> tuple[str, ...]:
+    """Keeps the flags that change what the code means. Clang cannot read GCC's precompiled headers."""
+    words = shlex.split(command)
+    flags = []
+    for word, following in zip(words, words[1:], strict=False):
+        if word == "-isystem":
+            flags += [word, following]
+        elif word.startswith(("-D", "-I", "-std=", "-fPIC")):
+            flags.append(word)
+    return tuple(flags)
+
+
+def bundles() -> list[tuple[Path, tuple[str, ...]]]:
+    """One source per folder that includes its files: clang-tidy spends most of its time in headers they share."""
+    flags_of = {}
+    for entry in json.loads((BUILD / "compile_commands.json").read_text()):
+        path = Path(entry["file"])
+        members = re.findall(r'#include "(.*)"', path.read_text()) if "Unity" in path.parts else [str(path)]
+        flags_of.update({member: clang_flags(entry["command"]) for member in members})
+    groups = defaultdict(list)
+    for source in sources("*.cpp"):
+        groups[Path(source).parent.relative_to(ROOT), flags_of[source]].append(source)
+    (BUILD / "lint").mkdir(exist_ok=True)
+    result = []
+    for (folder, flags), members in groups.items():
+        bundle = BUILD / "lint" / f"{'-'.join(folder.parts)}-{Path(members[0]).name}"
+        bundle.write_text("".join(f'#include "{member}" // NOLINT(bugprone-suspicious-include)\n' for member in members))
+        result.append((bundle, flags))
+    return result
+
+
+def tidy(bundle: Path, flags: tuple[str, ...]) -> bool:
+    """Skips a bundle that has passed before with the same text in every file that it reads."""
+    listing = subprocess.run(["c++", "-M", *flags, bundle], capture_output=True, text=True, check=False).stdout
+    digest = hashlib.sha256((ROOT / ".clang-tidy").read_bytes() + " ".join(flags).encode() + bundle.read_bytes())
+    for name in shlex.split(listing.replace("\\\n", " "))[1:]:
+        digest.update(Path(name).read_bytes())
+    passed = CACHE / digest.hexdigest()
+    if listing and passed.exists():
+        return True
+    command = ["clang-tidy-19", "--quiet", f"--config-file={ROOT / '.clang-tidy'}", str(bundle), "--", *flags]
+    result = subprocess.run(command, capture_output=True, text=True, check=False)
+    if result.returncode == 0:
+        passed.touch()
+    else:
+        print(result.stdout + result.stderr, flush=True)
+    return result.returncode == 0
+
+
+def python_tools() -> Path:
+    venv = CACHE / "-".join(PYTHON_TOOLS).replace("=", "")
+    if not (venv / "bin/mypy").exists():
+        subprocess.run([sys.executable, "-m", "venv", venv], check=True)
+        subprocess.run([venv / "bin/pip", "install", "--quiet", *PYTHON_TOOLS], check=True)
+    return venv / "bin"
+
+
+def main() -> int:
+    CACHE.mkdir(parents=True, exist_ok=True)
+    tools = python_tools()
+    cpp, python = sources("*.cpp", "*.h"), sources("*.py")
+    if "--fix" in sys.argv:
+        run("clang-format-19", "-i", *cpp)
+        run(tools / "ruff", "format", *python)
+    typed = [path for path in python if not Path(path).is_relative_to(ROOT / "tests")]
+    results = {
+        "clang-format": run("clang-format-19", "--dry-run", "--Werror", *cpp),
+        "shellcheck": run("shellcheck", "dev", ".ci/run", *sources("*.sh")),
+        "ruff": run(tools / "ruff", "check", "-q", *python) and run(tools / "ruff", "format", "-q", "--diff", *python),
+        "mypy": run(tools / "mypy", "--strict", "--no-error-summary", f"--cache-dir={CACHE / 'mypy'}", *typed),
+    }
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        results["clang-tidy"] = all(list(pool.map(lambda bundle: tidy(*bundle), bundles())))
+    for name, passed in results.items():
+        print(f"{name}: {'passed' if passed else 'FAILED'}")
+    return 0 if all(results.values()) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
