@@ -65,15 +65,15 @@ Flame::Flame(const Capture& capture, const Weights& weights, const FlameOptions&
     m_tree = std::move(finished.tree);
     progress.throwIfCancelled();
 
-    const auto boxOf = [&](std::size_t node) { return toIndex(finished.newIds[toIndex(boxes.boxOf[node])]); };
+    const auto placeOf = [&](std::size_t node) { return toIndex(finished.newIds[toIndex(boxes.boxOf[node])]); };
     m_firstStack.resize(m_tree.size() + 1);
     for (std::size_t node = 0; node < weights.size(); ++node)
-        m_firstStack[boxOf(node)] += weights[node] > 0 ? 1 : 0;
+        m_firstStack[placeOf(node)] += weights[node] > 0 ? 1 : 0;
     std::partial_sum(m_firstStack.begin(), m_firstStack.end(), m_firstStack.begin());
     m_stackNodes.resize(m_firstStack.back());
     for (std::size_t node = weights.size(); node-- > 0;) {
         if (weights[node] > 0)
-            m_stackNodes[--m_firstStack[boxOf(node)]] = toId<NodeId>(node);
+            m_stackNodes[--m_firstStack[placeOf(node)]] = toId<NodeId>(node);
     }
     m_weightBefore.push_back(0);
     for (const NodeId node : m_stackNodes)
@@ -105,6 +105,19 @@ NodeId Flame::follow(const std::vector<FrameId>& path) const
         box = *next;
     }
     return box;
+}
+
+NodeId Flame::boxOf(std::vector<FrameId> stack, std::size_t depth, const FrameTable& frames) const
+{
+    if (m_options.direction == Direction::BottomUp) {
+        std::ranges::reverse(stack);
+        depth = stack.size() - 1 - depth;
+    }
+    stack.resize(depth + 1);
+    std::erase_if(stack, [&](FrameId frame) { return !isShown(frames[frame], m_options.frames); });
+    if (m_options.collapseRecursion)
+        stack.erase(std::unique(stack.begin(), stack.end()), stack.end());
+    return follow(stack);
 }
 
 } // namespace ringfire

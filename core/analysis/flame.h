@@ -60,6 +60,8 @@ public:
 
     /// The box at the end of `path` or, if there is none, the last one on the way.
     [[nodiscard]] NodeId follow(const std::vector<FrameId>& path) const;
+    /// The box that shows the frame at `depth` of one of the capture's stacks, or the nearest that is shown.
+    [[nodiscard]] NodeId boxOf(std::vector<FrameId> stack, std::size_t depth, const FrameTable& frames) const;
 
 private:
     FlameOptions m_options;

@@ -1,0 +1,159 @@
+#include "core/io/atomic_file.h"
+#include "core/rules/rule_file.h"
+#include "ui/common/strings.h"
+#include "ui/window/main_window.h"
+
+#include <QApplication>
+#include <QBuffer>
+#include <QCommandLineParser>
+#include <QRegularExpression>
+#include <QTemporaryDir>
+#include <QTimer>
+
+#include <cstdio>
+
+using namespace ringfire;
+using namespace ringfire::ui;
+
+namespace {
+
+class WrongUsage : public Error {
+public:
+    explicit WrongUsage(const QString& message)
+        : Error(message.toStdString() + "\nRun with --help for more information.")
+    {
+    }
+};
+
+QStringList metricNames()
+{
+    QStringList names;
+    for (const MetricInfo& info : allMetrics())
+        names << qs(info.name);
+    return names;
+}
+
+void parseOptions(QCommandLineParser& parser, const QStringList& arguments)
+{
+    parser.addPositionalArgument("PATH", "Captures, folders of ranks, or a rule file.", "[PATH...]");
+    parser.addOptions({
+        {{"h", "help"}, "Show this help."},
+        {"version", "Show the version."},
+        {"rules", "pytorch, kernels, mosaic, or a rule file. The default is the last used.", "SET"},
+        {"metric", metricNames().join(", ") + '.', "METRIC"},
+        {"view", MainWindow::viewNames().join(", ") + '.', "VIEW"},
+        {"search", "Search the flame graph, and select the heaviest hit.", "TEXT"},
+        {"example", "Open the bundled example."},
+        {"screenshot", "Save the window as a PNG once all is painted, and exit.", "OUT.png"},
+        {"size", "The window's size, such as 1600x1000.", "WxH"},
+        {"theme", "light, dark.", "THEME"},
+    });
+    if (!parser.parse(arguments))
+        throw WrongUsage(parser.errorText());
+    for (const auto& [option, allowed] :
+         {std::pair("metric", metricNames()), {"view", MainWindow::viewNames()}, {"theme", {"light", "dark"}}}) {
+        if (parser.isSet(option) && !allowed.contains(parser.value(option)))
+            throw WrongUsage(QString("--%1 must be one of %2.").arg(option, allowed.join(", ")));
+    }
+    if (parser.isSet("size")
+        && !QRegularExpression(R"(^[1-9]\d{2,3}x[1-9]\d{2,3}$)").match(parser.value("size")).hasMatch())
+        throw WrongUsage("--size must be like 1600x1000, each from 100 to 9999.");
+}
+
+void applyOptions(const QCommandLineParser& parser, MainWindow& window)
+{
+    if (parser.isSet("theme"))
+        window.setTheme(parser.value("theme") == "dark" ? Theme::Dark : Theme::Light);
+    if (parser.isSet("size") || parser.isSet("screenshot")) {
+        const QStringList size = (parser.isSet("size") ? parser.value("size") : "1600x1000").split('x');
+        window.resize(size[0].toInt(), size[1].toInt());
+    }
+    if (parser.isSet("rules"))
+        window.session().setRules(openRules(toPath(parser.value("rules"))).set);
+    if (parser.isSet("metric"))
+        window.setFirstMetric(*metricNamed(parser.value("metric").toStdString()));
+    if (parser.isSet("view"))
+        window.showView(parser.value("view"));
+    if (parser.isSet("search")) {
+        Session* session = &window.session();
+        session->setSearch(parser.value("search").toStdString());
+        const auto selectHit = [session] {
+            if (session->scene() && !session->scene()->search->hits.empty())
+                session->select(session->scene()->search->hits[0]);
+        };
+        QObject::connect(session, &Session::sceneChanged, session, selectHit, Qt::SingleShotConnection);
+    }
+    window.open(parser.positionalArguments()
+                + (parser.isSet("example") ? QStringList{MainWindow::examplePath()} : QStringList()));
+}
+
+void saveScreenshot(MainWindow& window, const QString& path)
+{
+    // One result can start more work, and layouts settle a turn after their content.
+    QEventLoop loop;
+    QTimer poll;
+    int idleTurns = 0;
+    QObject::connect(&poll, &QTimer::timeout, [&] {
+        idleTurns = window.isIdle() ? idleTurns + 1 : 0;
+        if (idleTurns == 5)
+            loop.quit();
+    });
+    poll.start(30);
+    loop.exec();
+    QBuffer png;
+    window.grab().save(&png, "PNG");
+    writeFileAtomically(toPath(path), png.data().toStdString());
+}
+
+int run(int argc, char** argv)
+{
+    QCommandLineParser parser;
+    {
+        // Help and usage errors need no display.
+        const QCoreApplication console(argc, argv);
+        parseOptions(parser, QCoreApplication::arguments());
+        if (parser.isSet("help") || parser.isSet("version")) {
+            const QString help = parser.helpText() + "\nExample:\n  ringfire traces/ --rules team.toml";
+            std::puts(parser.isSet("help") ? qUtf8Printable(help) : "ringfire " RINGFIRE_VERSION);
+            return 0;
+        }
+    }
+    const bool screenshot = parser.isSet("screenshot");
+    if (std::ranges::all_of(std::array{"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"}, qEnvironmentVariableIsEmpty)) {
+        if (!screenshot)
+            throw Error("there is no display. Use ringfire-cli summary, or --screenshot OUT.png");
+        qputenv("QT_QPA_PLATFORM", "offscreen");
+    }
+    const QApplication application(argc, argv);
+    QApplication::setApplicationName("ringfire");
+
+    // A screenshot neither depends on the user's settings nor changes them.
+    const QTemporaryDir scratch;
+    const auto settings = screenshot
+        ? std::make_unique<QSettings>(scratch.filePath("settings.ini"), QSettings::IniFormat)
+        : std::make_unique<QSettings>("ringfire", "ringfire");
+    MainWindow window(*settings);
+    bool complained = false;
+    QObject::connect(&window, &MainWindow::complained, [&](const QString& message) {
+        complained = true;
+        std::fprintf(stderr, "%s\n", qUtf8Printable(message));
+    });
+    applyOptions(parser, window);
+    window.show();
+    if (!screenshot)
+        return QApplication::exec();
+    saveScreenshot(window, parser.value("screenshot"));
+    return complained ? 1 : 0;
+}
+
+} // namespace
+
+int main(int argc, char** argv)
+{
+    try {
+        return run(argc, argv);
+    } catch (const std::exception& error) {
+        std::fprintf(stderr, "%s\n", error.what());
+        return dynamic_cast<const WrongUsage*>(&error) ? 2 : 1;
+    }
+}

@@ -1,0 +1,62 @@
+#include "ui/common/banner.h"
+
+#include "ui/common/theme.h"
+
+#include <QHBoxLayout>
+#include <QLabel>
+#include <QPainter>
+#include <QPushButton>
+
+namespace ringfire::ui {
+
+Banner::Banner(QWidget* parent)
+    : QFrame(parent)
+    , m_label(new QLabel)
+    , m_buttons(new QHBoxLayout)
+{
+    m_label->setTextFormat(Qt::PlainText);
+    m_label->setWordWrap(true);
+    m_label->setMinimumWidth(80);
+    m_label->setTextInteractionFlags(Qt::TextSelectableByMouse);
+    auto* layout = new QHBoxLayout(this);
+    layout->setContentsMargins(12, 6, 6, 6);
+    layout->addWidget(m_label, 1);
+    layout->addLayout(m_buttons);
+    hide();
+}
+
+void Banner::showMessage(const QString& text, std::vector<Choice> choices)
+{
+    m_label->setText(text);
+    while (QLayoutItem* item = m_buttons->takeAt(0)) {
+        item->widget()->hide();
+        item->widget()->deleteLater();
+        delete item;
+    }
+    if (choices.empty())
+        choices.push_back({tr("Close"), [] {}});
+    for (const Choice& choice : choices) {
+        auto* button = new QPushButton(choice.label);
+        connect(button, &QPushButton::clicked, this, [this, action = choice.action] {
+            hide();
+            action();
+        });
+        m_buttons->addWidget(button);
+    }
+    show();
+}
+
+QString Banner::text() const
+{
+    return isHidden() ? QString() : m_label->text();
+}
+
+void Banner::paintEvent(QPaintEvent*)
+{
+    const QColor accent(0xE68C19);
+    QPainter painter(this);
+    painter.fillRect(rect(), blend(palette().color(QPalette::Base), accent, 0.16F));
+    painter.fillRect(0, 0, 4, height(), accent);
+}
+
+} // namespace ringfire::ui

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "core/base/progress.h"
+
+#include <QObject>
+#include <QThreadPool>
+
+#include <functional>
+#include <memory>
+
+namespace ringfire::ui {
+
+/// Runs work off the GUI thread. Starting again cancels what is running, and only the newest result lands.
+class LatestJob : public QObject {
+    Q_OBJECT
+public:
+    /// What to do with a result, back on the GUI thread.
+    using Landing = std::function<void()>;
+
+    explicit LatestJob(QObject* parent = nullptr);
+    ~LatestJob() override;
+
+    void start(std::function<Landing(Progress&)> work);
+    void cancel();
+    [[nodiscard]] bool isRunning() const { return m_progress != nullptr; }
+    /// Null unless it is running.
+    [[nodiscard]] const Progress* progress() const { return m_progress.get(); }
+
+signals:
+    void runningChanged();
+    void failed(const QString& message);
+
+private:
+    std::shared_ptr<Progress> m_progress;
+    QThreadPool m_pool;
+};
+
+} // namespace ringfire::ui

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "core/base/text.h"
+#include "core/rules/palette.h"
+
+#include <QColor>
+#include <QFile>
+#include <QString>
+
+#include <filesystem>
+
+namespace ringfire::ui {
+
+inline QString qs(std::string_view text)
+{
+    return QString::fromUtf8(text.data(), static_cast<qsizetype>(text.size()));
+}
+
+inline std::filesystem::path toPath(const QString& path)
+{
+    return QFile::encodeName(path).toStdString();
+}
+
+/// Users' text for a menu, tab or button, where a lone ampersand would mark a shortcut.
+inline QString buttonText(std::string_view text)
+{
+    return qs(printable(text)).replace('&', "&&");
+}
+
+/// Users' text as rich text, with its middle cut out if it has more than `most` characters.
+QString html(std::string_view text, std::size_t most = 600);
+/// The same with `marked` in bold, and the cuts made around it.
+QString htmlMarked(std::string_view text, std::optional<TextSpan> marked, std::size_t most);
+/// A tooltip that wraps, and shows markup as text.
+QString plainTip(std::string_view text);
+/// A square of colour, in rich text.
+QString htmlSwatch(Rgb color);
+QString htmlDim(const QString& rich);
+
+} // namespace ringfire::ui

@@ -1,0 +1,57 @@
+#include "ui/common/tables.h"
+
+#include <QApplication>
+#include <QHeaderView>
+#include <QPainter>
+#include <QStaticText>
+
+namespace ringfire::ui {
+
+void CellDelegate::paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const
+{
+    QStyleOptionViewItem cell = option;
+    initStyleOption(&cell, index);
+    const QString rich = index.data(RichTextRole).toString();
+    if (!rich.isEmpty())
+        cell.text.clear();
+    QApplication::style()->drawControl(QStyle::CE_ItemViewItem, &cell, painter, cell.widget);
+
+    painter->save();
+    painter->setClipRect(cell.rect);
+    if (const double share = index.data(ShareRole).toDouble(); share > 0) {
+        QColor color = cell.palette.color(QPalette::Link);
+        color.setAlpha(50);
+        QRectF bar = cell.rect.adjusted(2, 2, -1, -2);
+        bar.setLeft(bar.right() - bar.width() * share);
+        painter->fillRect(bar, color);
+    }
+    if (!rich.isEmpty()) {
+        QStaticText text("<nobr>" + rich + "</nobr>");
+        text.setTextFormat(Qt::RichText);
+        painter->setPen(cell.palette.color(QPalette::Text));
+        painter->drawStaticText(cell.rect.left() + 3,
+                                cell.rect.top() + (cell.rect.height() - cell.fontMetrics.height()) / 2, text);
+    }
+    painter->restore();
+}
+
+void setUpTable(QTreeView& view, const QString& accessibleName, const QList<int>& widths)
+{
+    view.setAccessibleName(accessibleName);
+    view.setRootIsDecorated(false);
+    view.setUniformRowHeights(true);
+    view.setAlternatingRowColors(true);
+    view.setAllColumnsShowFocus(true);
+    view.setTextElideMode(Qt::ElideMiddle);
+    view.setItemDelegate(new CellDelegate(&view));
+    view.header()->setStretchLastSection(false);
+    view.header()->setSectionsMovable(false);
+    for (int column = 0; column < widths.size(); ++column) {
+        if (widths[column] == 0)
+            view.header()->setSectionResizeMode(column, QHeaderView::Stretch);
+        else
+            view.setColumnWidth(column, widths[column] * view.fontMetrics().horizontalAdvance('0') + 8);
+    }
+}
+
+} // namespace ringfire::ui

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <QStyledItemDelegate>
+#include <QTreeView>
+
+namespace ringfire::ui {
+
+enum TableRole : std::uint16_t {
+    SortRole = Qt::UserRole,
+    ShareRole, ///< from 0 to 1: the length of a bar inside the cell
+    RichTextRole, ///< drawn in place of the cell's text
+    FirstFreeRole,
+};
+
+constexpr int kAlignNumber = Qt::AlignRight | Qt::AlignVCenter;
+
+/// Draws ShareRole and RichTextRole.
+class CellDelegate : public QStyledItemDelegate {
+public:
+    using QStyledItemDelegate::QStyledItemDelegate;
+    void paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const override;
+};
+
+/// Gives a view, which has its model, the look of a flat table. A column's width is in characters; one
+/// of 0 takes the room that is left.
+void setUpTable(QTreeView& view, const QString& accessibleName, const QList<int>& widths);
+
+} // namespace ringfire::ui

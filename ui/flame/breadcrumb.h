@@ -1,0 +1,25 @@
+#pragma once
+
+#include "ui/common/flow_layout.h"
+#include "ui/session/session.h"
+
+#include <QWidget>
+
+namespace ringfire::ui {
+
+/// Every active filter, each of which a click removes, and the way down to the zoomed frame.
+class Breadcrumb : public QWidget {
+    Q_OBJECT
+public:
+    explicit Breadcrumb(Session& session, QWidget* parent = nullptr);
+
+private:
+    void refresh();
+    void addCrumb(const QString& text, const QString& tip, const std::function<void()>& action);
+    void addFilter(const std::string& text, const std::function<void(SceneRequest&)>& remove);
+
+    Session& m_session;
+    FlowLayout* m_layout;
+};
+
+} // namespace ringfire::ui

@@ -1,0 +1,112 @@
+#include "ui/flame/choosers.h"
+
+#include "ui/common/strings.h"
+
+#include <QAbstractItemView>
+
+namespace ringfire::ui {
+
+Choosers::Choosers(Session& session, QWidget* parent)
+    : QWidget(parent)
+    , m_session(session)
+    , m_layout(new FlowLayout(this))
+{
+    addChooser(tr("Metric"), [](const SceneRequest& request) {
+        Options options;
+        for (const Metric metric : metricsOf(*request.capture)) {
+            options.push_back({qs(infoOf(metric).title), [metric](SceneRequest& r) {
+                                   if (std::exchange(r.metric, metric) != metric && r.filter.track
+                                       && std::ranges::count(trackLabels(*r.capture, metric), *r.filter.track) == 0)
+                                       r.filter.track.reset();
+                               }});
+        }
+        return options;
+    });
+    addChooser(tr("Rank"), [](const SceneRequest& request) {
+        const std::vector<Rank>& ranks = request.capture->ranks;
+        Options options{{tr("All %1 ranks").arg(ranks.size()), [](SceneRequest& r) { r.filter.rank.reset(); }}};
+        for (std::size_t rank = 0; rank < ranks.size(); ++rank)
+            options.push_back({qs(ranks[rank].label()), [rank](SceneRequest& r) { r.filter.rank = rank; }});
+        return ranks.size() > 1 ? options : Options();
+    });
+    addChooser(tr("Thread"), [](const SceneRequest& request) {
+        Options options{{tr("All threads"), [](SceneRequest& r) { r.filter.track.reset(); }}};
+        for (const std::string& label : trackLabels(*request.capture, request.metric))
+            options.push_back({qs(label), [label](SceneRequest& r) { r.filter.track = label; }});
+        return options.size() > 2 ? options : Options();
+    });
+    addChooser(tr("Step"), [](const SceneRequest& request) {
+        Options options{{tr("All steps"), [](SceneRequest& r) { r.filter.step.reset(); }}};
+        for (const std::int64_t step : stepNumbers(*request.capture))
+            options.push_back({tr("step %1").arg(step), [step](SceneRequest& r) { r.filter.step = step; }});
+        return options.size() > 1 ? options : Options();
+    });
+    addChooser(tr("Direction"), [](const SceneRequest&) {
+        return Options{{tr("Top down"), [](SceneRequest& r) { r.flame.direction = Direction::TopDown; }},
+                       {tr("Bottom up"), [](SceneRequest& r) { r.flame.direction = Direction::BottomUp; }}};
+    });
+    addChooser(tr("Frames"), [](const SceneRequest& request) {
+        const auto has = [&](FrameKind kind) {
+            return std::ranges::count(request.capture->frames.rows(), kind, &FrameTable::Row::kind) > 0;
+        };
+        const auto option = [](const QString& label, FrameView view) {
+            return Option{label, [view](SceneRequest& r) { r.flame.frames = view; }};
+        };
+        Options options{option(has(FrameKind::Native) ? tr("Hide allocator") : tr("All frames"), FrameView::Tidy)};
+        if (has(FrameKind::Native) || request.flame.frames == FrameView::All)
+            options.push_back(option(tr("Every frame"), FrameView::All));
+        if (has(FrameKind::Python) || request.flame.frames != FrameView::Tidy) {
+            options.push_back(option(tr("Python only"), FrameView::PythonOnly));
+            options.push_back(option(tr("Hide Python"), FrameView::NoPython));
+        }
+        return options.size() > 1 ? options : Options();
+    });
+
+    auto* mode = new QComboBox;
+    mode->setObjectName("Colour");
+    mode->setAccessibleName(tr("Colour"));
+    mode->addItems({tr("Colour by domain"), tr("Colour by rule")});
+    connect(mode, &QComboBox::activated, this,
+            [this](int index) { m_session.changeLook([&](Look& look) { look.mode = toId<ColorMode>(index); }); });
+    connect(&session, &Session::lookChanged, mode,
+            [this, mode] { mode->setCurrentIndex(static_cast<int>(m_session.look().mode)); });
+    append(mode);
+}
+
+void Choosers::addChooser(const QString& name, const std::function<Options(const SceneRequest&)>& list)
+{
+    auto* box = new QComboBox;
+    box->setObjectName(name);
+    box->setAccessibleName(name);
+    box->setToolTip(name);
+    box->setMaxVisibleItems(24);
+    box->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+    box->setMaximumWidth(18 * fontMetrics().horizontalAdvance('0'));
+    append(box);
+
+    const auto options = std::make_shared<Options>();
+    connect(box, &QComboBox::activated, this, [this, options](int index) {
+        m_session.change(Option(options->at(static_cast<std::size_t>(index))).apply);
+    });
+    connect(&m_session, &Session::requestChanged, box, [this, box, options, list] {
+        const SceneRequest& request = m_session.request();
+        *options = request.capture ? list(request) : Options();
+        QStringList labels;
+        int current = -1;
+        for (const Option& option : *options) {
+            if (SceneRequest applied = request; current < 0 && (option.apply(applied), applied == request))
+                current = static_cast<int>(labels.size());
+            labels << option.label;
+        }
+        if (box->property("labels").toStringList() != labels) {
+            box->setProperty("labels", labels);
+            box->clear();
+            box->addItems(labels);
+            box->view()->setMinimumWidth(std::min(box->view()->sizeHintForColumn(0) + 24, 600));
+        }
+        box->setCurrentIndex(current);
+        box->setVisible(!labels.empty());
+    });
+}
+
+} // namespace ringfire::ui

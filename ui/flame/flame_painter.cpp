@@ -1,0 +1,165 @@
+#include "ui/flame/flame_painter.h"
+
+#include "core/analysis/short_name.h"
+#include "core/model/frame_text.h"
+#include "ui/common/strings.h"
+#include "ui/common/theme.h"
+
+#include <QFontMetrics>
+#include <QPainter>
+
+namespace ringfire::ui {
+namespace {
+
+constexpr int kTextInset = 4;
+constexpr int kMixBarHeight = 3;
+
+enum class Emphasis : std::uint8_t { Plain, Dimmed, Won, Lost };
+
+Emphasis emphasisOf(const Scene& scene, std::optional<std::size_t> litRule, const Tile& tile, const Mix& mix)
+{
+    const FrameId frame = tile.merged == 1 ? scene.flame->tree().frame(tile.box) : kRootFrame;
+    if (!scene.request.search.empty() && !scene.search->matches[toIndex(frame)])
+        return Emphasis::Dimmed;
+    if (!litRule)
+        return Emphasis::Plain;
+    const auto rule = static_cast<RuleIndex>(*litRule);
+    if (std::ranges::binary_search(scene.verdicts->framesMatching(rule), frame))
+        return std::ranges::count(mix, rule, &RuleWeight::rule) > 0 ? Emphasis::Won : Emphasis::Lost;
+    return mix.size() == 1 && mix[0].rule == rule ? Emphasis::Plain : Emphasis::Dimmed;
+}
+
+} // namespace
+
+int FlamePainter::rowHeight(const QFont& font)
+{
+    return QFontMetrics(font).height() + 3 + kMixBarHeight;
+}
+
+QRectF FlamePainter::rectOf(const Tile& tile, const Canvas& canvas)
+{
+    const auto snap = [&](double value) { return std::round(value * canvas.ratio) / canvas.ratio; };
+    const double height = rowHeight(canvas.font);
+    const double top = static_cast<double>(tile.row) * height - canvas.scroll;
+    const double pixel = 1 / canvas.ratio;
+    return {snap(tile.left), snap(top), std::max(snap(tile.right) - snap(tile.left) - pixel, pixel),
+            snap(top + height) - snap(top) - pixel};
+}
+
+const QStaticText& FlamePainter::label(const Scene& scene, const Tile& tile, int width)
+{
+    constexpr int kWidthStep = 8;
+    constexpr std::size_t kMostLabels = 20'000;
+    const auto cut = [&](const QString& text, int room) {
+        QStaticText result(QFontMetrics(m_font).elidedText(text, Qt::ElideMiddle, room));
+        result.setTextFormat(Qt::PlainText);
+        return result;
+    };
+    if (tile.merged > 1)
+        return m_oneOff = cut(qs(formatCount(tile.merged, "small frame")), width);
+    if (tile.box == kRootNode)
+        return m_oneOff = cut(qs(scene.request.isolatedDomain.value_or("All") + "  "
+                                 + scene.withShare(scene.flame->total(kRootNode))),
+                              width);
+
+    const std::pair key(scene.flame->tree().frame(tile.box), width / kWidthStep);
+    if (const auto known = m_labels.find(key); known != m_labels.end())
+        return known->second;
+    if (m_labels.size() > kMostLabels)
+        m_labels.clear();
+    QString& name = m_names[key.first];
+    if (name.isNull())
+        name = qs(elideMiddle(shortName(scene.frameOf(tile.box)), 300));
+    // A function's name matters more than its file, which follows two spaces.
+    const int room = key.second * kWidthStep;
+    const bool dropFile = !scene.frameOf(tile.box).file.empty() && QFontMetrics(m_font).horizontalAdvance(name) > room;
+    return m_labels[key] = cut(dropFile ? name.left(name.lastIndexOf("  ")) : name, room);
+}
+
+QImage FlamePainter::paint(const Scene& scene, const Look& look, const std::vector<Tile>& tiles, const Canvas& canvas)
+{
+    if (m_capture.lock() != scene.request.capture || m_font != canvas.font) {
+        m_capture = scene.request.capture;
+        m_font = canvas.font;
+        m_names.clear();
+        m_labels.clear();
+    }
+    const QColor background(canvasColor(look.theme));
+    const QColor ink(labelColor(canvasColor(look.theme)));
+    QImage image(canvas.size * canvas.ratio, QImage::Format_RGB32);
+    image.setDevicePixelRatio(canvas.ratio);
+    image.fill(background);
+    QPainter painter(&image);
+    painter.setFont(m_font);
+    const Colors colors(scene, look);
+    const auto litRule = scene.rules().find(look.litRule);
+    const int narrowestLabel = 4 * QFontMetrics(m_font).averageCharWidth();
+
+    for (const Tile& tile : tiles) {
+        const Mix mix = scene.mix->of({tile.firstStack, tile.endStack});
+        const Mix parts = colors.parts(mix);
+        const Emphasis emphasis = emphasisOf(scene, litRule, tile, mix);
+        const auto shade = [&](RuleIndex rule) {
+            return emphasis == Emphasis::Dimmed ? blend(colors.of(rule), background, 0.8F) : QColor(colors.of(rule));
+        };
+        const QRectF rect = rectOf(tile, canvas);
+        painter.fillRect(rect, shade(parts[0].rule));
+        if (parts.size() > 1 && rect.width() >= 2 * kNarrowestTile) {
+            const auto total = static_cast<double>(scene.flame->weightBefore(tile.endStack)
+                                                   - scene.flame->weightBefore(tile.firstStack));
+            QRectF bar(rect.left(), rect.bottom() - kMixBarHeight, 0, kMixBarHeight);
+            for (const RuleWeight& part : parts) {
+                bar = {bar.right(), bar.top(), rect.width() * static_cast<double>(part.weight) / total, bar.height()};
+                painter.fillRect(bar, shade(part.rule));
+            }
+        }
+        const QColor text =
+            emphasis == Emphasis::Dimmed ? blend(ink, background, 0.45F) : QColor(labelColor(colors.of(parts[0].rule)));
+        if (emphasis == Emphasis::Lost)
+            painter.fillRect(rect, QBrush(blend(text, colors.of(parts[0].rule), 0.5F), Qt::BDiagPattern));
+        if (emphasis == Emphasis::Won || emphasis == Emphasis::Lost) {
+            painter.setPen(
+                QPen(ink, 2, emphasis == Emphasis::Won ? Qt::SolidLine : Qt::DotLine, Qt::FlatCap, Qt::MiterJoin));
+            painter.drawRect(rect.adjusted(1, 1, -1, -1));
+        }
+        if (const int room = static_cast<int>(rect.width()) - 2 * kTextInset; room >= narrowestLabel) {
+            painter.setPen(text);
+            painter.drawStaticText(QPointF(rect.left() + kTextInset, rect.top() + 2), label(scene, tile, room));
+        }
+    }
+    return image;
+}
+
+QString tileTip(const Scene& scene, const Look& look, const Tile& tile)
+{
+    constexpr std::size_t kMostParts = 6;
+    const Frame frame = scene.frameOf(tile.box);
+    const Weight total = scene.flame->weightBefore(tile.endStack) - scene.flame->weightBefore(tile.firstStack);
+    QString tip;
+    if (tile.merged > 1) {
+        tip = QObject::tr("<b>%1 frames, each too narrow to draw</b><br>Double-click to zoom in.").arg(tile.merged);
+    } else {
+        tip = "<b>" + html(shortName({frame.name, {}, frame.kind}), 160) + "</b> " + htmlDim(qs(kindName(frame.kind)));
+        if (shortName({frame.name, {}, frame.kind}) != frame.name)
+            tip += "<br>" + htmlDim(html(frame.name, 240));
+        if (!frame.file.empty())
+            tip += "<br>" + htmlDim(html(placeOf(frame), 160));
+    }
+    tip += "<br><nobr>" + QObject::tr("Total %1").arg(qs(scene.withShare(total)));
+    if (tile.merged == 1 && scene.flame->options().direction == Direction::TopDown)
+        tip += QObject::tr(", self %1").arg(qs(formatWeight(scene.flame->self(tile.box), scene.unit())));
+    tip += "</nobr><table cellspacing=0 cellpadding=2>";
+    const Colors colors(scene, look);
+    const Mix mix = scene.mix->of({tile.firstStack, tile.endStack});
+    for (const RuleWeight& part : std::span(mix).first(std::min(mix.size(), kMostParts))) {
+        tip += QString("<tr><td>%1</td><td>%2</td><td align=right>%3</td><td><nobr>%4</nobr></td></tr>")
+                   .arg(htmlSwatch(colors.of(part.rule)), html(scene.verdicts->domainName(part.rule), 40),
+                        html(formatShare(part.weight, total)), htmlDim(html(ruleLabel(scene, part.rule), 60)));
+    }
+    if (mix.size() > kMostParts)
+        tip += "<tr><td></td><td colspan=3>" + htmlDim(QObject::tr("and %1 more").arg(mix.size() - kMostParts))
+            + "</td></tr>";
+    return "<qt>" + tip + "</table></qt>";
+}
+
+} // namespace ringfire::ui

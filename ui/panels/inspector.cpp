@@ -1,0 +1,178 @@
+#include "ui/panels/inspector.h"
+
+#include "core/analysis/short_name.h"
+#include "core/model/frame_text.h"
+#include "ui/common/strings.h"
+
+#include <QScrollBar>
+
+namespace ringfire::ui {
+namespace {
+
+QString anchor(const QString& target, const QString& rich)
+{
+    return "<a href='" + target + "' style='text-decoration:none'>" + rich + "</a>";
+}
+
+} // namespace
+
+Inspector::Inspector(Session& session, QWidget* parent)
+    : QTextBrowser(parent)
+    , m_session(session)
+{
+    setWindowTitle(tr("Why this colour"));
+    setAccessibleName(windowTitle());
+    setOpenLinks(false);
+    setAcceptDrops(false);
+    viewport()->setAcceptDrops(false);
+    document()->setDocumentMargin(8);
+    connect(this, &QTextBrowser::anchorClicked, this, &Inspector::follow);
+    connect(&session, &Session::sceneChanged, this, &Inspector::refresh);
+    connect(&session, &Session::lookChanged, this, &Inspector::refresh);
+    connect(&session, &Session::selectionChanged, this, [this] {
+        m_openPart = 0;
+        refresh();
+        verticalScrollBar()->setValue(0);
+    });
+    refresh();
+}
+
+void Inspector::refresh()
+{
+    m_explanations.clear();
+    const auto box = m_session.selected();
+    if (!box)
+        return setHtml(htmlDim(tr("Click a frame to see its stack, every rule that matches it, and which one won.")));
+    const Scene& scene = *m_session.scene();
+    const Mix domains = byDomain(scene.mix->of(*box), *scene.verdicts);
+    for (const RuleWeight& part : domains)
+        m_explanations.push_back(
+            explain(*scene.verdicts, scene.capture().tree, scene.mix->heaviestStack(*box, part.rule)));
+    QString page = heading(*box);
+    if (domains.size() > 1)
+        page += "<p>"
+            + htmlDim(tr("The stacks through it fall into %1 domains, and it takes the colour of the largest. Each is "
+                         "explained by its heaviest stack.")
+                          .arg(domains.size()))
+            + "</p>";
+    for (std::size_t part = 0; part < domains.size(); ++part)
+        page += verdict(part, domains[part].weight, scene.flame->total(*box));
+    if (!domains.empty())
+        page += stack(std::min(m_openPart, domains.size() - 1));
+    const int scroll = verticalScrollBar()->value();
+    setHtml(page);
+    verticalScrollBar()->setValue(scroll);
+}
+
+QString Inspector::heading(NodeId box) const
+{
+    const Scene& scene = *m_session.scene();
+    const Frame frame = scene.frameOf(box);
+    QString text =
+        "<b>" + html(shortName({frame.name, {}, frame.kind}), 200) + "</b> " + htmlDim(qs(kindName(frame.kind)));
+    if (!frame.file.empty())
+        text += "<br>" + htmlDim(html(placeOf(frame), 200));
+    text += "<br>" + tr("Total %1").arg(html(scene.withShare(scene.flame->total(box))));
+    if (scene.flame->options().direction == Direction::TopDown)
+        text += tr(", self %1").arg(html(formatWeight(scene.flame->self(box), scene.unit())));
+    if (box != kRootNode)
+        text += "<br>" + anchor("new:", tr("New rule from this frame")) + " &nbsp;·&nbsp; "
+            + anchor("pin:", tr("Pin as an example"));
+    return "<p>" + text + "</p>";
+}
+
+QString Inspector::ruleLink(RuleIndex rule) const
+{
+    return anchor(QString("rule:%1").arg(rule), html(m_session.scene()->rules().rules[rule].id, 60));
+}
+
+QString Inspector::frameLink(std::size_t part, std::size_t depth, std::optional<RuleIndex> markedBy) const
+{
+    constexpr std::size_t kLength = 90;
+    const Scene& scene = *m_session.scene();
+    const Frame frame = scene.capture().frames[m_explanations[part].stack[depth]];
+    const MatchedText matched = markedBy ? matchedText(scene.rules().rules[*markedBy], frame) : MatchedText();
+    QString text = matched.name ? htmlMarked(frame.name, matched.name, kLength)
+                                : html(shortName({frame.name, {}, frame.kind}), kLength);
+    text = anchor(QString("frame:%1/%2").arg(part).arg(depth),
+                  "<span style='color:" + palette().color(QPalette::Text).name() + "'>" + text + "</span>");
+    if (matched.file)
+        return text + " " + htmlDim(htmlMarked(frame.file, matched.file, kLength));
+    if (markedBy && !matched.name)
+        return text + " " + htmlDim("<b><u>" + qs(kindName(frame.kind)) + "</u></b>");
+    return text + " " + htmlDim(html(baseName(placeOf(frame)), kLength));
+}
+
+QString Inspector::verdict(std::size_t part, Weight weight, Weight total) const
+{
+    const Scene& scene = *m_session.scene();
+    const Explanation& why = m_explanations[part];
+    QString text = "<p style='margin-bottom:2px'>"
+        + htmlSwatch(scene.rules().colorOf(why.domain, m_session.look().theme)) + " <b>" + html(why.domain, 60)
+        + "</b>";
+    if (weight != total)
+        text += " " + html(formatShare(weight, total));
+    text +=
+        why.matches.empty() ? tr(": no rule matches any frame") : tr(", by rule %1").arg(ruleLink(why.matches[0].rule));
+    if (m_explanations.size() > 1)
+        text += " &nbsp;·&nbsp; " + anchor(QString("stack:%1").arg(part), tr("stack"));
+    text += "</p><table cellspacing=0 cellpadding=2 width='100%'>";
+    for (const Explanation::Match& match : why.matches) {
+        const bool won = &match == why.matches.data();
+        const QString rule =
+            won ? QString() : ruleLink(match.rule) + " (" + html(scene.verdicts->domainName(match.rule), 60) + ") ";
+        text += QString("<tr><td width=36>%1</td><td>%2%3<br>%4 %5</td></tr>")
+                    .arg(won ? tr("<b>won</b>") : htmlDim(tr("lost")), rule, htmlDim(html(match.reason)),
+                         htmlDim(tr("on")), frameLink(part, match.depth, match.rule));
+    }
+    return text + "</table>";
+}
+
+QString Inspector::stack(std::size_t part) const
+{
+    constexpr std::size_t kMostRows = 300;
+    const Scene& scene = *m_session.scene();
+    const Explanation& why = m_explanations[part];
+    const FrameId selected = scene.flame->tree().frame(*m_session.selected());
+    const QString title = m_explanations.size() > 1 ? tr("Heaviest %1 stack").arg(html(why.domain, 60)) : tr("Stack");
+    QString text = "<p style='margin-bottom:2px'><a name='stack'><b>" + title + "</b></a> "
+        + htmlDim(tr("innermost first")) + "</p><table cellspacing=0 cellpadding=2 width='100%'>";
+    const std::size_t outermost = why.stack.size() - std::min(why.stack.size(), kMostRows);
+    for (std::size_t depth = why.stack.size(); depth-- > outermost;) {
+        QStringList rules;
+        for (const RuleIndex rule : scene.verdicts->rulesMatching(why.stack[depth])) {
+            const bool fired = rule == why.matches[0].rule && depth == why.matches[0].depth;
+            rules << (fired ? "<b>" + ruleLink(rule) + tr(" won here") + "</b>" : ruleLink(rule));
+        }
+        const QPalette::ColorRole fill = why.stack[depth] == selected ? QPalette::Highlight
+            : depth % 2                                               ? QPalette::AlternateBase
+                                                                      : QPalette::Base;
+        text += QString("<tr bgcolor='%1'><td>%2%3</td></tr>")
+                    .arg(palette().color(fill).name(), frameLink(part, depth, {}),
+                         rules.empty() ? "" : "<br>&nbsp;&nbsp;↳ " + rules.join(", "));
+    }
+    return text + "</table>" + (outermost > 0 ? htmlDim(tr("and %1 outer frames").arg(outermost)) : "");
+}
+
+void Inspector::follow(const QUrl& link)
+{
+    const auto scene = m_session.scene();
+    const QStringList numbers = link.path().split('/');
+    const std::size_t first = numbers[0].toULongLong();
+    if (link.scheme() == "rule") {
+        emit ruleChosen(qs(scene->rules().rules[first].id));
+    } else if (link.scheme() == "new") {
+        emit newRuleRequested(scene->flame->tree().frame(*m_session.selected()));
+    } else if (link.scheme() == "pin") {
+        emit pinRequested();
+    } else if (link.scheme() == "stack") {
+        m_openPart = first;
+        refresh();
+        scrollToAnchor("stack");
+    } else {
+        m_session.select(
+            scene->flame->boxOf(m_explanations[first].stack, numbers[1].toULongLong(), scene->capture().frames));
+    }
+}
+
+} // namespace ringfire::ui

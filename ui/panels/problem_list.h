@@ -1,0 +1,24 @@
+#pragma once
+
+#include "ui/session/capture_store.h"
+#include "ui/session/session.h"
+
+#include <QTreeWidget>
+
+namespace ringfire::ui {
+
+/// What was refused, repaired or skipped. Its window title counts the rows.
+class ProblemList : public QTreeWidget {
+    Q_OBJECT
+public:
+    ProblemList(CaptureStore& store, Session& session, QWidget* parent = nullptr);
+
+private:
+    void rebuild();
+
+    CaptureStore& m_store;
+    Session& m_session;
+    std::weak_ptr<const Capture> m_shown;
+};
+
+} // namespace ringfire::ui

@@ -1,0 +1,76 @@
+#pragma once
+
+#include "ui/session/capture_store.h"
+#include "ui/session/session.h"
+
+#include <QMainWindow>
+#include <QSettings>
+
+class QStackedWidget;
+class QTabWidget;
+
+namespace ringfire::ui {
+
+class Banner;
+class EmptyState;
+class FlameView;
+
+/// Puts the views together, and connects those that must not know each other.
+class MainWindow : public QMainWindow {
+    Q_OBJECT
+public:
+    explicit MainWindow(QSettings& settings);
+    ~MainWindow() override;
+
+    /// Opens captures and rule files alike.
+    void open(const QStringList& paths);
+    static QString examplePath();
+    /// The names that showView() takes.
+    static QStringList viewNames();
+    void showView(const QString& name);
+    /// Applies to the next capture that opens.
+    void setFirstMetric(Metric metric) { m_firstMetric = metric; }
+    void setTheme(Theme theme);
+
+    [[nodiscard]] Session& session() { return m_session; }
+    [[nodiscard]] CaptureStore& captures() { return m_captures; }
+    /// No load and no background work of any view is under way.
+    [[nodiscard]] bool isIdle() const;
+
+signals:
+    void complained(const QString& message);
+
+protected:
+    void closeEvent(QCloseEvent* event) override;
+
+private:
+    void buildViews();
+    void buildDocks();
+    QDockWidget* addDock(QWidget* content, const char* name, Qt::DockWidgetArea area);
+    void resetLayout();
+    void onOpened(const QStringList& paths, const std::shared_ptr<const Capture>& capture);
+    void closeCapture(const std::shared_ptr<const Capture>& capture);
+    void complain(const QString& message);
+
+    // In main_window_menus.cpp.
+    QList<QAction*> buildFileMenu();
+    void buildViewMenu();
+    void buildHelpMenu();
+    void refreshRecent();
+    void exportFlame();
+
+    QSettings& m_settings;
+    Session m_session;
+    CaptureStore m_captures;
+    std::optional<Metric> m_firstMetric;
+
+    Banner* m_banner = nullptr;
+    QStackedWidget* m_pages = nullptr;
+    EmptyState* m_empty = nullptr;
+    QTabWidget* m_tabs = nullptr;
+    FlameView* m_flame = nullptr;
+    QMenu* m_recent = nullptr;
+    QMap<QString, QDockWidget*> m_docks;
+};
+
+} // namespace ringfire::ui
