@@ -9,6 +9,7 @@
 #include <QTest>
 #include <fmt/core.h>
 #include <rapidcheck.h>
+#include <rapidcheck/detail/TestListenerAdapter.h>
 
 #include <iostream>
 
