@@ -40,6 +40,7 @@ void parseOptions(QCommandLineParser& parser, const QStringList& arguments)
         {{"h", "help"}, "Show this help."},
         {"version", "Show the version."},
         {"rules", "pytorch, kernels, mosaic, or a rule file. The default is the last used.", "SET"},
+        {"rule", "Open a rule in the editor, and light up its frames.", "ID"},
         {"metric", metricNames().join(", ") + '.', "METRIC"},
         {"view", MainWindow::viewNames().join(", ") + '.', "VIEW"},
         {"search", "Search the flame graph, and select the heaviest hit.", "TEXT"},
@@ -68,8 +69,14 @@ void applyOptions(const QCommandLineParser& parser, MainWindow& window)
         const QStringList size = (parser.isSet("size") ? parser.value("size") : "1600x1000").split('x');
         window.resize(size[0].toInt(), size[1].toInt());
     }
-    if (parser.isSet("rules"))
-        window.session().setRules(openRules(toPath(parser.value("rules"))).set);
+    window.rules().files().start(parser.isSet("rules") ? std::optional(openRules(toPath(parser.value("rules"))))
+                                                       : std::nullopt);
+    if (parser.isSet("rule")) {
+        const std::string id = parser.value("rule").toStdString();
+        if (!window.rules().store().set().find(id))
+            throw WrongUsage("--rule names no rule of the set. See ringfire-cli rules list.");
+        window.rules().store().choose(id);
+    }
     if (parser.isSet("metric"))
         window.setFirstMetric(*metricNamed(parser.value("metric").toStdString()));
     if (parser.isSet("view"))
@@ -124,6 +131,11 @@ int run(int argc, char** argv)
             throw Error("there is no display. Use ringfire-cli summary, or --screenshot OUT.png");
         qputenv("QT_QPA_PLATFORM", "offscreen");
     }
+    if (screenshot) // Without a screen, Qt warns of much that does not matter to a picture.
+        qInstallMessageHandler([](QtMsgType type, const QMessageLogContext&, const QString& message) {
+            if (type != QtWarningMsg)
+                std::fprintf(stderr, "%s\n", qUtf8Printable(message));
+        });
     const QApplication application(argc, argv);
     QApplication::setApplicationName("ringfire");
 

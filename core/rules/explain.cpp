@@ -63,8 +63,8 @@ std::vector<FailedExample> failingExamples(const std::shared_ptr<const RuleSet>&
         if (got.domain != rules->examples[i].domain) {
             const std::string why =
                 got.matches.empty() ? "as no rule matches" : "by rule " + rules->rules[got.matches[0].rule].id;
-            failures.push_back(
-                {i, printable(fmt::format("should be {} but is {}, {}", rules->examples[i].domain, got.domain, why))});
+            const std::string verdict = printable(got.domain + ", " + why);
+            failures.push_back({i, verdict, fmt::format("should be {} but is {}", rules->examples[i].domain, verdict)});
         }
     }
     return failures;

@@ -32,6 +32,7 @@ struct WrittenStacks {
 
 struct FailedExample {
     std::size_t index;
+    std::string got; ///< "NET, by rule nccl"
     std::string message;
 };
 std::vector<FailedExample> failingExamples(const std::shared_ptr<const RuleSet>& rules);

@@ -11,9 +11,9 @@ constexpr std::string_view kDefaultRules = "pytorch";
 
 /// A rule set together with its TOML, which holds what the set does not: comments and layout.
 struct RuleSource {
-    enum class From : std::uint8_t { BuiltIn, TomlFile, MosaicFile };
+    enum class From : std::uint8_t { BuiltIn, TomlFile, MosaicFile, Draft };
     From from = From::BuiltIn;
-    std::string origin; ///< the built-in name, or the path
+    std::string origin; ///< the path, or the name of a built-in set or a draft
     std::string text;
     std::shared_ptr<const RuleSet> set;
 };

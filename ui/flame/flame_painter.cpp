@@ -51,7 +51,8 @@ const QStaticText& FlamePainter::label(const Scene& scene, const Tile& tile, int
     constexpr int kWidthStep = 8;
     constexpr std::size_t kMostLabels = 20'000;
     const auto cut = [&](const QString& text, int room) {
-        QStaticText result(QFontMetrics(m_font).elidedText(text, Qt::ElideMiddle, room));
+        const QString shown = QFontMetrics(m_font).elidedText(text, Qt::ElideMiddle, room);
+        QStaticText result(shown == text || shown.size() > 3 ? shown : QString());
         result.setTextFormat(Qt::PlainText);
         return result;
     };

@@ -16,8 +16,8 @@ void showKeys(QWidget* window)
     add(QObject::tr("A D, Shift+drag"), QObject::tr("Pan"));
     add(QObject::tr("Arrows"), QObject::tr("Parent, child, siblings"));
     add(QObject::tr("Esc"), QObject::tr("Clear the selection, then the zoom"));
-    for (const QMenu* menu : window->findChildren<QMenu*>()) {
-        for (const QAction* action : menu->actions()) {
+    for (const QAction* title : window->findChild<QMenuBar*>()->actions()) {
+        for (const QAction* action : title->menu()->actions()) {
             if (!action->shortcut().isEmpty())
                 add(action->shortcut().toString(QKeySequence::NativeText), action->text().remove('&').remove("…"));
         }
@@ -26,8 +26,8 @@ void showKeys(QWidget* window)
     dialog->setAttribute(Qt::WA_DeleteOnClose);
     dialog->setWindowTitle(QObject::tr("Mouse and keys"));
     auto* text = new QTextBrowser;
-    text->setHtml(QObject::tr("<p>Single keys act while the flame graph has the focus.</p>") + "<table cellpadding=2>"
-                  + rows + "</table>");
+    text->setHtml(QObject::tr("<p>Single keys act while the flame graph or the table of rules has the focus.</p>")
+                  + "<table cellpadding=2>" + rows + "</table>");
     (new QVBoxLayout(dialog))->addWidget(text);
     dialog->resize(480, 680);
     dialog->show();

@@ -6,6 +6,7 @@
 #include "ui/flame/flame_view.h"
 #include "ui/panels/capture_list.h"
 #include "ui/panels/inspector.h"
+#include "ui/panels/overview.h"
 #include "ui/panels/problem_list.h"
 #include "ui/panels/top_frames.h"
 #include "ui/window/drop_catcher.h"
@@ -17,6 +18,7 @@ namespace ringfire::ui {
 
 MainWindow::MainWindow(QSettings& settings)
     : m_settings(settings)
+    , m_rules(m_session, settings, this)
 {
     setWindowTitle("Ringfire");
     setWindowIcon(applicationIcon());
@@ -27,6 +29,7 @@ MainWindow::MainWindow(QSettings& settings)
     m_pages->setCurrentWidget(m_empty);
     buildViewMenu();
     m_flame->addActionsTo(*menuBar()->addMenu(tr("&Graph")));
+    m_rules.fillMenu(*menuBar()->addMenu(tr("&Rules")));
     buildHelpMenu();
     refreshRecent();
 
@@ -73,8 +76,13 @@ void MainWindow::buildViews()
     m_flame->setObjectName("flame");
     m_tabs = new QTabWidget;
     m_tabs->setDocumentMode(true);
-    m_tabs->setTabBarAutoHide(true);
+
+    auto* overview = new Overview(m_session);
+    overview->setObjectName("overview");
+    connect(overview, &Overview::flameWanted, this, [this] { showView("flame"); });
+    m_tabs->addTab(overview, tr("Overview"));
     m_tabs->addTab(m_flame, tr("Flame graph"));
+    m_tabs->setCurrentWidget(m_flame);
     m_pages = new QStackedWidget;
     m_pages->addWidget(m_tabs);
 
@@ -91,7 +99,7 @@ void MainWindow::buildViews()
 
 QStringList MainWindow::viewNames()
 {
-    return {"flame"};
+    return {"overview", "flame"};
 }
 
 void MainWindow::showView(const QString& name)
@@ -118,10 +126,36 @@ void MainWindow::buildDocks()
     captures->setWindowTitle(tr("Captures"));
     connect(captures, &CaptureList::closeRequested, this, &MainWindow::closeCapture);
     addDock(captures, "captures", Qt::LeftDockWidgetArea)->toggleViewAction()->setShortcut(Qt::CTRL | Qt::Key_B);
-    addDock(new TopFrames(m_session), "frames", Qt::BottomDockWidgetArea);
+    auto* frames = new TopFrames(m_session);
+    auto* inspector = new Inspector(m_session);
+    addDock(frames, "frames", Qt::BottomDockWidgetArea);
     addDock(new ProblemList(m_captures, m_session), "problems", Qt::BottomDockWidgetArea);
-    addDock(new Inspector(m_session), "inspector", Qt::RightDockWidgetArea);
+    addDock(inspector, "inspector", Qt::RightDockWidgetArea);
     connect(&m_session, &Session::boxPicked, m_docks["inspector"], &QWidget::raise);
+    buildRuleDocks(*frames, *inspector);
+}
+
+void MainWindow::buildRuleDocks(TopFrames& frames, Inspector& inspector)
+{
+    const RuleEditor::Panels& panels = m_rules.panels();
+    addDock(panels.table, "rules", Qt::RightDockWidgetArea);
+    addDock(panels.form, "rule", Qt::RightDockWidgetArea);
+    addDock(panels.unknown, "unknown", Qt::BottomDockWidgetArea);
+    addDock(panels.examples, "examples", Qt::BottomDockWidgetArea);
+    addDock(panels.domains, "domains", Qt::BottomDockWidgetArea);
+    connect(&m_rules, &RuleEditor::panelWanted, this, [](const QWidget* panel) {
+        panel->parentWidget()->show();
+        panel->parentWidget()->raise();
+    });
+    connect(&m_rules, &RuleEditor::noticed, this,
+            [this](const QString& text) { statusBar()->showMessage(text, 8000); });
+    connect(&m_rules.files(), &RuleFiles::failed, this, &MainWindow::complain);
+    connect(m_flame, &FlameView::frameMenuOpening, &m_rules, &RuleEditor::extendFrameMenu);
+    connect(&frames, &TopFrames::frameMenuOpening, &m_rules, &RuleEditor::extendFrameMenu);
+    connect(&inspector, &Inspector::newRuleRequested, &m_rules, &RuleEditor::addRuleFor);
+    connect(&inspector, &Inspector::pinRequested, &m_rules, &RuleEditor::pinSelection);
+    connect(&inspector, &Inspector::ruleChosen, this,
+            [this](const QString& id) { m_rules.store().choose(id.toStdString()); });
 }
 
 void MainWindow::resetLayout()
@@ -137,10 +171,12 @@ void MainWindow::resetLayout()
         m_docks[tabs[0]]->raise();
     };
     place(Qt::LeftDockWidgetArea, {"captures"});
-    place(Qt::BottomDockWidgetArea, {"frames", "problems"});
-    place(Qt::RightDockWidgetArea, {"inspector"});
+    place(Qt::BottomDockWidgetArea, {"frames", "unknown", "examples", "domains", "problems"});
+    place(Qt::RightDockWidgetArea, {"rules"});
+    place(Qt::RightDockWidgetArea, {"inspector", "rule"});
     const int digit = fontMetrics().horizontalAdvance('0');
-    resizeDocks({m_docks["captures"], m_docks["inspector"]}, {19 * digit, 56 * digit}, Qt::Horizontal);
+    resizeDocks({m_docks["captures"], m_docks["inspector"]}, {17 * digit, 60 * digit}, Qt::Horizontal);
+    resizeDocks({m_docks["rules"], m_docks["inspector"]}, {height() * 9 / 20, height() * 11 / 20}, Qt::Vertical);
     resizeDocks({m_docks["frames"]}, {15 * fontMetrics().height()}, Qt::Vertical);
 }
 
@@ -153,9 +189,14 @@ void MainWindow::open(const QStringList& paths)
 {
     m_banner->hide();
     QStringList captures;
+    QStringList ruleFiles;
     for (const QString& path : paths)
-        captures << QFileInfo(path).absoluteFilePath();
+        (looksLikeRuleFile(toPath(path)) ? ruleFiles : captures) << QFileInfo(path).absoluteFilePath();
     m_captures.open(captures);
+    if (ruleFiles.size() > 1)
+        complain(tr("One rule file is used at a time, and you gave %1. Open just one.").arg(ruleFiles.size()));
+    else if (!ruleFiles.empty())
+        m_rules.files().open(ruleFiles[0]);
 }
 
 void MainWindow::onOpened(const QStringList& paths, const std::shared_ptr<const Capture>& capture)
@@ -204,11 +245,14 @@ void MainWindow::setTheme(Theme theme)
 bool MainWindow::isIdle() const
 {
     const QList<LatestJob*> jobs = findChildren<LatestJob*>();
-    return !m_session.isBusy() && m_captures.loads().empty() && std::ranges::none_of(jobs, &LatestJob::isRunning);
+    return !m_session.isBusy() && !m_rules.hasPendingEdit() && m_captures.loads().empty()
+        && std::ranges::none_of(jobs, &LatestJob::isRunning);
 }
 
 void MainWindow::closeEvent(QCloseEvent* event)
 {
+    if (!m_rules.files().settleAndClose())
+        return event->ignore();
     m_settings.setValue("window/geometry", saveGeometry());
     m_settings.setValue("window/docks", saveState());
     event->accept();

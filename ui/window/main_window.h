@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ui/rules/rule_editor.h"
 #include "ui/session/capture_store.h"
 #include "ui/session/session.h"
 
@@ -14,6 +15,8 @@ namespace ringfire::ui {
 class Banner;
 class EmptyState;
 class FlameView;
+class Inspector;
+class TopFrames;
 
 /// Puts the views together, and connects those that must not know each other.
 class MainWindow : public QMainWindow {
@@ -34,6 +37,7 @@ public:
 
     [[nodiscard]] Session& session() { return m_session; }
     [[nodiscard]] CaptureStore& captures() { return m_captures; }
+    [[nodiscard]] RuleEditor& rules() { return m_rules; }
     /// No load and no background work of any view is under way.
     [[nodiscard]] bool isIdle() const;
 
@@ -46,6 +50,7 @@ protected:
 private:
     void buildViews();
     void buildDocks();
+    void buildRuleDocks(TopFrames& frames, Inspector& inspector);
     QDockWidget* addDock(QWidget* content, const char* name, Qt::DockWidgetArea area);
     void resetLayout();
     void onOpened(const QStringList& paths, const std::shared_ptr<const Capture>& capture);
@@ -62,6 +67,7 @@ private:
     QSettings& m_settings;
     Session m_session;
     CaptureStore m_captures;
+    RuleEditor m_rules;
     std::optional<Metric> m_firstMetric;
 
     Banner* m_banner = nullptr;

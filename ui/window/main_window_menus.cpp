@@ -95,7 +95,7 @@ void MainWindow::buildViewMenu()
     enable();
 
     menu->addSeparator();
-    for (int tab = 0; m_tabs->count() > 1 && tab < m_tabs->count(); ++tab) {
+    for (int tab = 0; tab < m_tabs->count(); ++tab) {
         QAction* action = menu->addAction(m_tabs->tabText(tab), this, [this, tab] {
             m_tabs->setCurrentIndex(tab);
             m_tabs->currentWidget()->setFocus();

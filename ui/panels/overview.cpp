@@ -1,0 +1,121 @@
+#include "ui/panels/overview.h"
+
+#include "core/analysis/domain_frames.h"
+#include "core/analysis/short_name.h"
+#include "core/model/frame_text.h"
+#include "ui/common/labels.h"
+#include "ui/common/strings.h"
+#include "ui/common/tables.h"
+#include "ui/common/theme.h"
+
+#include <QtWidgets>
+
+namespace ringfire::ui {
+namespace {
+
+constexpr int kStackRole = FirstFreeRole;
+
+QTreeWidgetItem* shareRow(const Scene& scene, const std::string& name, Weight weight)
+{
+    auto* item = new QTreeWidgetItem(
+        {qs(name), qs(formatWeight(weight, scene.unit())), qs(formatShare(weight, scene.totals->total))});
+    item->setData(1, Qt::TextAlignmentRole, kAlignNumber);
+    item->setData(2, Qt::TextAlignmentRole, kAlignNumber);
+    if (weight > 0)
+        item->setData(2, ShareRole, static_cast<double>(weight) / static_cast<double>(scene.totals->total));
+    return item;
+}
+
+QTreeWidgetItem* domainRow(const Scene& scene, const DomainTotal& domain, const std::vector<DomainFrame>& frames,
+                           Theme theme)
+{
+    QTreeWidgetItem* item = shareRow(scene, domain.name, domain.weight);
+    item->setIcon(0, swatchIcon(scene.rules().colorOf(domain.name, theme)));
+    QFont bold;
+    bold.setBold(true);
+    for (int column = 0; column < item->columnCount(); ++column)
+        item->setFont(column, bold);
+    for (const DomainFrame& entry : frames) {
+        const Frame frame = scene.capture().frames[entry.frame];
+        QTreeWidgetItem* child = shareRow(scene, shortName(frame), entry.self);
+        child->setToolTip(0, plainTip(writeFrame(frame)));
+        child->setData(0, kStackRole, static_cast<uint>(entry.heaviestStack));
+        item->addChild(child);
+    }
+    return item;
+}
+
+} // namespace
+
+Overview::Overview(Session& session, QWidget* parent)
+    : QWidget(parent)
+    , m_session(session)
+    , m_headline(plainLabel("Headline"))
+    , m_advice(plainLabel("Advice"))
+    , m_rows(new QTreeWidget)
+{
+    m_headline->setTextFormat(Qt::RichText);
+    m_rows->setObjectName("OverviewRows");
+    m_rows->setHeaderLabels({tr("Domain, and the frames where most of it is spent"), tr("Total"), tr("Share")});
+    setUpTable(*m_rows, tr("Domains and their top frames"), {0, 10, 22});
+    m_rows->setItemsExpandable(false);
+    m_rows->setCursor(Qt::PointingHandCursor);
+    setFocusProxy(m_rows);
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins(6, 8, 6, 4);
+    layout->addWidget(m_headline);
+    layout->addWidget(m_advice);
+    layout->addWidget(m_rows, 1);
+
+    const auto follow = [this](const QTreeWidgetItem* item) {
+        if (!isVisible() || m_job.isRunning() || m_session.isBusy())
+            return;
+        const Scene& scene = *m_session.scene();
+        if (item->parent()) {
+            const auto stack = scene.capture().tree.stack(static_cast<NodeId>(item->data(0, kStackRole).toUInt()));
+            m_session.select(scene.flame->boxOf(stack, stack.size() - 1, scene.capture().frames));
+        }
+        m_session.change([&](SceneRequest& request) {
+            request.isolatedDomain = item->parent() ? std::nullopt : std::optional(item->text(0).toStdString());
+        });
+        emit flameWanted();
+    };
+    connect(m_rows, &QTreeWidget::itemClicked, this, follow);
+    connect(m_rows, &QTreeWidget::itemActivated, this, follow);
+    connect(&session, &Session::sceneChanged, this, &Overview::refresh);
+    connect(&session, &Session::lookChanged, this, &Overview::refresh);
+    connect(&m_job, &LatestJob::failed, &session, &Session::failed);
+}
+
+void Overview::showEvent(QShowEvent*)
+{
+    refresh();
+}
+
+void Overview::refresh()
+{
+    constexpr std::size_t kFramesEach = 4;
+    const auto& scene = m_session.scene();
+    if (!scene || !isVisible()) {
+        m_job.cancel();
+        m_rows->clear();
+        return;
+    }
+    showText(*m_headline,
+             tr("<span style='font-size:x-large'>%1</span> &nbsp;%2<br>%3 under the rules %4. UNKNOWN is %5.")
+                 .arg(html(formatWeight(scene->totals->total, scene->unit())), html(scene->describe()),
+                      html(scene->capture().name), html(scene->rules().name),
+                      html(scene->withShare(scene->totals->unknown()))));
+    showText(*m_advice, qs(scene->advice));
+    m_job.start([this, scene](Progress& progress) {
+        return [this, scene, frames = topFramesByDomain(*scene, kFramesEach, progress)] {
+            m_rows->clear();
+            for (std::size_t i = 0; i < frames.size(); ++i)
+                m_rows->addTopLevelItem(
+                    domainRow(*scene, scene->totals->domains[i], frames[i], m_session.look().theme));
+            m_rows->expandAll();
+        };
+    });
+}
+
+} // namespace ringfire::ui

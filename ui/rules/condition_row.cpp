@@ -1,0 +1,112 @@
+#include "ui/rules/condition_row.h"
+
+#include "core/rules/patterns.h"
+#include "ui/common/labels.h"
+#include "ui/common/strings.h"
+#include "ui/common/theme.h"
+
+#include <QtWidgets>
+
+namespace ringfire::ui {
+
+ConditionRow::ConditionRow(const Condition& condition, QWidget* parent)
+    : QWidget(parent)
+    , m_given(condition.patterns)
+    , m_field(new QComboBox)
+    , m_operator(new QComboBox)
+    , m_patterns(new QPlainTextEdit(qs(join(condition.patterns, "\n"))))
+    , m_remove(new QToolButton)
+    , m_fault(plainLabel("PatternFault"))
+{
+    m_field->setObjectName("Field");
+    m_field->setAccessibleName(tr("Field"));
+    m_field->addItems({tr("name"), tr("file"), tr("name or file"), tr("kind")});
+    m_field->setCurrentIndex(static_cast<int>(condition.field));
+    m_operator->setObjectName("Operator");
+    m_operator->setAccessibleName(tr("Operator"));
+    m_operator->addItems({tr("equals"), tr("starts with"), tr("contains"), tr("matches the regex")});
+    m_operator->setCurrentIndex(static_cast<int>(condition.op));
+    m_patterns->setObjectName("Patterns");
+    m_patterns->setAccessibleName(tr("Patterns, one on each line"));
+    m_patterns->setPlaceholderText(tr("One pattern on each line; any may match"));
+    m_patterns->setFont(QFontDatabase::systemFont(QFontDatabase::FixedFont));
+    m_patterns->setWordWrapMode(QTextOption::WrapAnywhere);
+    m_patterns->setTabChangesFocus(true);
+    m_patterns->moveCursor(QTextCursor::End);
+    m_remove->setText(tr("Remove"));
+    m_remove->setAutoRaise(true);
+    setFocusProxy(m_patterns);
+
+    auto* top = new QHBoxLayout;
+    top->addWidget(m_field);
+    top->addWidget(m_operator);
+    top->addStretch();
+    top->addWidget(m_remove);
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins({});
+    layout->setSpacing(3);
+    layout->addLayout(top);
+    layout->addWidget(m_patterns);
+    layout->addWidget(m_fault);
+
+    connect(m_field, &QComboBox::currentIndexChanged, this, [this](int field) {
+        if (field == static_cast<int>(Field::Kind))
+            m_operator->setCurrentIndex(static_cast<int>(Operator::Equals));
+        emit edited();
+    });
+    connect(m_operator, &QComboBox::currentIndexChanged, this, &ConditionRow::edited);
+    connect(m_patterns, &QPlainTextEdit::textChanged, this, &ConditionRow::edited);
+    connect(m_patterns->document()->documentLayout(), &QAbstractTextDocumentLayout::documentSizeChanged, this,
+            &ConditionRow::fitPatterns, Qt::QueuedConnection);
+    connect(m_remove, &QToolButton::clicked, this, &ConditionRow::removeRequested);
+    fitPatterns();
+}
+
+void ConditionRow::fitPatterns()
+{
+    constexpr int kMostLines = 5;
+    const int lines = std::clamp(m_patterns->document()->lineCount(), 1, kMostLines);
+    m_patterns->setFixedHeight(lines * m_patterns->fontMetrics().lineSpacing() + 14);
+}
+
+Condition ConditionRow::condition() const
+{
+    Condition result{
+        static_cast<Field>(m_field->currentIndex()), static_cast<Operator>(m_operator->currentIndex()), {}};
+    if (!m_patterns->document()->isModified()) {
+        result.patterns = m_given;
+        return result;
+    }
+    for (const QString& line : m_patterns->toPlainText().split('\n', Qt::SkipEmptyParts))
+        result.patterns.push_back(line.toStdString());
+    return result;
+}
+
+bool ConditionRow::check(Theme theme)
+{
+    const Condition now = condition();
+    QList<QTextEdit::ExtraSelection> marks;
+    QString firstFault;
+    for (QTextBlock line = m_patterns->document()->begin(); line.isValid(); line = line.next()) {
+        const auto fault = patternFault(now.field, now.op, line.text().toStdString());
+        if (!fault || line.text().isEmpty())
+            continue;
+        QTextEdit::ExtraSelection mark{QTextCursor(line), {}};
+        mark.cursor.movePosition(QTextCursor::EndOfBlock, QTextCursor::KeepAnchor);
+        mark.format.setBackground(blend(errorColor(theme), palette().color(QPalette::Base), 0.75F));
+        marks << mark;
+        if (firstFault.isEmpty())
+            firstFault = qs(elideMiddle(*fault, 400)) + '.';
+    }
+    m_patterns->setExtraSelections(marks);
+    m_patterns->setAccessibleDescription(firstFault);
+    showFault(*m_fault, firstFault, theme);
+    return marks.empty();
+}
+
+void ConditionRow::setRemovable(bool removable)
+{
+    m_remove->setVisible(removable);
+}
+
+} // namespace ringfire::ui

@@ -1,0 +1,96 @@
+#include "ui/rules/match_list.h"
+
+#include "core/analysis/rule_effects.h"
+#include "core/analysis/short_name.h"
+#include "core/model/frame_text.h"
+#include "core/rules/explain.h"
+#include "ui/common/labels.h"
+#include "ui/common/strings.h"
+#include "ui/common/tables.h"
+
+#include <QtWidgets>
+
+namespace ringfire::ui {
+namespace {
+
+QString markedFrame(const Rule& rule, const Frame& frame)
+{
+    constexpr std::size_t kLength = 54;
+    const MatchedText matched = matchedText(rule, frame);
+    const QString name = matched.name ? htmlMarked(frame.name, matched.name, kLength)
+                                      : html(shortName({frame.name, {}, frame.kind}), kLength / 2);
+    if (matched.file)
+        return name + " " + htmlDim(htmlMarked(frame.file, matched.file, kLength / 2));
+    return name + " " + htmlDim(html(frame.file.empty() ? kindName(frame.kind) : baseName(frame.file), kLength));
+}
+
+} // namespace
+
+MatchList::MatchList(Session& session, QWidget* parent)
+    : QWidget(parent)
+    , m_session(session)
+    , m_count(plainLabel("MatchCount"))
+    , m_rows(new QTreeWidget)
+{
+    m_rows->setObjectName("Matches");
+    m_rows->setColumnCount(2);
+    m_rows->setHeaderHidden(true);
+    m_rows->setMinimumHeight(4 * fontMetrics().height());
+    m_rows->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Ignored);
+    setUpTable(*m_rows, tr("Frames that the rule matches"), {0, 8});
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins({});
+    layout->setSpacing(3);
+    layout->addWidget(m_count);
+    layout->addWidget(m_rows, 1);
+    connect(&session, &Session::sceneChanged, this, &MatchList::refresh);
+    connect(m_rows, &QTreeWidget::itemActivated, this, [this](const QTreeWidgetItem* item) {
+        const auto frame = static_cast<FrameId>(item->data(0, FirstFreeRole).toUInt());
+        if (const FrameTotal& total = (*m_session.scene()->frameTotals)[frame]; total.total > 0)
+            m_session.select(total.heaviestBox);
+    });
+}
+
+void MatchList::setRule(const std::string& id)
+{
+    m_rule = id;
+    refresh();
+}
+
+void MatchList::showEvent(QShowEvent*)
+{
+    refresh();
+}
+
+void MatchList::refresh()
+{
+    constexpr std::size_t kMostRows = 100;
+    m_rows->clear();
+    const auto& scene = m_session.scene();
+    const auto index = scene && isVisible() ? scene->rules().find(m_rule) : std::nullopt;
+    if (!index)
+        return showText(*m_count,
+                        scene ? tr("The frames that it matches are listed as you type.")
+                              : tr("Open a capture to see the frames that it matches."));
+    const auto rule = static_cast<RuleIndex>(*index);
+    const std::size_t count = scene->verdicts->framesMatching(rule).size();
+    showText(*m_count,
+             tr("Matches %1").arg(qs(formatCount(count, "frame")))
+                 + (count > kMostRows ? tr("; the heaviest %1:").arg(kMostRows) : QString()));
+    QList<QTreeWidgetItem*> items;
+    for (const FrameId id : heaviestMatches(*scene, rule, kMostRows)) {
+        const Frame frame = scene->capture().frames[id];
+        const Weight weight = (*scene->frameTotals)[id].total;
+        auto* item = new QTreeWidgetItem(
+            {qs(elideMiddle(frame.name, 200)), weight > 0 ? qs(formatWeight(weight, scene->unit())) : "–"});
+        item->setData(0, RichTextRole, markedFrame(scene->rules().rules[rule], frame));
+        item->setData(0, FirstFreeRole, static_cast<uint>(id));
+        item->setData(1, Qt::TextAlignmentRole, kAlignNumber);
+        item->setToolTip(0, plainTip(writeFrame(frame)));
+        item->setToolTip(1, weight > 0 ? QString() : tr("Not in the graph as it is now filtered"));
+        items << item;
+    }
+    m_rows->addTopLevelItems(items);
+}
+
+} // namespace ringfire::ui

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "ui/session/session.h"
+
+#include <QWidget>
+
+class QLabel;
+class QTreeWidget;
+
+namespace ringfire::ui {
+
+/// The frames that one rule matches, with the matched text marked. Activating one selects it in the graph.
+class MatchList : public QWidget {
+    Q_OBJECT
+public:
+    explicit MatchList(Session& session, QWidget* parent = nullptr);
+
+    void setRule(const std::string& id);
+
+protected:
+    void showEvent(QShowEvent* event) override;
+
+private:
+    void refresh();
+
+    Session& m_session;
+    std::string m_rule;
+    QLabel* m_count;
+    QTreeWidget* m_rows;
+};
+
+} // namespace ringfire::ui

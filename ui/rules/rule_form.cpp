@@ -1,0 +1,227 @@
+#include "ui/rules/rule_form.h"
+
+#include "core/analysis/rule_suggestions.h"
+#include "ui/common/labels.h"
+#include "ui/common/strings.h"
+#include "ui/rules/condition_row.h"
+#include "ui/rules/match_list.h"
+
+#include <QtWidgets>
+
+namespace ringfire::ui {
+
+RuleForm::RuleForm(Session& session, RuleStore& store, QWidget* parent)
+    : QScrollArea(parent)
+    , m_session(session)
+    , m_store(store)
+    , m_hint(new QLabel(tr("Choose a rule in the table, add one, or right-click a frame to make a rule from it.")))
+    , m_id(new QLineEdit)
+    , m_domain(new QComboBox)
+    , m_conditionLayout(new QVBoxLayout)
+    , m_note(new QLineEdit)
+    , m_fault(plainLabel("RuleFault"))
+    , m_matches(new MatchList(session))
+{
+    setWindowTitle(tr("Edit rule"));
+    setFrameShape(QFrame::NoFrame);
+    setWidgetResizable(true);
+    m_hint->setWordWrap(true);
+    m_hint->setAlignment(Qt::AlignTop);
+    m_hint->setForegroundRole(QPalette::PlaceholderText);
+    m_fields = buildFields();
+    auto* page = new QWidget;
+    auto* layout = new QVBoxLayout(page);
+    layout->setContentsMargins(4, 4, 4, 4);
+    layout->addWidget(m_hint);
+    layout->addWidget(m_fields);
+    setWidget(page);
+
+    m_pause.setSingleShot(true);
+    m_pause.setInterval(50);
+    connect(&m_pause, &QTimer::timeout, this, &RuleForm::apply);
+    connect(m_id, &QLineEdit::textEdited, this, [this] { onEdited("id"); });
+    connect(m_domain, &QComboBox::currentTextChanged, this, [this] { onEdited("domain"); });
+    connect(m_note, &QLineEdit::textEdited, this, [this] { onEdited("note"); });
+    connect(&store, &RuleStore::aboutToChange, this, &RuleForm::flush);
+    connect(&store, &RuleStore::changed, this, &RuleForm::follow);
+    connect(&store, &RuleStore::choiceChanged, this, &RuleForm::follow);
+    follow();
+}
+
+QWidget* RuleForm::buildFields()
+{
+    m_id->setObjectName("RuleId");
+    m_domain->setObjectName("RuleDomain");
+    m_domain->setEditable(true);
+    m_domain->setInsertPolicy(QComboBox::NoInsert);
+    m_domain->setMaxVisibleItems(20);
+    m_domain->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+    m_domain->setMinimumContentsLength(10);
+    m_domain->setToolTip(tr("Choose a domain, or type the name of a new one"));
+    m_note->setObjectName("RuleNote");
+    m_note->setAccessibleName(tr("Note"));
+    m_note->setPlaceholderText(tr("Note: why this rule exists"));
+    auto* more = new QToolButton;
+    more->setObjectName("AddCondition");
+    more->setText(tr("Add condition"));
+    more->setToolTip(tr("All conditions must hold on the same frame"));
+    connect(more, &QToolButton::clicked, this, [this] {
+        const bool hasFile =
+            std::ranges::any_of(m_conditions, [](const auto* row) { return row->condition().field == Field::File; });
+        addCondition({hasFile ? Field::Name : Field::File, Operator::Contains, {}})->setFocus();
+    });
+
+    auto* top = new QHBoxLayout;
+    for (const auto& [text, field] : {std::pair<QString, QWidget*>(tr("Id"), m_id), {tr("Domain"), m_domain}}) {
+        auto* label = new QLabel(text);
+        label->setBuddy(field);
+        top->addWidget(label);
+        top->addWidget(field, 1);
+    }
+    auto* bottom = new QHBoxLayout;
+    bottom->addWidget(more);
+    bottom->addWidget(m_note, 1);
+    auto* fields = new QWidget;
+    auto* layout = new QVBoxLayout(fields);
+    layout->setContentsMargins({});
+    layout->addLayout(top);
+    layout->addLayout(m_conditionLayout);
+    layout->addLayout(bottom);
+    layout->addWidget(m_fault);
+    layout->addWidget(m_matches, 1);
+    return fields;
+}
+
+void RuleForm::follow()
+{
+    if (m_ownChange)
+        return;
+    const auto chosen = m_store.chosen();
+    const std::optional<Rule> rule = chosen ? std::optional(m_store.set().rules[*chosen]) : std::nullopt;
+    if (m_draftPlace && !rule) {
+        m_draftPlace = std::min(*m_draftPlace, m_store.set().ownRules);
+        return;
+    }
+    m_draftPlace.reset();
+    m_hint->setVisible(!rule);
+    m_fields->setVisible(rule.has_value());
+    if (std::exchange(m_shown, rule) != rule && rule)
+        load(*rule);
+}
+
+void RuleForm::startDraft(std::size_t place)
+{
+    m_store.choose({});
+    m_draftPlace = place;
+    m_hint->hide();
+    m_fields->show();
+    load({unusedId(m_store.set(), "new-rule"), std::string(kNewDomain), {Condition()}});
+    m_conditions[0]->setFocus();
+}
+
+void RuleForm::focusDomain()
+{
+    m_domain->setFocus();
+    m_domain->lineEdit()->selectAll();
+}
+
+void RuleForm::load(const Rule& rule)
+{
+    m_id->setText(qs(rule.id));
+    m_id->setCursorPosition(0);
+    m_note->setText(qs(rule.note));
+    m_note->setCursorPosition(0);
+    m_note->setToolTip(rule.note.empty() ? QString() : plainTip(rule.note));
+    QStringList domains;
+    for (const auto& names : {m_store.set().domainNames(), builtInDomains()})
+        std::ranges::transform(names, std::back_inserter(domains), qs);
+    domains.removeDuplicates();
+    domains.sort();
+    m_domain->clear();
+    m_domain->addItems(domains);
+    m_domain->setCurrentIndex(static_cast<int>(domains.indexOf(qs(rule.domain))));
+    m_domain->setEditText(qs(rule.domain));
+    qDeleteAll(std::exchange(m_conditions, {}));
+    for (const Condition& condition : rule.conditions)
+        addCondition(condition);
+    m_fault->hide();
+    m_matches->setRule(rule.id);
+    m_pause.stop();
+}
+
+ConditionRow* RuleForm::addCondition(const Condition& condition)
+{
+    auto* row = new ConditionRow(condition);
+    m_conditions << row;
+    m_conditionLayout->addWidget(row);
+    connect(row, &ConditionRow::edited, this, [this] { onEdited("conditions"); });
+    connect(row, &ConditionRow::removeRequested, this, [this, row] {
+        m_conditions.removeOne(row);
+        row->hide();
+        row->deleteLater();
+        tidyConditions();
+        onEdited("removal");
+    });
+    tidyConditions();
+    return row;
+}
+
+void RuleForm::tidyConditions()
+{
+    QWidget* last = m_domain;
+    for (ConditionRow* row : std::as_const(m_conditions)) {
+        row->setRemovable(m_conditions.size() > 1);
+        for (QWidget* field : row->findChildren<QWidget*>(Qt::FindDirectChildrenOnly)) {
+            if (field->focusPolicy() != Qt::NoFocus)
+                setTabOrder(std::exchange(last, field), field);
+        }
+    }
+}
+
+void RuleForm::onEdited(const QString& field)
+{
+    m_editedField = field;
+    m_pause.start();
+}
+
+void RuleForm::flush()
+{
+    if (m_pause.isActive())
+        apply();
+}
+
+void RuleForm::apply()
+{
+    m_pause.stop();
+    const auto chosen = m_store.chosen();
+    if (!chosen && !m_draftPlace)
+        return;
+    Rule rule = m_shown.value_or(Rule());
+    rule.id = m_id->isModified() || !m_shown ? m_id->text().trimmed().toStdString() : rule.id;
+    rule.note = m_note->isModified() ? m_note->text().toStdString() : rule.note;
+    rule.domain = m_domain->currentText().trimmed().toStdString();
+    rule.conditions.clear();
+    bool valid = true;
+    for (ConditionRow* row : std::as_const(m_conditions)) {
+        valid &= row->check(m_session.look().theme);
+        if (Condition condition = row->condition(); !condition.patterns.empty())
+            rule.conditions.push_back(std::move(condition));
+    }
+    QString fault = rule.conditions.empty() && chosen ? tr("A rule needs a pattern.") : QString();
+    if (valid && !rule.conditions.empty()) {
+        const QScopedValueRollback own(m_ownChange, true);
+        fault = m_store.tryStep(
+            {chosen ? tr("edit rule") : tr("add rule"),
+             [&](RuleEdit& edit) { chosen ? edit.replaceRule(*chosen, rule) : edit.insertRule(*m_draftPlace, rule); },
+             rule.id, m_editedField});
+    }
+    showFault(*m_fault, fault, m_session.look().theme);
+    if (const auto stored = m_store.chosen()) {
+        m_draftPlace.reset();
+        m_shown = m_store.set().rules[*stored];
+        if (!chosen || m_editedField == "id")
+            m_matches->setRule(m_shown->id);
+    }
+}
+
+} // namespace ringfire::ui
