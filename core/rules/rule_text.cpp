@@ -92,6 +92,11 @@ Lines changed(const Lines& lines, const TomlEntries& before, const TomlEntries& 
         if (isConditionKey(entry.key) && !entryNamed(before, entry.key))
             newConditions.push_back(&entry);
     }
+    const auto conditionsOf = [](TomlEntries entries) {
+        std::erase_if(entries, [](const TomlEntry& entry) { return !isConditionKey(entry.key); });
+        return entries;
+    };
+    const bool sameConditions = conditionsOf(before) == conditionsOf(after);
     Lines out;
     bool inSubtable = false;
     for (const TomlLine& line : lines) {
@@ -104,13 +109,14 @@ Lines changed(const Lines& lines, const TomlEntries& before, const TomlEntries& 
         }
         const bool spellsADefault =
             !was && !now && (line.key == "enabled" || line.key == "note" || line.key == "precedence");
-        if (line.key.empty() || line.key.starts_with("[[") || spellsADefault)
+        if (line.key.empty() || line.key.starts_with("[[") || spellsADefault || (sameConditions && !was && !now))
             out.push_back(line);
         else // Conditions in a table of their own are written again as dotted keys.
             supersede(line, now && !inSubtable ? std::optional(rewritten(line, was, *now)) : std::nullopt, out);
     }
     for (std::size_t i = 0; i < after.size(); ++i) {
-        const bool isImplied = std::ranges::count(before, after[i]) > 0 && !isConditionKey(after[i].key);
+        const bool isImplied =
+            std::ranges::count(before, after[i]) > 0 && (sameConditions || !isConditionKey(after[i].key));
         if (!isImplied && std::ranges::count(out, after[i].key, &TomlLine::key) == 0)
             addEntry(after, i, out);
     }

@@ -1,0 +1,2 @@
+add_executable(ringfire_perf EXCLUDE_FROM_ALL edit_latency.cpp)
+target_link_libraries(ringfire_perf PRIVATE ringfire_ui)

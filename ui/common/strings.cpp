@@ -22,8 +22,14 @@ QString htmlMarked(std::string_view text, std::optional<TextSpan> marked, std::s
         before = "…" + before.right(room);
     if (after.size() > room + spare)
         after = after.left(room + spare) + "…";
-    return before.toHtmlEscaped() + "<b><u>" + html(text.substr(marked->start, marked->length), most) + "</u></b>"
+    return before.toHtmlEscaped() + htmlStressed(html(text.substr(marked->start, marked->length), most))
         + after.toHtmlEscaped();
+}
+
+QString htmlStressed(const QString& rich)
+{
+    return "<b style='background-color:rgba(250,200,40,0.3);color:"
+        + QApplication::palette().color(QPalette::Text).name() + "'>" + rich + "</b>";
 }
 
 QString plainTip(std::string_view text)

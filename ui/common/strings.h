@@ -36,5 +36,7 @@ QString plainTip(std::string_view text);
 /// A square of colour, in rich text.
 QString htmlSwatch(Rgb color);
 QString htmlDim(const QString& rich);
+/// In bold, as if gone over with a marker pen.
+QString htmlStressed(const QString& rich);
 
 } // namespace ringfire::ui

@@ -1,9 +1,10 @@
 #include "ui/common/tables.h"
 
+#include <QAbstractTextDocumentLayout>
 #include <QApplication>
 #include <QHeaderView>
 #include <QPainter>
-#include <QStaticText>
+#include <QTextDocument>
 
 namespace ringfire::ui {
 
@@ -26,13 +27,22 @@ void CellDelegate::paint(QPainter* painter, const QStyleOptionViewItem& option, 
         painter->fillRect(bar, color);
     }
     if (!rich.isEmpty()) {
-        QStaticText text("<nobr>" + rich + "</nobr>");
-        text.setTextFormat(Qt::RichText);
-        painter->setPen(cell.palette.color(QPalette::Text));
-        painter->drawStaticText(cell.rect.left() + 3,
-                                cell.rect.top() + (cell.rect.height() - cell.fontMetrics.height()) / 2, text);
+        QTextDocument text;
+        text.setDefaultFont(cell.font);
+        text.setDocumentMargin(0);
+        text.setHtml(rich);
+        QAbstractTextDocumentLayout::PaintContext context;
+        context.palette = cell.palette;
+        painter->translate(cell.rect.left() + 3,
+                           cell.rect.top() + (cell.rect.height() - cell.fontMetrics.height()) / 2.0);
+        text.documentLayout()->draw(painter, context);
     }
     painter->restore();
+}
+
+QSize CellDelegate::sizeHint(const QStyleOptionViewItem& option, const QModelIndex& index) const
+{
+    return QStyledItemDelegate::sizeHint(option, index).expandedTo({0, option.fontMetrics.height() + 4});
 }
 
 void setUpTable(QTreeView& view, const QString& accessibleName, const QList<int>& widths)

@@ -99,7 +99,7 @@ QString Inspector::frameLink(std::size_t part, std::size_t depth, std::optional<
     if (matched.file)
         return text + " " + htmlDim(htmlMarked(frame.file, matched.file, kLength));
     if (markedBy && !matched.name)
-        return text + " " + htmlDim("<b><u>" + qs(kindName(frame.kind)) + "</u></b>");
+        return text + " " + htmlStressed(qs(kindName(frame.kind)));
     return text + " " + htmlDim(html(baseName(placeOf(frame)), kLength));
 }
 

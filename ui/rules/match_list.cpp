@@ -20,7 +20,7 @@ QString markedFrame(const Rule& rule, const Frame& frame)
     const QString name = matched.name ? htmlMarked(frame.name, matched.name, kLength)
                                       : html(shortName({frame.name, {}, frame.kind}), kLength / 2);
     if (matched.file)
-        return name + " " + htmlDim(htmlMarked(frame.file, matched.file, kLength / 2));
+        return name + " " + htmlDim(htmlMarked(frame.file, matched.file, kLength * 2 / 3));
     return name + " " + htmlDim(html(frame.file.empty() ? kindName(frame.kind) : baseName(frame.file), kLength));
 }
 

@@ -1,0 +1,62 @@
+"""What the timing cases share: running a program under a clock, and printing it beside its yardstick."""
+
+import json
+import os
+import statistics
+import subprocess
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).resolve().parents[2]
+BIN = ROOT / "build/bin"
+
+
+@dataclass
+class Options:
+    folder: Path  # holds the inputs from one run to the next
+    runs: int
+    scale: float  # of each input's full size
+
+
+@dataclass
+class Cost:
+    seconds: float
+    megabytes: float
+    output: str
+
+    def json(self) -> Any:
+        return json.loads(self.output)
+
+
+def run_once(*command: str | Path) -> Cost:
+    # A child's peak memory starts from that of its parent, so this process must stay small.
+    with tempfile.TemporaryFile("w+") as output:
+        start = time.perf_counter()
+        process = subprocess.Popen(command, stdout=output, stderr=subprocess.DEVNULL)
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - start
+        process.returncode = os.waitstatus_to_exitcode(status)
+        if process.returncode != 0:
+            raise SystemExit(f"{' '.join(map(str, command))} ended with status {process.returncode}")
+        output.seek(0)
+        return Cost(seconds, usage.ru_maxrss * 1024 / 1e6, output.read())
+
+
+def median_cost(runs: int, *command: str | Path) -> Cost:
+    costs = [run_once(*command) for _ in range(runs)]
+    return Cost(
+        statistics.median(cost.seconds for cost in costs), max(cost.megabytes for cost in costs), costs[0].output
+    )
+
+
+def report(name: str, cost: Cost, yardstick: Cost, targets: tuple[float, float] | None = None) -> None:
+    """The targets are shares of the yardstick's time and memory."""
+    ratios = cost.seconds / yardstick.seconds, cost.megabytes / yardstick.megabytes
+    line = f"  {name:<26}{cost.seconds:7.2f} s{cost.megabytes:7.0f} MB   time {ratios[0]:.3f}  memory {ratios[1]:.3f}"
+    if targets:
+        met = ratios[0] <= targets[0] and ratios[1] <= targets[1]
+        line += f"   {'within' if met else 'MISSES'} {targets[0]} and {targets[1]}"
+    print(line, flush=True)
