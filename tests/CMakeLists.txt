@@ -15,7 +15,7 @@ add_dependencies(test_support ringfire-cli)
 function(ringfire_tests folder)
     ringfire_sources(sources ${folder}/*.cpp)
     add_executable(${folder}_tests ${sources})
-    set_target_properties(${folder}_tests PROPERTIES AUTOMOC ON)
+    ringfire_automoc(${folder}_tests)
     target_link_libraries(${folder}_tests PRIVATE test_support ${ARGN})
     target_precompile_headers(${folder}_tests PRIVATE
         <QTest> <absl/container/flat_hash_map.h> <fmt/core.h> <nlohmann/json.hpp> <rapidcheck.h> <filesystem>)

@@ -49,7 +49,7 @@ std::string relisted(const TomlLine& line, const TomlEntry& before, const TomlEn
             item = {now[i].text, line.items[i].above, line.items[i].after};
         for (const std::string& comment : item.above)
             list += indent + comment + "\n";
-        list += indent + item.text + (item.after.empty() ? "," : ", ") + item.after + "\n";
+        list += indent + item.text + "," + item.after + "\n";
     }
     return list + "]";
 }

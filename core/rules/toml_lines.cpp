@@ -54,7 +54,8 @@ private:
         const std::string comment(m_text.substr(m_at, m_text.find('\n', m_at) - m_at));
         m_line.comments.push_back(comment);
         if (m_depth > 0 && m_itemOnLine)
-            m_line.items.back().after = comment;
+            m_line.items.back().after =
+                std::string(m_text.substr(0, m_at).substr(m_text.find_last_not_of(" \t", m_at - 1) + 1)) + comment;
         else
             m_above.push_back(comment);
         m_at += comment.size();

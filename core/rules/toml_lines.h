@@ -15,7 +15,7 @@ struct TomlLine {
     struct Item {
         std::string text;
         std::vector<std::string> above;
-        std::string after;
+        std::string after; ///< with the spaces that lead up to it
     };
 
     Kind kind = Kind::Blank;

@@ -34,3 +34,11 @@ function(ringfire_sources out)
     file(GLOB_RECURSE found CONFIGURE_DEPENDS ${ARGN})
     set(${out} ${found} PARENT_SCOPE)
 endfunction()
+
+# Under Ninja, moc runs again only when a file that it has read changes, and so would miss a new one.
+function(ringfire_automoc target)
+    get_target_property(sources ${target} SOURCES)
+    set(listing ${CMAKE_CURRENT_BINARY_DIR}/${target}_sources.txt)
+    file(CONFIGURE OUTPUT ${listing} CONTENT "${sources}" @ONLY)
+    set_target_properties(${target} PROPERTIES AUTOMOC ON AUTOGEN_TARGET_DEPENDS ${listing})
+endfunction()

@@ -74,7 +74,7 @@ private slots:
         const std::string stacks = scratch.write("in.folded", "ab 3\n");
         const CliResult checked = runCli({"rules", "check", file, stacks});
         QCOMPARE(checked.status, 0);
-        VERIFY_CONTAINS(checked.out, "shadowed by wide");
+        VERIFY_CONTAINS(checked.out, "always loses to wide");
         VERIFY_CONTAINS(checked.out, "matches nothing");
         QCOMPARE(runCli({"rules", "check", file, stacks, "--strict"}).status, 3);
         scratch.write("team.toml", text + "[[example]]\nstack = 'q'\ndomain = 'X'\n");

@@ -74,7 +74,7 @@ private slots:
             shortened("void cutlass::Kernel<cutlass_80_tensorop_s1688gemm>(cutlass_80_tensorop_s1688gemm::Params)"),
             "cutlass_80_tensorop_s1688gemm"s);
         QCOMPARE(shortened("_Z6kernelPfi"), "kernel"s);
-        QCOMPARE(shortened("a<<b(("), "a<<b(("s);
+        QCOMPARE(shortened("void ns::cutShort<int, std::pa"), "cutShort"s);
     }
 
     void exportedStacksReadBackWithTheSameDomains()

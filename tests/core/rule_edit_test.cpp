@@ -11,48 +11,11 @@
 using namespace ringfire;
 using namespace ringfire::test;
 
-namespace {
-
-constexpr std::string_view kTeamRules = R"(# Our rules.
-format = 1   # do not change
-
-# Communication
-
-# Why a exists.
-[[rule]]
-id     = 'a'  # first
-domain = "NET"
-name.prefix = [
-  'one',  # the usual
-  # rare:
-  "t#wo",
-]
-
-[[rule]]
-id = "b"
-domain = "NET"
-name = { contains = "b", prefix = "x" } # inline
-enabled = true
-
-# Compute
-
-[[rule]]
-id = "c"
-domain = "MOE"
-note = """
-[[rule]]
-# not a comment"""
-[rule.file]
-contains = "c.py" # own table
-
-# The end.
-)";
-
-} // namespace
-
 /// Changing a rule file's text, and what the editor works out about rules.
 class RuleEditTest : public QObject {
     Q_OBJECT
+
+    static std::string teamRules() { return readText(dataPath("rules/layouts.toml")); }
 
     static RuleSource sourceOf(std::string_view text)
     {
@@ -67,7 +30,7 @@ class RuleEditTest : public QObject {
     }
 
     static std::string withRule(std::size_t index, const std::function<void(Rule&)>& change,
-                                std::string_view text = kTeamRules)
+                                const std::string& text = teamRules())
     {
         Rule rule = rulesOf(text)->rules[index];
         change(rule);
@@ -76,7 +39,7 @@ class RuleEditTest : public QObject {
 
     static void changeAtRandom(RuleEdit& edit, std::mt19937& random, int serial)
     {
-        const std::array words{"x", "a'b", R"(q"\)", "# hash", "line\nbreak", "é"};
+        const std::array words{"x", "a'b", "q\"\\", "# hash", "line\nbreak", "é"};
         const auto word = [&] { return std::string(words[random() % words.size()]); };
         const std::size_t index = random() % edit.set().rules.size();
         Rule rule = edit.set().rules[index];
@@ -86,7 +49,9 @@ class RuleEditTest : public QObject {
         case 2: return edit.addExample({word(), "NET"});
         case 3: return edit.setPrecedence(toId<Precedence>(random() % 2));
         case 4: rule.id = fmt::format("copy{}", serial); return edit.insertRule(random() % (index + 2), rule);
-        case 5: rule.conditions[0].patterns.push_back(word()); break;
+        case 5:
+            rule.conditions[0].patterns.push_back(rule.conditions[0].field == Field::Kind ? "kernel" : word());
+            break;
         case 6: rule.conditions = {{toId<Field>(random() % 3), toId<Operator>(random() % 3), {word()}}}; break;
         case 7: rule.note = random() % 2 ? word() : ""; break;
         default: rule.enabled = !rule.enabled;
@@ -103,29 +68,29 @@ class RuleEditTest : public QObject {
     }
 
 private slots:
-    void noEditLeavesEveryByte() { QCOMPARE(RuleText(kTeamRules).text(), std::string(kTeamRules)); }
+    void noEditLeavesEveryByte() { QCOMPARE(RuleText(teamRules()).text(), teamRules()); }
 
     void anEditChangesOnlyItsOwnText()
     {
-        QCOMPARE(withRule(0, [](Rule& r) { r.id = "z"; }), replaceAll(kTeamRules, "'a'", "\"z\""));
+        QCOMPARE(withRule(0, [](Rule& r) { r.id = "z"; }), replaceAll(teamRules(), "'a'", "\"z\""));
         QCOMPARE(withRule(0, [](Rule& r) { r.conditions[0].op = Operator::Equals; }),
-                 replaceAll(kTeamRules, "name.prefix", "name.equals"));
+                 replaceAll(teamRules(), "name.prefix", "name.equals"));
         QCOMPARE(withRule(0, [](Rule& r) { r.conditions[0].patterns.emplace_back("three"); }),
-                 replaceAll(kTeamRules, "\"t#wo\",\n", "\"t#wo\",\n  \"three\",\n"));
+                 replaceAll(teamRules(), "\"t#wo\",\n", "\"t#wo\",\n  \"three\",\n"));
         QCOMPARE(withRule(0, [](Rule& r) { r.conditions[0].patterns[0] = "1"; }),
-                 replaceAll(kTeamRules, "'one'", "\"1\""));
-        QCOMPARE(withRule(1, [](Rule& r) { r.enabled = false; }), replaceAll(kTeamRules, "true", "false"));
-        QCOMPARE(withRule(2, [](Rule& r) { r.domain = "X"; }), replaceAll(kTeamRules, "MOE", "X"));
-        const std::string windows = replaceAll(kTeamRules, "\n", "\r\n");
+                 replaceAll(teamRules(), "'one'", "\"1\""));
+        QCOMPARE(withRule(1, [](Rule& r) { r.enabled = false; }), replaceAll(teamRules(), "true", "false"));
+        QCOMPARE(withRule(2, [](Rule& r) { r.domain = "X"; }), replaceAll(teamRules(), "MOE", "X"));
+        const std::string windows = replaceAll(teamRules(), "\n", "\r\n");
         QCOMPARE(withRule(0, [](Rule& r) { r.id = "z"; }, windows), replaceAll(windows, "'a'", "\"z\""));
     }
 
     void aRuleTakesItsCommentAlongAndSectionsStay()
     {
-        const RuleSource down = edited(sourceOf(kTeamRules), [](RuleEdit& edit) { edit.moveRule(0, 1); });
+        const RuleSource down = edited(sourceOf(teamRules()), [](RuleEdit& edit) { edit.moveRule(0, 1); });
         VERIFY_CONTAINS(down.text, "# Communication\n\n[[rule]]\nid = \"b\"");
         VERIFY_CONTAINS(down.text, "enabled = true\n\n# Why a exists.\n[[rule]]");
-        QCOMPARE(edited(down, [](RuleEdit& edit) { edit.moveRule(1, 0); }).text, std::string(kTeamRules));
+        QCOMPARE(edited(down, [](RuleEdit& edit) { edit.moveRule(1, 0); }).text, teamRules());
         VERIFY_CONTAINS(edited(down, [](RuleEdit& edit) { edit.removeRule(2); }).text, "# Compute\n\n# The end.\n");
     }
 
@@ -135,7 +100,7 @@ private slots:
         const std::string extending = "format = 1 # here\nextends = 'mosaic' # base\n";
         QVERIFY(holds(60, [&](unsigned seed) {
             std::mt19937 random(seed);
-            RuleSource source = sourceOf(seed % 8 == 0 ? extending : seed % 8 == 1 ? inlined : std::string(kTeamRules));
+            RuleSource source = sourceOf(seed % 8 == 0 ? extending : seed % 8 == 1 ? inlined : teamRules());
             const std::string comments = RuleText(source.text).comments();
             for (int step = 0; step < 12; ++step) {
                 RuleEdit edit(source);
@@ -165,7 +130,7 @@ private slots:
         VERIFY_CONTAINS(
             errorOf([] { withRule(0, [](Rule& r) { r.conditions.push_back(Condition(r.conditions[0])); }); }),
             "only one name.prefix");
-        VERIFY_CONTAINS(errorOf([] { RuleEdit(sourceOf(kTeamRules)).removeDomain("MOE"); }), "rule c uses MOE");
+        VERIFY_CONTAINS(errorOf([] { RuleEdit(sourceOf(teamRules())).removeDomain("MOE"); }), "rule c uses MOE");
     }
 
     void suggestionsLeaveOutWhatDiffersBetweenRuns()

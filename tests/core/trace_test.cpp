@@ -31,7 +31,7 @@ class TraceTest : public QObject {
 
     static std::vector<std::string> randomEvents(std::mt19937& random)
     {
-        const std::array names{"a", "b}, {", R"(q\"ph\": )", "é]", "c"};
+        const std::array names{"a", "b}, {", "q\\\"ph\\\": ", "é]", "c"};
         const auto below = [&](unsigned end) { return static_cast<int>(random() % end); };
         std::vector<std::string> events;
         for (int i = 0; i < 25; ++i) {
@@ -130,11 +130,11 @@ private slots:
 
     void unescapedQuotesLoseNoEvent()
     {
-        QVERIFY(holds(40, [](unsigned seed) {
+        const std::array faults{R"("text":"say "hi" twice")", "\"text\":\"6\" nail\"", R"("path":"C:\users\x")",
+                                R"("speed":inf)", R"("empty": ,"next":1)"};
+        QVERIFY(holds(40, [&](unsigned seed) {
             std::mt19937 random(seed);
             std::vector<std::string> events = randomEvents(random);
-            const std::array faults{R"("text":"say "hi" twice")", R"("text":"6" nail")", R"("path":"C:\users\x")",
-                                    R"("speed":inf)", R"("empty": ,"next":1)"};
             const std::size_t place = random() % events.size();
             events.insert(events.begin() + static_cast<std::ptrdiff_t>(place), event("cpu_op", "hurt", 900, 5));
             const std::string sound = stacksOf(*loadText(trace(events)), Metric::CpuTime);

@@ -197,6 +197,7 @@ private slots:
     {
         const Driver app;
         openBoth(app);
+        app.child<QTreeWidget>("DomainRows").keyboardSearch("BACK");
         Driver::enterText("GRAD");
         app.click("RenameDomain");
         QCOMPARE(app.totals(), "GRAD=80 UNKNOWN=20"s);

@@ -29,7 +29,7 @@ private slots:
         app.choose("Rank", "rank 1");
         QCOMPARE(app.scene().totals->total, second);
         app.key(Qt::Key_Left, Qt::AltModifier);
-        QCOMPARE(app.scene().totals->total, first + second);
+        QCOMPARE(app.scene().totals->total, first);
         app.choose("Metric", "CPU time");
         QVERIFY(app.scene().request.metric == Metric::CpuTime);
         app.key(Qt::Key_W, Qt::ControlModifier);

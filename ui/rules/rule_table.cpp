@@ -56,8 +56,7 @@ RuleTable::RuleTable(Session& session, RuleStore& store, const RuleFindings& fin
     connect(m_view->selectionModel(), &QItemSelectionModel::selectionChanged, this,
             [chooseRow](const QItemSelection& rows) { chooseRow(rows.indexes().value(0)); });
     connect(m_view, &QTreeView::clicked, this, chooseRow);
-    // Rows that go take their selection along, which is no choice of the user's.
-    connect(m_view->model(), &QAbstractItemModel::rowsAboutToBeRemoved, this, &RuleTable::followChoice);
+
     connect(&store, &RuleStore::changed, this, &RuleTable::followChoice);
     connect(&store, &RuleStore::choiceChanged, this, &RuleTable::followChoice);
     connect(&store, &RuleStore::refused, m_banner, [this](const QString& reason) { m_banner->showMessage(reason); });

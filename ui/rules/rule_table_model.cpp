@@ -26,20 +26,15 @@ RuleTableModel::RuleTableModel(Session& session, RuleStore& store, const RuleFin
 
 void RuleTableModel::refresh()
 {
-    // Rows come and go at the end and the rest change their content, which keeps the view's place.
-    const int rows = static_cast<int>(m_store.set().rules.size());
-    const int had = rowCount();
-    if (rows > had)
-        beginInsertRows({}, had, rows - 1);
-    else if (rows < had)
-        beginRemoveRows({}, rows, had - 1);
+    // A reset would end a drag, and lose the view's place.
+    const bool resets = m_rules->rules.size() != m_store.set().rules.size();
+    if (resets)
+        beginResetModel();
     m_rules = m_store.source().set;
-    if (rows > had)
-        endInsertRows();
-    else if (rows < had)
-        endRemoveRows();
-    if (rows > 0)
-        emit dataChanged(index(0, 0), index(rows - 1, ColumnCount - 1));
+    if (resets)
+        endResetModel();
+    else if (rowCount() > 0)
+        emit dataChanged(index(0, 0), index(rowCount() - 1, ColumnCount - 1));
 }
 
 int RuleTableModel::rowCount(const QModelIndex& parent) const
