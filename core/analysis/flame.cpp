@@ -20,7 +20,11 @@ Boxes makeBoxes(const Capture& capture, const Weights& weights, const FlameOptio
     for (std::size_t frame = 0; frame < shown.size(); ++frame)
         shown[frame] = isShown(capture.frames[toId<FrameId>(frame)], options.frames);
     Boxes boxes{{}, std::vector<NodeId>(tree.size())};
+    const bool canMerge =
+        options.direction == Direction::BottomUp || options.collapseRecursion || std::ranges::count(shown, 0) > 0;
     const auto extend = [&](NodeId box, FrameId frame) {
+        if (!canMerge)
+            return boxes.tree.append(box, frame);
         const bool skip = !shown[toIndex(frame)] || (options.collapseRecursion && boxes.tree.frame(box) == frame);
         return skip ? box : boxes.tree.child(box, frame);
     };

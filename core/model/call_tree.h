@@ -34,11 +34,15 @@ public:
     {
         const std::uint64_t key = (std::uint64_t{toIndex(parent)} << 32) | toIndex(frame);
         const auto [entry, added] = m_children.try_emplace(key, toId<NodeId>(m_frames.size()));
-        if (added) {
-            m_frames.push_back(frame);
-            m_parents.push_back(parent);
-        }
-        return entry->second;
+        return added ? append(parent, frame) : entry->second;
+    }
+
+    /// Quicker, for a tree that is built with this alone and so never looks a child up.
+    NodeId append(NodeId parent, FrameId frame)
+    {
+        m_frames.push_back(frame);
+        m_parents.push_back(parent);
+        return toId<NodeId>(m_frames.size() - 1);
     }
     [[nodiscard]] std::size_t size() const { return m_frames.size(); }
     [[nodiscard]] FrameId frame(NodeId node) const { return m_frames[toIndex(node)]; }

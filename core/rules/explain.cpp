@@ -70,14 +70,20 @@ std::vector<FailedExample> failingExamples(const std::shared_ptr<const RuleSet>&
     return failures;
 }
 
-MatchedText matchedText(const Rule& rule, const Frame& frame)
+std::vector<MatchedText> matchedText(const Rule& rule, const std::vector<Frame>& frames)
 {
-    MatchedText matched;
+    std::vector<std::string_view> texts;
+    for (const Frame& frame : frames)
+        texts.insert(texts.end(), {frame.name, frame.file});
+    std::vector<MatchedText> matched(frames.size());
     for (const Condition& condition : rule.conditions) {
-        if (!matched.name && (condition.field == Field::Name || condition.field == Field::Any))
-            matched.name = findMatch(condition, frame.name);
-        if (!matched.file && (condition.field == Field::File || condition.field == Field::Any))
-            matched.file = findMatch(condition, frame.file);
+        const auto found = findMatches(condition, texts);
+        for (std::size_t i = 0; i < frames.size(); ++i) {
+            if (!matched[i].name && (condition.field == Field::Name || condition.field == Field::Any))
+                matched[i].name = found[2 * i];
+            if (!matched[i].file && (condition.field == Field::File || condition.field == Field::Any))
+                matched[i].file = found[2 * i + 1];
+        }
     }
     return matched;
 }

@@ -42,6 +42,6 @@ struct MatchedText {
     std::optional<TextSpan> name;
     std::optional<TextSpan> file;
 };
-MatchedText matchedText(const Rule& rule, const Frame& frame);
+std::vector<MatchedText> matchedText(const Rule& rule, const std::vector<Frame>& frames);
 
 } // namespace ringfire

@@ -176,9 +176,13 @@ std::string toRegex(const Condition& condition)
     return join(parts, "|");
 }
 
-std::optional<TextSpan> findMatch(const Condition& condition, std::string_view text)
+std::vector<std::optional<TextSpan>> findMatches(const Condition& condition, std::span<const std::string_view> texts)
 {
-    return Patterns(condition).find(text, true);
+    const Patterns patterns(condition);
+    std::vector<std::optional<TextSpan>> found;
+    for (const std::string_view text : texts)
+        found.push_back(patterns.find(text, true));
+    return found;
 }
 
 std::vector<std::vector<std::uint8_t>> matchAll(std::span<const Condition* const> conditions, const StringPool& pool,

@@ -17,8 +17,8 @@ std::string escapeRegex(std::string_view text);
 /// One unanchored regular expression that matches where the condition's patterns do.
 std::string toRegex(const Condition& condition);
 
-/// The part of `text` that the first matching pattern matches.
-std::optional<TextSpan> findMatch(const Condition& condition, std::string_view text);
+/// For each text, the part that the first matching pattern matches.
+std::vector<std::optional<TextSpan>> findMatches(const Condition& condition, std::span<const std::string_view> texts);
 
 /// For each condition, whether its patterns match each string of the pool.
 std::vector<std::vector<std::uint8_t>> matchAll(std::span<const Condition* const> conditions, const StringPool& pool,

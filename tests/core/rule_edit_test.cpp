@@ -39,7 +39,7 @@ class RuleEditTest : public QObject {
 
     static void changeAtRandom(RuleEdit& edit, std::mt19937& random, int serial)
     {
-        const std::array words{"x", "a'b", "q\"\\", "# hash", "line\nbreak", "é"};
+        const std::array words{"x", "a'b", "q\"\\d", "# hash", "line\nbreak", "é"};
         const auto word = [&] { return std::string(words[random() % words.size()]); };
         const std::size_t index = random() % edit.set().rules.size();
         Rule rule = edit.set().rules[index];

@@ -63,6 +63,8 @@ int main(int argc, char** argv)
     RuleStore& store = window.rules().store();
     store.apply({"add", [&](RuleEdit& edit) { edit.insertRule(0, rule(Operator::Contains, {"x"})); }});
     store.choose("timed");
+    QApplication::processEvents();
+    window.repaint();
     timeEdits(window, "contains", [&](RuleEdit& edit, int round) {
         edit.replaceRule(0, rule(Operator::Contains, {fmt::format("layer{}", round)}));
     });

@@ -91,7 +91,7 @@ QString Inspector::frameLink(std::size_t part, std::size_t depth, std::optional<
     constexpr std::size_t kLength = 90;
     const Scene& scene = *m_session.scene();
     const Frame frame = scene.capture().frames[m_explanations[part].stack[depth]];
-    const MatchedText matched = markedBy ? matchedText(scene.rules().rules[*markedBy], frame) : MatchedText();
+    const MatchedText matched = markedBy ? matchedText(scene.rules().rules[*markedBy], {frame})[0] : MatchedText();
     QString text = matched.name ? htmlMarked(frame.name, matched.name, kLength)
                                 : html(shortName({frame.name, {}, frame.kind}), kLength);
     text = anchor(QString("frame:%1/%2").arg(part).arg(depth),

@@ -13,10 +13,10 @@
 namespace ringfire::ui {
 namespace {
 
-QString markedFrame(const Rule& rule, const Frame& frame)
+QString markedFrame(const Frame& frame, const MatchedText& matched)
 {
     constexpr std::size_t kLength = 54;
-    const MatchedText matched = matchedText(rule, frame);
+
     const QString name = matched.name ? htmlMarked(frame.name, matched.name, kLength)
                                       : html(shortName({frame.name, {}, frame.kind}), kLength / 2);
     if (matched.file)
@@ -78,12 +78,17 @@ void MatchList::refresh()
              tr("Matches %1").arg(qs(formatCount(count, "frame")))
                  + (count > kMostRows ? tr("; the heaviest %1:").arg(kMostRows) : QString()));
     QList<QTreeWidgetItem*> items;
-    for (const FrameId id : heaviestMatches(*scene, rule, kMostRows)) {
-        const Frame frame = scene->capture().frames[id];
+    const std::vector<FrameId> ids = heaviestMatches(*scene, rule, kMostRows);
+    std::vector<Frame> frames(ids.size());
+    std::ranges::transform(ids, frames.begin(), [&](FrameId id) { return scene->capture().frames[id]; });
+    const std::vector<MatchedText> marks = matchedText(scene->rules().rules[rule], frames);
+    for (std::size_t row = 0; row < ids.size(); ++row) {
+        const FrameId id = ids[row];
+        const Frame& frame = frames[row];
         const Weight weight = (*scene->frameTotals)[id].total;
         auto* item = new QTreeWidgetItem(
             {qs(elideMiddle(frame.name, 200)), weight > 0 ? qs(formatWeight(weight, scene->unit())) : "–"});
-        item->setData(0, RichTextRole, markedFrame(scene->rules().rules[rule], frame));
+        item->setData(0, RichTextRole, markedFrame(frame, marks[row]));
         item->setData(0, FirstFreeRole, static_cast<uint>(id));
         item->setData(1, Qt::TextAlignmentRole, kAlignNumber);
         item->setToolTip(0, plainTip(writeFrame(frame)));
