@@ -52,7 +52,9 @@ def bundles() -> list[tuple[Path, tuple[str, ...]]]:
     result = []
     for (folder, flags), members in groups.items():
         bundle = BUILD / "lint" / f"{'-'.join(folder.parts)}-{Path(members[0]).name}"
-        bundle.write_text("".join(f'#include "{member}" // NOLINT(bugprone-suspicious-include)\n' for member in members))
+        bundle.write_text(
+            "".join(f'#include "{member}" // NOLINT(bugprone-suspicious-include)\n' for member in members)
+        )
         result.append((bundle, flags))
     return result
 

@@ -1,0 +1,11 @@
+#!/usr/bin/env bash
+# Makes the manual's pictures. Run ./dev build first.
+set -euo pipefail
+cd "$(dirname "$0")/../.."
+
+picture() {
+    build/bin/ringfire --screenshot "docs/images/$1.png" --size 1500x900 "${@:2}"
+}
+
+picture window tests/data/gpu/fsdp2 --select chunk_cat
+picture rules --example --rule ddp-comm-hook-file
