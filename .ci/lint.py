@@ -69,6 +69,8 @@ def tidy(bundle: Path, flags: tuple[str, ...]) -> bool:
     if listing and passed.exists():
         return True
     command = ["clang-tidy-19", "--quiet", f"--config-file={ROOT / '.clang-tidy'}", str(bundle), "--", *flags]
+    # Clang faults GCC 12's own stable_sort for what it calls. The build checks our code for that.
+    command.append("-Wno-deprecated-declarations")
     result = subprocess.run(command, capture_output=True, text=True, check=False)
     if result.returncode == 0:
         passed.touch()

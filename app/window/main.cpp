@@ -44,6 +44,7 @@ void parseOptions(QCommandLineParser& parser, const QStringList& arguments)
         {"metric", metricNames().join(", ") + '.', "METRIC"},
         {"view", MainWindow::viewNames().join(", ") + '.', "VIEW"},
         {"search", "Search the flame graph, and select the heaviest hit.", "TEXT"},
+        {"select", "The same, but end the search afterwards.", "TEXT"},
         {"example", "Open the bundled example."},
         {"screenshot", "Save the window as a PNG once all is painted, and exit.", "OUT.png"},
         {"size", "The window's size, such as 1600x1000.", "WxH"},
@@ -68,6 +69,8 @@ void applyOptions(const QCommandLineParser& parser, MainWindow& window)
     if (parser.isSet("size") || parser.isSet("screenshot")) {
         const QStringList size = (parser.isSet("size") ? parser.value("size") : "1600x1000").split('x');
         window.resize(size[0].toInt(), size[1].toInt());
+        if (parser.isSet("screenshot"))
+            window.resetLayout();
     }
     window.rules().files().start(parser.isSet("rules") ? std::optional(openRules(toPath(parser.value("rules"))))
                                                        : std::nullopt);
@@ -81,12 +84,14 @@ void applyOptions(const QCommandLineParser& parser, MainWindow& window)
         window.setFirstMetric(*metricNamed(parser.value("metric").toStdString()));
     if (parser.isSet("view"))
         window.showView(parser.value("view"));
-    if (parser.isSet("search")) {
+    if (const bool searches = parser.isSet("search"); searches || parser.isSet("select")) {
         Session* session = &window.session();
-        session->setSearch(parser.value("search").toStdString());
-        const auto selectHit = [session] {
+        session->setSearch(parser.value(searches ? "search" : "select").toStdString());
+        const auto selectHit = [session, searches] {
             if (session->scene() && !session->scene()->search->hits.empty())
                 session->select(session->scene()->search->hits[0]);
+            if (!searches)
+                session->setSearch({});
         };
         QObject::connect(session, &Session::sceneChanged, session, selectHit, Qt::SingleShotConnection);
     }

@@ -71,7 +71,7 @@ std::string portablePath(std::string_view path)
     static const RE2 kGenerated("torchinductor_");
     static const RE2 kInAHome(R"(^/(?:home/[^/]+|Users/[^/]+|root|tmp)/([^/]+)$)");
     static const RE2 kAbsolute(R"(^(?:/|[A-Za-z]:\\)(?:.*[/\\])?([^/\\]+[/\\][^/\\]+)$)");
-    const std::string whole(path);
+    std::string whole(path);
     if (RE2::PartialMatch(whole, kGenerated))
         return kGenerated.pattern();
     std::string rest;

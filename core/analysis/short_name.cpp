@@ -140,13 +140,11 @@ std::string_view functionName(std::string_view name)
     for (std::size_t at = 0; at < name.size(); ++at) {
         if (name.substr(at).starts_with(kAnonymous)) {
             at += kAnonymous.size() - 1;
-        } else if (name[at] == ' '
-                   && (name.substr(start, at - start) == "void" || contains(name.substr(at), "::")
-                       || name.ends_with(')'))
-                   && !name.substr(at).starts_with(" (")) {
-            start = at + 1;
-        } else if (name.substr(at).starts_with(" (anonymous")) {
-            start = at + 1;
+        } else if (name[at] == ' ') {
+            const bool endsReturnType = name.substr(at).starts_with(" (")
+                ? name.substr(at).starts_with(" (anonymous")
+                : name.substr(start, at - start) == "void" || contains(name.substr(at), "::") || name.ends_with(')');
+            start = endsReturnType ? at + 1 : start;
         } else if (name[at] == '(' || name[at] == '<') {
             // A template that ends before a space, outside all parentheses, is the return type.
             const std::size_t end = name[at] == '<' ? at + templateArguments(name.substr(at)).size() + 2 : name.size();

@@ -76,9 +76,9 @@ std::vector<UnknownGroup> groupUnknown(const Scene& scene, const Progress& progr
     std::vector<UnknownGroup> groups;
     groups.reserve(members.size());
     for (auto& [frame, stacks] : members)
-        groups.push_back({frame, coverage[toIndex(frame)].unknown, std::move(stacks)});
-    std::ranges::sort(groups, {}, [&](const UnknownGroup& group) {
-        return std::tuple(merit[toIndex(group.frame)] <= 0, -group.covers, group.frame);
+        groups.push_back({frame, coverage[toIndex(frame)].unknown, merit[toIndex(frame)] <= 0, std::move(stacks)});
+    std::ranges::sort(groups, {}, [](const UnknownGroup& group) {
+        return std::tuple(group.isLastResort, -group.covers, group.frame);
     });
     groups.resize(std::min(groups.size(), kMostGroups));
     for (UnknownGroup& group : groups) {

@@ -8,11 +8,12 @@ namespace ringfire {
 struct UnknownGroup {
     FrameId frame;
     Weight covers = 0; ///< of all UNKNOWN stacks that hold the frame
+    bool isLastResort = false;
     std::vector<NodeId> stacks; ///< the heaviest few, heaviest first
 };
 
 /// For each UNKNOWN stack, proposes the frame of it that covers the most UNKNOWN weight; the best proposal
-/// is first. Frames that would make a catch-all are proposed only for want of another: those that are on
+/// is first. Frames that would make a catch-all are proposed only as a last resort: those that are on
 /// every stack, those under which much is already classified, and the profiler's own.
 std::vector<UnknownGroup> groupUnknown(const Scene& scene, const Progress& progress);
 

@@ -21,7 +21,7 @@ inline absl::string_view asKey(std::string_view text)
 class StringPool {
 public:
     StringPool() = default;
-    StringPool(StringPool&&) = default;
+    StringPool(StringPool&&) = default; // NOLINT(performance-noexcept-move-constructor): a deque allocates
     StringPool& operator=(StringPool&&) = default;
 
     StringId intern(std::string_view text)

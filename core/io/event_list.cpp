@@ -16,7 +16,6 @@
 namespace ringfire {
 namespace {
 
-constexpr std::size_t kNowhere = std::string_view::npos;
 constexpr std::size_t kMostTrailerBytes = std::size_t{16} << 20;
 constexpr std::size_t kExampleBytes = 80;
 
@@ -53,7 +52,7 @@ std::size_t skipSeparators(std::string_view text, std::size_t at)
 std::size_t nextEvent(std::string_view text, std::size_t after)
 {
     std::size_t brace = text.find('{', after + 1);
-    while (brace != kNowhere && !(opensTraceEvent(text, brace) && !trimmed(text.substr(0, brace)).ends_with(':')))
+    while (brace != kNowhere && (!opensTraceEvent(text, brace) || trimmed(text.substr(0, brace)).ends_with(':')))
         brace = text.find('{', brace + 1);
     return brace;
 }

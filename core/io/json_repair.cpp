@@ -11,7 +11,6 @@
 namespace ringfire {
 namespace {
 
-constexpr std::size_t kNowhere = std::string_view::npos;
 constexpr int kMostRetries = 4000;
 
 std::size_t nextUnescapedQuote(std::string_view text, std::size_t at)

@@ -9,7 +9,6 @@
 namespace ringfire {
 namespace {
 
-constexpr std::size_t kNowhere = std::string_view::npos;
 constexpr std::uint64_t kLargestTime = 4'600'000'000'000'000'000;
 
 std::optional<char32_t> unicodeEscapeAt(std::string_view raw, std::size_t at)

@@ -8,6 +8,8 @@
 
 namespace ringfire {
 
+constexpr std::size_t kNowhere = std::string_view::npos;
+
 struct DecodedString {
     std::string text; ///< always valid UTF-8
     bool repaired = false;

@@ -49,7 +49,7 @@ TreeBuilder::Finished TreeBuilder::finish(const std::function<bool(NodeId, NodeI
         const auto first = children.begin() + firstChild[node];
         const auto last = children.begin() + firstChild[node + 1];
         if (before && last - first > 1)
-            std::sort(first, last, std::cref(before));
+            std::sort(first, last, [&](NodeId a, NodeId b) { return before(a, b); });
         std::size_t next = id + 1;
         for (auto child = first; child != last; ++child) {
             result.newIds[toIndex(*child)] = toId<NodeId>(next);

@@ -9,7 +9,7 @@ from measure import BIN, Options, run_once
 
 TARGET_MS = 100
 FORMS = [
-    "void at::native::kernel_layer{a}_{b}<4, at::native::AddFunctor<float>, at::detail::Array<char*, 3> >(int) [kernel]",
+    "void at::native::kernel_layer{a}_{b}<4, at::native::AddFunctor<float>, at::Array<char*, 3> >(int) [kernel]",
     "run_layer{a}_{b} (/opt/venv/lib/python3.11/site-packages/model/blocks/part{a}.py:{b})",
     "aten::layer{a}_{b} [op]",
     "torch::detail::Dispatcher<layer{a}_{b}>::call(at::Tensor const&, c10::optional<at::Tensor>) [native]",

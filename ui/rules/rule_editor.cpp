@@ -140,7 +140,8 @@ void RuleEditor::addRuleFor(FrameId frame)
 
 void RuleEditor::addRule(const Rule& rule, std::size_t place)
 {
-    m_store.apply({tr("add rule"), [&](RuleEdit& edit) { edit.insertRule(place, rule); }, rule.id});
+    // Naming its domain, which comes next, is part of the same step.
+    m_store.apply({tr("add rule"), [&](RuleEdit& edit) { edit.insertRule(place, rule); }, rule.id, "domain", true});
     emit panelWanted(m_form);
     m_form->focusDomain();
 }

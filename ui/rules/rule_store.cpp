@@ -69,6 +69,8 @@ QString RuleStore::tryStep(const Step& step)
     else if (now.extends != set().extends)
         emit noticed(
             tr("To change an inherited rule, all the rules of %1 were copied into this set.").arg(qs(set().extends)));
+    if (step.startsRow)
+        m_mergeKey.clear();
     next.chosen = step.chosen.value_or(next.chosen);
     push(step.name, std::move(next), step.mergeKey);
     return {};

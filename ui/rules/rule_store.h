@@ -27,6 +27,7 @@ public:
         std::optional<std::string> chosen;
         /// Steps in a row with one key, such as keystrokes in a field, are undone together.
         QString mergeKey;
+        bool startsRow = false; ///< it does not join the step before it
     };
     /// Returns why the step could not be made, or nothing.
     QString tryStep(const Step& step);

@@ -146,6 +146,9 @@ void RuleTable::followChoice()
 
 void RuleTable::refreshNotes()
 {
+    // The notes take their room from the table, and must not cover the chosen row.
+    if (m_view->viewport()->rect().contains(m_view->visualRect(m_view->currentIndex()).center()))
+        QTimer::singleShot(20, m_view, [this] { m_view->scrollTo(m_view->currentIndex()); });
     const RuleFindings::Found& found = m_findings.found();
     const std::string id = m_store.chosen() ? m_store.set().rules[*m_store.chosen()].id : "";
     QString state = m_findings.shadowText(id);

@@ -82,11 +82,15 @@ void UnknownList::refresh()
         return showText(*m_summary, found.scene ? tr("A rule matches every stack.") : tr("No capture is open."));
     const Scene& scene = *found.scene;
     showText(*m_summary,
-             tr("No rule matches %1. A rule for the first frame would cover the most.")
-                 .arg(qs(scene.withShare(scene.totals->unknown()))));
+             tr("No rule matches %1. ").arg(qs(scene.withShare(scene.totals->unknown())))
+                 + (found.unknown[0].isLastResort ? tr("No frame sets it apart from other work.")
+                                                  : tr("A rule for the first frame would cover the most.")));
     for (const UnknownGroup& group : found.unknown) {
         const Frame frame = scene.capture().frames[group.frame];
-        QTreeWidgetItem* item = weightRow(scene, shortName(frame), group.covers);
+        QTreeWidgetItem* item =
+            weightRow(scene, shortName(frame) + (group.isLastResort ? "  (not specific to them)" : ""), group.covers);
+        if (group.isLastResort)
+            item->setForeground(0, palette().color(QPalette::PlaceholderText));
         item->setToolTip(0, plainTip(writeFrame(frame)));
         for (const NodeId node : group.stacks)
             item->addChild(stackRow(scene, node));

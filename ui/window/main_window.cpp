@@ -120,7 +120,7 @@ QDockWidget* MainWindow::addDock(QWidget* content, const char* name, Qt::DockWid
 
 void MainWindow::buildDocks()
 {
-    setCorner(Qt::BottomLeftCorner, Qt::LeftDockWidgetArea);
+    setCorner(Qt::BottomLeftCorner, Qt::BottomDockWidgetArea);
     setCorner(Qt::BottomRightCorner, Qt::RightDockWidgetArea);
     auto* captures = new CaptureList(m_captures, m_session);
     captures->setWindowTitle(tr("Captures"));
@@ -175,9 +175,10 @@ void MainWindow::resetLayout()
     place(Qt::RightDockWidgetArea, {"rules"});
     place(Qt::RightDockWidgetArea, {"inspector", "rule"});
     const int digit = fontMetrics().horizontalAdvance('0');
-    resizeDocks({m_docks["captures"], m_docks["inspector"]}, {17 * digit, 60 * digit}, Qt::Horizontal);
+    resizeDocks({m_docks["captures"], m_docks["inspector"]},
+                {16 * digit, std::clamp(width() * 3 / 10, 53 * digit, 64 * digit)}, Qt::Horizontal);
     resizeDocks({m_docks["rules"], m_docks["inspector"]}, {height() * 9 / 20, height() * 11 / 20}, Qt::Vertical);
-    resizeDocks({m_docks["frames"]}, {15 * fontMetrics().height()}, Qt::Vertical);
+    resizeDocks({m_docks["frames"]}, {std::min(15 * fontMetrics().height(), height() / 4)}, Qt::Vertical);
 }
 
 QString MainWindow::examplePath()

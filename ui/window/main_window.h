@@ -34,6 +34,8 @@ public:
     /// Applies to the next capture that opens.
     void setFirstMetric(Metric metric) { m_firstMetric = metric; }
     void setTheme(Theme theme);
+    /// Puts the panels where they start, sized for the window as it is.
+    void resetLayout();
 
     [[nodiscard]] Session& session() { return m_session; }
     [[nodiscard]] CaptureStore& captures() { return m_captures; }
@@ -52,7 +54,7 @@ private:
     void buildDocks();
     void buildRuleDocks(TopFrames& frames, Inspector& inspector);
     QDockWidget* addDock(QWidget* content, const char* name, Qt::DockWidgetArea area);
-    void resetLayout();
+
     void onOpened(const QStringList& paths, const std::shared_ptr<const Capture>& capture);
     void closeCapture(const std::shared_ptr<const Capture>& capture);
     void complain(const QString& message);
