@@ -18,7 +18,7 @@ add_library(ringfire_core STATIC ${sources})
 target_include_directories(ringfire_core PUBLIC ${PROJECT_SOURCE_DIR} PRIVATE ${PROJECT_BINARY_DIR}/generated)
 target_compile_definitions(ringfire_core PUBLIC RINGFIRE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(ringfire_core
-    PUBLIC absl::flat_hash_map fmt::fmt nlohmann_json::nlohmann_json Threads::Threads
+    PUBLIC absl::flat_hash_map absl::flat_hash_set fmt::fmt nlohmann_json::nlohmann_json Threads::Threads
     PRIVATE simdjson::simdjson tomlplusplus::tomlplusplus PkgConfig::ISAL PkgConfig::RE2 PkgConfig::ZSTD)
 target_precompile_headers(ringfire_core PRIVATE
     <absl/container/flat_hash_map.h> <fmt/core.h> <algorithm> <filesystem> <functional> <map> <memory> <mutex>)

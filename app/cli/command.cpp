@@ -102,6 +102,7 @@ void CaptureOptions::addMetricTo(CLI::App& command)
     command.add_option("--step", step, "One profiler step")->type_name("N");
     command.add_option("--thread", thread, R"(One thread or stream, such as "main thread" or "stream 7")")
         ->type_name("NAME");
+    memory.addTo(command);
 }
 
 SceneRequest CaptureOptions::open() const
@@ -114,7 +115,10 @@ SceneRequest CaptureOptions::open() const
         request.filter.rank = chooseRank(*request.capture, *rank);
     request.filter.track = thread;
     request.filter.step = step;
-    request.metric = chooseMetric(*request.capture, request.filter.rank, metric);
+    const std::string_view implied = !memory.at.empty() ? "live-bytes" : !memory.device.empty() ? "peak-bytes" : "";
+    request.metric =
+        chooseMetric(*request.capture, request.filter.rank, metric.empty() ? std::string(implied) : metric);
+    memory.applyTo(request);
     checkFilter(request);
     return request;
 }

@@ -17,6 +17,7 @@ struct CheckDidNotHold : std::exception {};
 void addSummary(CLI::App& app);
 void addExplain(CLI::App& app);
 void addFlame(CLI::App& app);
+void addMemory(CLI::App& app);
 void addRules(CLI::App& app);
 
 struct OutputForm {
@@ -28,6 +29,16 @@ struct OutputForm {
 
 void addRulesOption(CLI::App& command, std::string& rules);
 
+/// --device and --at.
+struct MemoryOptions {
+    std::string device;
+    std::string at;
+
+    void addTo(CLI::App& command);
+    /// Sets the filter of a request that has its capture, rank and metric.
+    void applyTo(SceneRequest& request) const;
+};
+
 /// The options that choose what of a capture to look at.
 struct CaptureOptions {
     std::vector<std::string> paths;
@@ -37,10 +48,11 @@ struct CaptureOptions {
     std::optional<std::int64_t> step;
     std::optional<std::string> thread;
     std::optional<std::size_t> capture;
+    MemoryOptions memory;
 
     /// The paths, --rules, --rank and --capture.
     void addTo(CLI::App& command);
-    /// --metric, --step and --thread.
+    /// --metric, --step, --thread and the MemoryOptions.
     void addMetricTo(CLI::App& command);
     /// Loads the paths, and prints their problems.
     [[nodiscard]] SceneRequest open() const;

@@ -8,7 +8,7 @@ enum class Direction : std::uint8_t { TopDown, BottomUp };
 enum class SiblingOrder : std::uint8_t { ByWeight, ByName };
 /// Which frames get a box. Verdicts always come from the whole stack.
 enum class FrameView : std::uint8_t {
-    Tidy, ///< all but those of the stack unwinder and the allocator
+    Tidy, ///< all but those of the stack unwinder, the allocator and the interpreter
     All,
     PythonOnly,
     NoPython,

@@ -5,12 +5,19 @@
 namespace ringfire {
 namespace {
 
-/// The frames that recording a native stack itself puts at its inner end.
+/// The frames that recording a native stack itself puts at its inner end, and those of the interpreter,
+/// which stand between any two Python frames.
 bool isRecordingMachinery(const Frame& frame)
 {
-    constexpr std::array<std::string_view, 5> kPrefixes{
-        "torch::unwind::", "torch::CapturedTraceback::", "gather_with_cpp",
-        "c10::cuda::CUDACachingAllocator::", "c10::hip::HIPCachingAllocator::"};
+    constexpr std::array<std::string_view, 9> kPrefixes{"torch::unwind::",
+                                                        "torch::CapturedTraceback::",
+                                                        "gather_with_cpp",
+                                                        "torch::cuda::(anonymous namespace)::gather",
+                                                        "c10::cuda::CUDACachingAllocator::",
+                                                        "c10::hip::HIPCachingAllocator::",
+                                                        "c10::CachingDeviceAllocator::",
+                                                        "Py",
+                                                        "_Py"};
     return frame.kind == FrameKind::Native
         && std::ranges::any_of(kPrefixes, [&](std::string_view p) { return frame.name.starts_with(p); });
 }

@@ -1,5 +1,6 @@
 #include "core/analysis/metrics.h"
 
+#include "core/analysis/memory_metrics.h"
 #include "core/base/text.h"
 
 #include <algorithm>
@@ -87,6 +88,9 @@ void foldSamples(const Rank& rank, const Filter&, const Progress&, Weights& weig
         weights[toIndex(sample.node)] += sample.weight;
 }
 
+constexpr std::string_view kHowToRecordMemory =
+    "open a snapshot from torch.cuda.memory._dump_snapshot(), or profile with profile_memory=True";
+
 constexpr std::array kMetrics{
     MetricInfo{Metric::GpuTime, "gpu-time", "GPU time", Unit::Time,
                "profile with ProfilerActivity.CUDA among the activities",
@@ -97,6 +101,12 @@ constexpr std::array kMetrics{
     MetricInfo{Metric::Samples, "samples", "Samples", Unit::Count,
                "open folded stacks, such as those of py-spy record --format raw",
                [](const Rank& rank) { return !rank.samples.empty(); }, foldSamples},
+    MetricInfo{Metric::PeakBytes, "peak-bytes", "Peak memory", Unit::Size, kHowToRecordMemory, hasMemory,
+               foldPeakBytes},
+    MetricInfo{Metric::AllocatedBytes, "allocated-bytes", "All allocations", Unit::Size, kHowToRecordMemory, hasMemory,
+               foldAllocatedBytes},
+    MetricInfo{Metric::LiveBytes, "live-bytes", "Live memory", Unit::Size, kHowToRecordMemory, hasMemory,
+               foldLiveBytes},
 };
 
 } // namespace
@@ -159,6 +169,18 @@ std::vector<std::int64_t> stepNumbers(const Capture& capture)
     for (const Rank& rank : capture.ranks) {
         for (const Step& step : rank.steps)
             numbers.insert(step.number);
+    }
+    return {numbers.begin(), numbers.end()};
+}
+
+std::vector<int> deviceNumbers(const Capture& capture, std::optional<std::size_t> rank)
+{
+    std::set<int> numbers;
+    for (std::size_t index = 0; index < capture.ranks.size(); ++index) {
+        for (const DeviceMemory& device : capture.ranks[index].memory.devices) {
+            if (rank.value_or(index) == index)
+                numbers.insert(device.number);
+        }
     }
     return {numbers.begin(), numbers.end()};
 }

@@ -5,7 +5,7 @@
 
 namespace ringfire {
 
-enum class Metric : std::uint8_t { GpuTime, CpuTime, Samples };
+enum class Metric : std::uint8_t { GpuTime, CpuTime, Samples, PeakBytes, AllocatedBytes, LiveBytes };
 
 /// Which rows of a capture count. What is not set lets all pass.
 struct Filter {
@@ -13,6 +13,10 @@ struct Filter {
     /// A Track::label. GPU work passes if it ran on that stream or was launched from that thread.
     std::optional<std::string> track;
     std::optional<std::int64_t> step;
+    /// A DeviceMemory::number, for the metrics in bytes. If not set, each rank's default device.
+    std::optional<int> device;
+    /// For live-bytes, on one rank. If not set, the end of the history or of the step.
+    std::optional<Moment> moment;
     bool operator==(const Filter&) const = default;
 };
 
@@ -39,8 +43,9 @@ std::vector<Metric> metricsOf(const Capture& capture);
 
 Weights weigh(const Capture& capture, Metric metric, const Filter& filter, const Progress& progress);
 
-/// The values that Filter::track and Filter::step can take.
+/// The values that Filter::track, Filter::step and Filter::device can take.
 std::vector<std::string> trackLabels(const Capture& capture, Metric metric);
 std::vector<std::int64_t> stepNumbers(const Capture& capture);
+std::vector<int> deviceNumbers(const Capture& capture, std::optional<std::size_t> rank = {});
 
 } // namespace ringfire

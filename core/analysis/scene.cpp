@@ -1,5 +1,7 @@
 #include "core/analysis/scene.h"
 
+#include "core/analysis/memory_metrics.h"
+
 #include <fmt/core.h>
 
 namespace ringfire {
@@ -37,6 +39,8 @@ std::string Scene::describe() const
         text += ", " + *filter.track;
     if (filter.step)
         text += fmt::format(", step {}", *filter.step);
+    if (unit() == Unit::Size)
+        text += describeMemoryFilter(capture(), request.metric, filter);
     return text;
 }
 

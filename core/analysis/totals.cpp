@@ -1,5 +1,8 @@
 #include "core/analysis/totals.h"
 
+#include "core/analysis/memory_advice.h"
+#include "core/base/text.h"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -66,6 +69,10 @@ std::string adviceOnUnknown(const Capture& capture, Metric metric, const Weights
             sum += verdicts.winner(toId<NodeId>(node)) == verdicts.noRule() ? weights[node] : 0;
         return sum;
     };
+    if (infoOf(metric).unit == Unit::Size) {
+        if (const std::vector<std::string> advice = adviceOnStacks(capture, weights); !advice.empty())
+            return join(advice, " ");
+    }
     const Weight unknown = unknownUnder(kRootNode);
     if (unknown <= std::reduce(weights.begin(), weights.end()) / 10)
         return {};

@@ -27,6 +27,11 @@ constexpr Limit kStackDepth{"frames in one stack", 10'000};
 constexpr Limit kRules{"rules in one set", 10'000};
 constexpr Limit kPatternBytes{"bytes in one pattern", 16'384};
 constexpr Limit kRuleFileBytes{"bytes in a rule file", std::size_t{16} << 20};
+constexpr Limit kPickleString{"bytes in one string of a pickle", std::size_t{64} << 20};
+constexpr Limit kPickleObjects{"objects of one type, or memo entries, in a pickle", 200'000'000};
+constexpr Limit kPickleItems{"items in a pickle's lists and dicts", 1'000'000'000};
+constexpr Limit kPickleStack{"values waiting on a pickle's stack", 50'000'000};
+constexpr Limit kPickleExpansion{"values for each byte of a pickle, once its sharing is expanded", 10'000};
 /// An event that claims more never ended: its end was never set, or is the clock's own value.
 constexpr std::int64_t kLongestEventNs = std::int64_t{30} * 24 * 3600 * 1'000'000'000;
 } // namespace limits

@@ -29,6 +29,11 @@ Wording wording(ProblemKind kind)
     case UnmatchedBeginEnd: return {"unmatched-begin-end", "a begin or end event with no partner was dropped"};
     case UnreadableLine: return {"unreadable-line", "a line that does not end in a weight was skipped"};
     case RoundedWeight: return {"rounded-weight", "a weight with a fraction was rounded to a whole number"};
+    case UnreadableRecord:
+        return {"unreadable-record", "a memory record with no usable action, address or size was skipped"};
+    case MissingFree:
+        return {"missing-free", "an address was allocated again with no free between, which ended its first use"};
+    case UnrecordedMemory: return {"unrecorded-memory", "some allocations left no event, so the true peak is higher"};
     case RepeatedRank: return {"repeated-rank", "a rank has several files, which open as separate captures", false};
     case MissingRanks: return {"missing-ranks", "totals cover only some of the job's ranks", false};
     case ClippedPythonFrame:

@@ -6,6 +6,7 @@
 #include <absl/strings/string_view.h>
 
 #include <deque>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -31,6 +32,11 @@ public:
         const auto id = toId<StringId>(m_strings.size());
         m_ids.emplace(m_strings.emplace_back(text), id);
         return id;
+    }
+    [[nodiscard]] std::optional<StringId> find(std::string_view text) const
+    {
+        const auto known = m_ids.find(asKey(text));
+        return known == m_ids.end() ? std::nullopt : std::optional(known->second);
     }
     [[nodiscard]] std::string_view operator[](StringId id) const { return m_strings[toIndex(id)]; }
     [[nodiscard]] std::size_t size() const { return m_strings.size(); }

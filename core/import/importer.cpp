@@ -15,6 +15,7 @@ struct Format {
 
 constexpr std::array kFormats{
     Format{"trace", looksLikeTrace, importTrace},
+    Format{"snapshot", looksLikeSnapshot, importSnapshot},
     Format{"folded", looksLikeFolded, importFolded},
 };
 
@@ -25,7 +26,8 @@ constexpr std::size_t kHeadBytes = std::size_t{64} << 10;
     if (head.starts_with("PK\x03\x04") || (head.size() > 262 && head.substr(257, 5) == "ustar"))
         throw NotACapture("this is an archive. Unpack it, and open the folder");
     throw NotACapture("this is no capture that Ringfire reads. Open a trace from torch.profiler's "
-                      "export_chrome_trace(), or folded stacks, whose lines read \"main;work 12\"");
+                      "export_chrome_trace(), a memory snapshot from _dump_snapshot(), or folded stacks, whose lines "
+                      "read \"main;work 12\"");
 }
 
 std::optional<int> rankInName(const std::filesystem::path& path)

@@ -33,6 +33,8 @@ ImportedFile importFile(const std::filesystem::path& path, const ImportOptions& 
 // Each format has a test of a file's first bytes, a reader, and a row in the table of importer.cpp.
 bool looksLikeTrace(std::string_view head);
 void importTrace(InputFile& input, const ImportOptions& options, const Progress& progress, ImportedFile& out);
+bool looksLikeSnapshot(std::string_view head);
+void importSnapshot(InputFile& input, const ImportOptions& options, const Progress& progress, ImportedFile& out);
 bool looksLikeFolded(std::string_view head);
 void importFolded(InputFile& input, const ImportOptions& options, const Progress& progress, ImportedFile& out);
 

@@ -1,6 +1,7 @@
 #include "core/import/trace_events.h"
 
 #include "core/base/text.h"
+#include "core/import/trace_memory.h"
 #include "core/import/trace_scanner.h"
 #include "core/io/json_text.h"
 #include "core/model/frame_text.h"
@@ -67,6 +68,7 @@ public:
     {
         m_events.clear();
         m_edges.clear();
+        m_memoryEvents.clear();
         m_threadNames.clear();
         m_problems = {};
         m_eventCount = 0;
@@ -79,6 +81,8 @@ public:
             track->events.push_back(event);
         for (const auto& [track, edge] : m_edges)
             track->edges.push_back(edge);
+        for (const auto& [track, event] : m_memoryEvents)
+            track->memoryEvents.push_back(event);
         for (const auto& [track, name] : m_threadNames)
             track->threadName = name;
         m_trace.problems.append(m_problems);
@@ -97,10 +101,20 @@ private:
         m_eventCount += fields.phase.empty() ? 0 : 1;
         if (fields.phase == "X" || fields.phase == "B" || fields.phase == "E")
             readTimed(fields, place);
+        else if (isMemoryEvent(fields))
+            readMemory(fields, place);
         else if (fields.phase == "M" && fields.name == "thread_name")
             m_threadNames.emplace_back(trackOf(fields, false), decodeJsonString(fields.argumentName).text);
         else if (fields.phase.empty() && !fields.duration.empty())
             m_problems.report(ProblemKind::UnreadableEvent, place, fields.name);
+    }
+
+    void readMemory(const EventFields& fields, Place place)
+    {
+        if (const std::optional<RawMemoryEvent> event = readMemoryEvent(fields, place))
+            m_memoryEvents.emplace_back(trackOf(fields, false), *event);
+        else
+            m_problems.report(ProblemKind::UnreadableRecord, place, fields.name);
     }
 
     void readTimed(const EventFields& fields, Place place)
@@ -213,6 +227,7 @@ private:
 
     std::vector<std::pair<RawTrack*, RawEvent>> m_events;
     std::vector<std::pair<RawTrack*, RawEdge>> m_edges;
+    std::vector<std::pair<RawTrack*, RawMemoryEvent>> m_memoryEvents;
     std::vector<std::pair<RawTrack*, std::string>> m_threadNames;
     ProblemLog m_problems;
     std::size_t m_eventCount = 0;

@@ -39,6 +39,19 @@ struct RawEdge {
     Place place;
 };
 
+/// An allocation, a free or a failure to allocate, from profile_memory=True.
+struct RawMemoryEvent {
+    Nanos time = 0;
+    std::uint64_t offset = 0; ///< in the file, which orders the events of one time
+    std::uint64_t address = 0;
+    Bytes bytes = 0; ///< negative for a free
+    Bytes totalAllocated = -1; ///< after the event; negative if unknown
+    Bytes totalReserved = -1;
+    int device = 0;
+    bool failed = false;
+    NodeId node{};
+};
+
 struct RawTrack {
     std::string pid;
     std::string tid;
@@ -46,6 +59,7 @@ struct RawTrack {
     std::string threadName;
     std::vector<RawEvent> events;
     std::vector<RawEdge> edges;
+    std::vector<RawMemoryEvent> memoryEvents;
 };
 
 /// What the parsers of one file gather. `mutex` guards the frames, the call stacks and the set of tracks.

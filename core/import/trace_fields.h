@@ -12,6 +12,7 @@ struct EventFields {
     // From "args":
     std::string_view correlation, externalId, pythonId, pythonParentId, sequenceNumber, forwardThread;
     std::string_view callStack, file, line, argumentName;
+    std::string_view bytes, address, totalAllocated, totalReserved, deviceType, deviceId;
 
     /// Where the value of a key goes; null if nowhere.
     std::string_view* field(std::string_view key)
@@ -49,6 +50,18 @@ struct EventFields {
             return &file;
         if (key == "line")
             return &line;
+        if (key == "Bytes")
+            return &bytes;
+        if (key == "Addr")
+            return &address;
+        if (key == "Total Allocated")
+            return &totalAllocated;
+        if (key == "Total Reserved")
+            return &totalReserved;
+        if (key == "Device Type")
+            return &deviceType;
+        if (key == "Device Id")
+            return &deviceId;
         return key == "name" ? &argumentName : nullptr;
     }
 };

@@ -83,7 +83,7 @@ void importTrace(InputFile& input, const ImportOptions& options, const Progress&
     readDistributedInfo(header + trailer, out);
     buildStacks(trace, progress, out);
 
-    if (!out.rank.threads.empty() || !out.rank.streams.empty())
+    if (!out.rank.threads.empty() || !out.rank.streams.empty() || !out.rank.memory.devices.empty())
         return;
     if (trace.eventCount == 0 && trimmed(header).empty())
         throw NotACapture("this JSON list holds no trace events, and there is no traceEvents list. Open the file that "

@@ -3,6 +3,7 @@
 #include "core/base/sort.h"
 #include "core/base/text.h"
 #include "core/import/trace_cleanup.h"
+#include "core/import/trace_memory.h"
 
 #include <fmt/core.h>
 
@@ -182,10 +183,12 @@ void buildStacks(RawTrace& trace, const Progress& progress, ImportedFile& out)
         } else {
             addThread(raw, trace, launches, progress, out);
             out.rank.threads.back().label = threadLabel(raw);
+            findMemoryStacks(raw.memoryEvents, out.rank.threads.back());
         }
         raw.events = std::vector<RawEvent>();
     }
     std::ranges::stable_sort(out.rank.steps, {}, [](const Step& step) { return step.range.start; });
+    buildTraceMemory(trace, progress, out);
 }
 
 } // namespace ringfire

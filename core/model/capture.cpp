@@ -16,6 +16,8 @@ void Rank::renumberNodes(std::span<const NodeId> newIds)
         renumber(stream);
     for (Sample& sample : samples)
         sample.node = newIds[toIndex(sample.node)];
+    for (Site& site : memory.sites)
+        site.node = newIds[toIndex(site.node)];
 }
 
 std::string Rank::label() const

@@ -3,6 +3,7 @@
 #include "core/base/problems.h"
 #include "core/base/units.h"
 #include "core/model/call_tree.h"
+#include "core/model/memory.h"
 
 #include <span>
 
@@ -46,6 +47,7 @@ struct Rank {
     std::vector<GpuTrack> streams;
     std::vector<Step> steps;
     std::vector<Sample> samples;
+    RankMemory memory;
 
     /// Points every row at `newIds[its node]`.
     void renumberNodes(std::span<const NodeId> newIds);

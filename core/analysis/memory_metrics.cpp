@@ -1,0 +1,102 @@
+#include "core/analysis/memory_metrics.h"
+
+#include <algorithm>
+
+namespace ringfire {
+namespace {
+
+/// Both ends count: `first` is the state that the range starts from.
+struct MomentRange {
+    Moment first;
+    Moment last;
+};
+
+std::optional<MomentRange> passingMoments(const Rank& rank, const DeviceMemory& device, const Filter& filter)
+{
+    if (!filter.step)
+        return MomentRange{0, device.lastMoment()};
+    const auto step = std::ranges::find(rank.steps, *filter.step, &Step::number);
+    if (step == rank.steps.end() || device.times.empty())
+        return std::nullopt;
+    return MomentRange{device.momentAt(step->range.start - 1), device.momentAt(step->range.end - 1)};
+}
+
+void foldMoment(const Rank& rank, Metric metric, const Filter& filter, Weights& weights)
+{
+    const DeviceMemory* device = rank.memory.device(filter.device);
+    const std::optional<Moment> moment = device ? momentOf(rank, *device, metric, filter) : std::nullopt;
+    if (!moment)
+        return;
+    for (const Allocation& allocation : device->allocations) {
+        if (allocation.isLiveAt(*moment))
+            weights[toIndex(rank.memory.nodeOf(allocation.site))] += allocation.size;
+    }
+}
+
+} // namespace
+
+bool hasMemory(const Rank& rank)
+{
+    return !rank.memory.devices.empty();
+}
+
+std::optional<Moment> momentOf(const Rank& rank, const DeviceMemory& device, Metric metric, const Filter& filter)
+{
+    if (metric == Metric::LiveBytes && filter.moment)
+        return std::min(*filter.moment, device.lastMoment());
+    const std::optional<MomentRange> range = passingMoments(rank, device, filter);
+    if (!range)
+        return std::nullopt;
+    if (metric == Metric::LiveBytes)
+        return range->last;
+    if (!filter.step)
+        return device.peak;
+    const auto live = device.live.begin();
+    return static_cast<Moment>(std::max_element(live + range->first, live + range->last + 1) - live);
+}
+
+void foldPeakBytes(const Rank& rank, const Filter& filter, const Progress&, Weights& weights)
+{
+    foldMoment(rank, Metric::PeakBytes, filter, weights);
+}
+
+void foldLiveBytes(const Rank& rank, const Filter& filter, const Progress&, Weights& weights)
+{
+    foldMoment(rank, Metric::LiveBytes, filter, weights);
+}
+
+void foldAllocatedBytes(const Rank& rank, const Filter& filter, const Progress&, Weights& weights)
+{
+    const DeviceMemory* device = rank.memory.device(filter.device);
+    const std::optional<MomentRange> range = device ? passingMoments(rank, *device, filter) : std::nullopt;
+    if (!range)
+        return;
+    for (const Allocation& allocation : device->allocations) {
+        if (allocation.start > range->first && allocation.start <= range->last)
+            weights[toIndex(rank.memory.nodeOf(allocation.site))] += allocation.size;
+    }
+}
+
+void foldDynamicPeak(const RankMemory& memory, const DeviceMemory& device, Weights& weights)
+{
+    for (const Allocation& allocation : device.allocations) {
+        if (allocation.start > 0 && allocation.isLiveAt(device.dynamicPeak))
+            weights[toIndex(memory.nodeOf(allocation.site))] += allocation.size;
+    }
+}
+
+std::string describeMemoryFilter(const Capture& capture, Metric metric, const Filter& filter)
+{
+    if (!filter.rank && capture.ranks.size() > 1)
+        return filter.device ? ", " + deviceLabel(*filter.device) : "";
+    const Rank& rank = capture.ranks[filter.rank.value_or(0)];
+    const DeviceMemory* device = rank.memory.device(filter.device);
+    if (!device)
+        return {};
+    std::string text = rank.memory.devices.size() > 1 ? ", " + deviceLabel(device->number) : "";
+    if (const auto moment = momentOf(rank, *device, metric, filter); moment && metric == Metric::LiveBytes)
+        text += ", at " + device->describe(*moment);
+    return text;
+}
+
+} // namespace ringfire

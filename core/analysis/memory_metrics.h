@@ -1,0 +1,23 @@
+#pragma once
+
+#include "core/analysis/metrics.h"
+
+namespace ringfire {
+
+// The metrics in bytes, as the table of metrics wants them.
+bool hasMemory(const Rank& rank);
+void foldPeakBytes(const Rank& rank, const Filter& filter, const Progress& progress, Weights& weights);
+void foldAllocatedBytes(const Rank& rank, const Filter& filter, const Progress& progress, Weights& weights);
+void foldLiveBytes(const Rank& rank, const Filter& filter, const Progress& progress, Weights& weights);
+
+/// Like foldPeakBytes() for a whole history, but blind to what is older than it, as Mosaic is.
+void foldDynamicPeak(const RankMemory& memory, const DeviceMemory& device, Weights& weights);
+
+/// The moment that a metric and a filter stand for: the chosen one for live-bytes, and else the peak.
+/// Nothing if the filter's step has no part in the history.
+std::optional<Moment> momentOf(const Rank& rank, const DeviceMemory& device, Metric metric, const Filter& filter);
+
+/// ", device 1, at 1.20 s (event 512)", or as much of it as needs saying.
+std::string describeMemoryFilter(const Capture& capture, Metric metric, const Filter& filter);
+
+} // namespace ringfire
