@@ -130,9 +130,15 @@ std::vector<Growth> findGrowth(const RankMemory& memory, const DeviceMemory& dev
         if (change < 0)
             shrank[toIndex(site)] = true;
     }
+    // The layers of one forward pass come round evenly too, but what they pile up is gone by the end.
+    const Moment end = device.ooms.empty() ? device.lastMoment() : device.ooms.back().moment;
+    std::vector<Bytes> kept(memory.sites.size());
+    for (const Allocation& allocation : device.allocations)
+        kept[toIndex(allocation.site)] += allocation.isLiveAt(end) ? allocation.size : 0;
     std::vector<Growth> found;
     for (const auto& [site, growth] : bySite) {
-        if (!shrank[toIndex(site)] && growth.steps >= kFewestGrowingSteps && 2 * growth.steps >= growth.ofSteps)
+        const bool lasts = !shrank[toIndex(site)] && (!inferred || kept[toIndex(site)] >= growth.bytes);
+        if (lasts && growth.steps >= kFewestGrowingSteps && 2 * growth.steps >= growth.ofSteps)
             found.push_back(growth);
     }
     std::ranges::stable_sort(found, std::greater(), &Growth::bytes);

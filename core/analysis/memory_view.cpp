@@ -3,6 +3,7 @@
 #include "core/analysis/frame_view.h"
 #include "core/analysis/short_name.h"
 #include "core/base/text.h"
+#include "core/model/frame_text.h"
 
 #include <fmt/core.h>
 
@@ -10,6 +11,9 @@
 
 namespace ringfire {
 namespace {
+
+constexpr std::string_view kOperatorScope = "at::_ops::";
+constexpr std::string_view kAutogradScope = "torch::autograd::generated::";
 
 /// How well a frame says where an allocation comes from. Each is better than those before it.
 enum class Telling : std::uint8_t { Not, Barely, Operator, Torch, AutogradNode, Library, OwnCode };
@@ -33,11 +37,25 @@ Telling tellingOf(const Frame& frame)
         return frame.file.empty() ? Telling::Barely : tellingOfFile(frame.file);
     if (!isShown(frame, FrameView::Tidy))
         return Telling::Not;
-    if (frame.name.starts_with("torch::autograd::generated::") ? contains(frame.name, "::apply(")
-                                                               : frame.name.starts_with("autograd::engine::"))
+    if (frame.name.starts_with(kAutogradScope) ? contains(frame.name, "::apply(")
+                                               : frame.name.starts_with("autograd::engine::"))
         return Telling::AutogradNode;
-    const bool isOperator = frame.name.starts_with("at::_ops::") || frame.name.starts_with("aten::");
+    const bool isOperator = frame.name.starts_with(kOperatorScope) || frame.name.starts_with("aten::");
     return isOperator && !contains(frame.name, "::empty") ? Telling::Operator : Telling::Barely;
+}
+
+std::string nameOfPlace(const Frame& frame)
+{
+    if (frame.kind == FrameKind::Python && !frame.file.empty())
+        return fmt::format("{} in {}", placeOf({frame.name, baseName(frame.file), frame.kind, frame.line}), frame.name);
+    // Both kinds of function are named by their class, as in at::_ops::addmm::call().
+    for (const auto& [scope, shown] : {std::pair(kOperatorScope, "aten::"), std::pair(kAutogradScope, "")}) {
+        if (frame.name.starts_with(scope)) {
+            const std::string_view rest = frame.name.substr(scope.size());
+            return shown + std::string(rest.substr(0, rest.find("::")));
+        }
+    }
+    return shortName(frame);
 }
 
 } // namespace
@@ -110,12 +128,7 @@ std::string SourceLines::label(SiteId site) const
         return std::string(kNoStackFrame);
     const Line line = of(site);
     const Frame frame = m_view.frameOf(line.site);
-    std::string place =
-        printable(frame.kind != FrameKind::Python || frame.file.empty() ? shortName(frame)
-                      : frame.line == 0 ? fmt::format("{} in {}", baseName(frame.file), frame.name)
-                                        : fmt::format("{}:{} in {}", baseName(frame.file), frame.line, frame.name));
-    if (frame.name.starts_with("torch::autograd::generated::") || frame.name.starts_with("at::_ops::"))
-        place = printable(replaceAll(functionName(frame.name), "torch::autograd::generated::", ""));
+    std::string place = printable(nameOfPlace(frame));
     if (line.age == Age::Recorded || frame.name == kOlderFrame)
         return place;
     return line.age == Age::Older ? "[older] " + place : "[older, inferred] freed at " + place;
