@@ -124,7 +124,8 @@ std::vector<Growth> findGrowth(const RankMemory& memory, const DeviceMemory& dev
         const auto [site, step] = key;
         if (step == 0 || step == starts.size() || change == 0)
             continue;
-        Growth& growth = bySite.try_emplace(site, Growth{site, 0, 0, starts.size() - 1, inferred}).first->second;
+        Growth& growth =
+            bySite.try_emplace(site, Growth{site, 0, 0, starts.size() - 1, starts.back(), inferred}).first->second;
         growth.bytes += change;
         ++growth.steps;
         if (change < 0)

@@ -11,6 +11,7 @@ struct Growth {
     Bytes bytes = 0; ///< gained from the first step's start to the last one's
     std::size_t steps = 0; ///< in which it grew
     std::size_t ofSteps = 0;
+    Moment moment = 0; ///< of the last step's start
     /// No annotation marks the steps, so a stack that comes round at even intervals stands in for them.
     bool stepsInferred = false;
 

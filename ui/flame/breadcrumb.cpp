@@ -15,6 +15,7 @@ Breadcrumb::Breadcrumb(Session& session, QWidget* parent)
     m_layout->setSpacing(2);
     for (const auto signal : {&Session::sceneChanged, &Session::zoomChanged, &Session::lookChanged})
         connect(&session, signal, this, &Breadcrumb::refresh);
+    refresh();
 }
 
 void Breadcrumb::addCrumb(const QString& text, const QString& tip, const std::function<void()>& action)
@@ -50,6 +51,13 @@ void Breadcrumb::refresh()
         addFilter(*request.filter.track, [](SceneRequest& r) { r.filter.track.reset(); });
     if (request.filter.step)
         addFilter("step " + std::to_string(*request.filter.step), [](SceneRequest& r) { r.filter.step.reset(); });
+    if (request.filter.device && scene.unit() == Unit::Size)
+        addFilter(deviceLabel(*request.filter.device), [](SceneRequest& r) { r.filter.device.reset(); });
+    if (request.filter.moment) {
+        const RankMemory& memory = scene.capture().ranks[request.filter.rank.value_or(0)].memory;
+        addFilter("at " + memory.device(request.filter.device)->describe(*request.filter.moment),
+                  [](SceneRequest& r) { r.metric = Metric::PeakBytes; });
+    }
     if (request.isolatedDomain)
         addFilter("only " + *request.isolatedDomain, [](SceneRequest& r) { r.isolatedDomain.reset(); });
     if (request.flame.collapseRecursion)

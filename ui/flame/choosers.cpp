@@ -29,6 +29,12 @@ Choosers::Choosers(Session& session, QWidget* parent)
             options.push_back({qs(ranks[rank].label()), [rank](SceneRequest& r) { r.filter.rank = rank; }});
         return ranks.size() > 1 ? options : Options();
     });
+    addChooser(tr("Device"), [](const SceneRequest& request) {
+        Options options{{tr("Default device"), [](SceneRequest& r) { r.filter.device.reset(); }}};
+        for (const int device : deviceNumbers(*request.capture, request.filter.rank))
+            options.push_back({qs(deviceLabel(device)), [device](SceneRequest& r) { r.filter.device = device; }});
+        return options.size() > 2 && infoOf(request.metric).unit == Unit::Size ? options : Options();
+    });
     addChooser(tr("Thread"), [](const SceneRequest& request) {
         Options options{{tr("All threads"), [](SceneRequest& r) { r.filter.track.reset(); }}};
         for (const std::string& label : trackLabels(*request.capture, request.metric))

@@ -34,6 +34,8 @@ FlameCanvas::FlameCanvas(Session& session, QWidget* parent)
         for (const int key : std::as_const(m_heldKeys))
             moveForKey(key, 0.15);
     });
+    if (session.scene())
+        onSceneChanged();
 }
 
 void FlameCanvas::onSceneChanged()

@@ -1,5 +1,6 @@
 #include "ui/session/session.h"
 
+#include "core/analysis/memory_metrics.h"
 #include "core/rules/rule_file.h"
 
 namespace ringfire::ui {
@@ -16,6 +17,8 @@ void Session::change(const std::function<void(SceneRequest&)>& edit)
 {
     SceneRequest next = m_request;
     edit(next);
+    if (next.capture)
+        dropStaleChoices(*next.capture, next.metric, m_request.filter, next.filter);
     if (next == m_request)
         return;
     remember();

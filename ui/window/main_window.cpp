@@ -4,6 +4,7 @@
 #include "ui/common/strings.h"
 #include "ui/common/theme.h"
 #include "ui/flame/flame_view.h"
+#include "ui/memory/memory_tab.h"
 #include "ui/panels/capture_list.h"
 #include "ui/panels/inspector.h"
 #include "ui/panels/overview.h"
@@ -82,6 +83,10 @@ void MainWindow::buildViews()
     connect(overview, &Overview::flameWanted, this, [this] { showView("flame"); });
     m_tabs->addTab(overview, tr("Overview"));
     m_tabs->addTab(m_flame, tr("Flame graph"));
+    auto* memory = new MemoryTab(m_session);
+    memory->setObjectName("memory");
+    connect(memory, &MemoryTab::flameWanted, this, [this] { showView("flame"); });
+    m_tabs->addTab(memory, tr("Memory"));
     m_tabs->setCurrentWidget(m_flame);
     m_pages = new QStackedWidget;
     m_pages->addWidget(m_tabs);
@@ -99,7 +104,7 @@ void MainWindow::buildViews()
 
 QStringList MainWindow::viewNames()
 {
-    return {"overview", "flame"};
+    return {"overview", "flame", "memory"};
 }
 
 void MainWindow::showView(const QString& name)

@@ -1,0 +1,216 @@
+#include "tests/support/synthetic_snapshot.h"
+#include "tests/ui/driver.h"
+#include "ui/memory/live_model.h"
+#include "ui/memory/memory_chart.h"
+
+#include <QAbstractItemModelTester>
+#include <QAbstractSeries>
+
+using namespace ringfire;
+using namespace ringfire::test;
+using namespace ringfire::ui;
+
+/// Inputs are synthetic unless they come from tests/data/gpu.
+class MemoryTabTest : public QObject {
+    Q_OBJECT
+
+    static void open(const Driver& driver, const Path& path)
+    {
+        driver.drop(path);
+        driver.window().showView("memory");
+        driver.settle();
+    }
+
+    /// 8 MiB of weights throughout; 40 of activations at events 2 and 3; 4 of gradients from event 5.
+    static void openSmall(const Driver& driver)
+    {
+        SyntheticSnapshot snapshot;
+        snapshot.alloc(0, 8, "main (t.py:1);load_model (t.py:2)").annotate("START", "<b>pass</b>");
+        snapshot.alloc(8, 40, "main (t.py:3);<i>forward (m.py:7)").free(8, 40).annotate("END", "<b>pass</b>");
+        snapshot.alloc(8, 4, "main (t.py:4);backward (t.py:9)").event("snapshot", 0, 0);
+        snapshot.segment(0, 64).block(8).block(4).block(52, "inactive");
+        open(driver, driver.files.write("synthetic.pickle", snapshot.pickle()));
+    }
+
+    static QPoint pointAfter(const Driver& driver, Moment moment)
+    {
+        const auto& chart = driver.child<MemoryChart>();
+        return {static_cast<int>(chart.xOf(moment) + chart.xOf(moment + 1)) / 2, chart.height() * 3 / 5};
+    }
+
+    static std::string rows(const Driver& driver, const QModelIndex& parent = {})
+    {
+        const QAbstractItemModel& model = *driver.child<QTreeView>("LiveTable").model();
+        QString text;
+        for (int row = 0; row < model.rowCount(parent); ++row)
+            text += model.index(row, 0, parent).data().toString() + " | "
+                + model.index(row, 1, parent).data().toString() + '\n';
+        return text.toStdString();
+    }
+
+private slots:
+    void stacksDomainsInTheirColoursInBothThemes()
+    {
+        const Driver driver;
+        openSmall(driver);
+        auto& chart = driver.child<MemoryChart>();
+        QStringList names;
+        for (const QAbstractSeries* series : chart.chart()->series())
+            names << series->name();
+        QCOMPARE(names.join(' '), "PARAMETER BACKWARD ACTIVATION Reserved");
+        for (const Theme theme : {Theme::Dark, Theme::Light}) {
+            driver.window().setTheme(theme);
+            driver.settle();
+            const QImage image = chart.viewport()->grab().toImage();
+            const auto colorAfter = [&](Moment moment) {
+                return image.pixel(pointAfter(driver, moment) * image.devicePixelRatio()) & RGB_MASK;
+            };
+            QCOMPARE(colorAfter(2), *builtInColor("ACTIVATION", theme));
+            QCOMPARE(colorAfter(4), canvasColor(theme));
+        }
+        VERIFY_CONTAINS(chart.tipAt(pointAfter(driver, 2)).toStdString(), "40.0 MiB");
+        VERIFY_CONTAINS(chart.tipAt({chart.xOf(2), 8}).toStdString(), "&lt;b&gt;pass");
+    }
+
+    void aClickedMomentFeedsTheTableAndTheFlameGraph()
+    {
+        const Driver driver;
+        openSmall(driver);
+        VERIFY_CONTAINS(driver.labelText("MemoryHeadline"), "48.0 MiB live at the peak");
+        QWidget* viewport = driver.child<MemoryChart>().viewport();
+        QTest::mouseClick(viewport, Qt::LeftButton, {}, pointAfter(driver, 5));
+        driver.settle();
+        QCOMPARE(rows(driver), "t.py:2 in load_model | 1 × 8.00 MiB\nt.py:9 in backward | 1 × 4.00 MiB\n"s);
+        QCOMPARE(driver.totals(), "PARAMETER=8388608 BACKWARD=4194304 UNKNOWN=0"s);
+        driver.child<QTabWidget>("LivePages").setCurrentIndex(1);
+        driver.settle();
+        QCOMPARE(driver.colorOfBox("backward"), colorText(*builtInColor("BACKWARD", Theme::Light)));
+
+        driver.key(Qt::Key_Left, Qt::AltModifier);
+        VERIFY_CONTAINS(driver.labelText("MemoryHeadline"), "at the peak");
+        QTest::mouseDClick(viewport, Qt::LeftButton, {}, pointAfter(driver, 5));
+        driver.settle();
+        QVERIFY(driver.child<QWidget>("flame").isVisible());
+    }
+
+    void zoomsAndStepsByMouseAndKeys()
+    {
+        const Driver driver;
+        open(driver, dataPath("gpu/leak-oom-snapshot"));
+        auto& chart = driver.child<MemoryChart>();
+        const AxisRange whole = chart.range();
+        QTest::mousePress(chart.viewport(), Qt::LeftButton, {}, pointAfter(driver, 2000));
+        QTest::mouseRelease(chart.viewport(), Qt::LeftButton, {}, pointAfter(driver, 3000));
+        driver.settle();
+        QVERIFY(std::abs(chart.range().from - 2000) < 20 && std::abs(chart.range().to - 3000) < 20);
+        chart.setFocus();
+        driver.key(Qt::Key_D);
+        QVERIFY(chart.range().from > 2050);
+        driver.key(Qt::Key_Home);
+        QCOMPARE(chart.range().from, 0);
+        driver.key(Qt::Key_Right);
+        QVERIFY(driver.scene().request.filter.moment > 0U);
+        driver.key(Qt::Key_0);
+        QVERIFY(chart.range() == whole);
+        driver.choose("Horizontal axis", "Along time");
+        QVERIFY(chart.range().to > 2e9);
+    }
+
+    void theTableOpensToAllocationsAndStacks()
+    {
+        const Driver driver;
+        openSmall(driver);
+        auto& table = driver.child<QTreeView>("LiveTable");
+        const QAbstractItemModelTester tester(table.model(), QAbstractItemModelTester::FailureReportingMode::QtTest);
+        const QModelIndex group = table.model()->index(0, 0);
+        QCOMPARE(rows(driver, group), "0x800000 | from 1.00 ms, freed at 3.00 ms\n"s);
+        QCOMPARE(rows(driver, table.model()->index(0, 0, group)), "<i>forward | m.py:7\nmain | t.py:3\n"s);
+        VERIFY_CONTAINS(group.data(Qt::ToolTipRole).toString().toStdString(), "&lt;i&gt;forward");
+        table.setCurrentIndex(group);
+        table.setFocus();
+        driver.key(Qt::Key_C, Qt::ControlModifier);
+        QCOMPARE(QApplication::clipboard()->text(), "main (t.py:3);<i>forward (m.py:7)");
+        driver.choose("Grouping", "By annotation");
+        QCOMPARE(rows(driver), "<b>pass</b> | 1 × 40.0 MiB\n[no annotation] | 1 × 8.00 MiB\n"s);
+    }
+
+    void callsOutTheOomAndTheLeak()
+    {
+        const Driver driver;
+        open(driver, dataPath("gpu/leak-oom-snapshot"));
+        VERIFY_CONTAINS(driver.labelText("MemoryFindings"), "asked for 31.2 MiB");
+        VERIFY_CONTAINS(driver.labelText("MemoryFindings"), "grew by 288 MiB");
+        driver.press("OOM");
+        QVERIFY(driver.scene().request.filter.moment
+                == driver.scene().capture().ranks[0].memory.devices[0].ooms[0].moment);
+        emit driver.child<QLabel>("MemoryFindings").linkActivated("growth:0");
+        driver.settle();
+        QCOMPARE(
+            driver.child<QTreeView>("LiveTable").currentIndex().siblingAtColumn(LiveModel::Detail).data().toString(),
+            "12 × 24.0 MiB");
+    }
+
+    void aMomentBelongsToItsRankAndDevice()
+    {
+        const Driver driver;
+        driver.files.write("job/rank0.pickle", SyntheticSnapshot().alloc(0, 1, "small").free(0, 1).pickle());
+        driver.files.write(
+            "job/rank1.pickle",
+            SyntheticSnapshot().on(1).alloc(0, 9, "large").free(0, 9).on(2).alloc(0, 2, "stray").pickle());
+        open(driver, driver.files.path("job"));
+        QCOMPARE(rows(driver), "large | 1 × 9.00 MiB\n"s);
+        driver.press("End");
+        QCOMPARE(driver.scene().describe(), "Live memory, rank 1, device 1, at 2.00 ms (event 3)"s);
+        driver.choose("Device in the chart", "device 2: 2.00 MiB");
+        QCOMPARE(rows(driver), "stray | 1 × 2.00 MiB\n"s);
+        QVERIFY(!driver.scene().request.filter.moment);
+        driver.choose("Rank in the chart", "rank 0: 1.00 MiB");
+        QVERIFY(!driver.scene().request.filter.device);
+        driver.press("Peak");
+        QCOMPARE(rows(driver), "small | 1 × 1.00 MiB\n"s);
+    }
+
+    void newRulesRecolourItAndKeepTheZoom()
+    {
+        const Driver driver;
+        open(driver, dataPath("gpu/ddp-hook-snapshot"));
+        auto& chart = driver.child<MemoryChart>();
+        chart.setFocus();
+        driver.key(Qt::Key_W);
+        const AxisRange zoomed = chart.range();
+        driver.window().session().setRules(
+            rulesOf("format = 1\n[[rule]]\nid = 'a'\ndomain = 'MINE'\nname.contains = 'forward'"));
+        driver.settle();
+        VERIFY_CONTAINS(driver.labelText("MemoryLegend"), "MINE");
+        QVERIFY(std::ranges::count(chart.chart()->series(), "MINE", &QAbstractSeries::name) == 1);
+        QVERIFY(chart.range() == zoomed);
+    }
+
+    void aTraceWeighsBytesOnlyWhileTheTabIsShown()
+    {
+        const Driver driver;
+        open(driver, dataPath("gpu/compiled"));
+        QVERIFY(driver.scene().request.metric == Metric::PeakBytes);
+        VERIFY_CONTAINS(driver.labelText("MemoryFindings"), "Start the profiler before the model is built");
+        driver.window().showView("flame");
+        driver.settle();
+        QVERIFY(driver.scene().request.metric == Metric::GpuTime);
+    }
+
+    void saysWhatIsMissingAndLetsGoOfClosedCaptures()
+    {
+        const Driver driver;
+        open(driver, dataPath("gpu/nccl-graph"));
+        VERIFY_CONTAINS(driver.labelText("NoMemory"), "_record_memory_history");
+        open(driver, dataPath("quirks/empty-device-traces.pickle"));
+        QVERIFY(!driver.child<MemoryChart>().isVisible());
+        VERIFY_CONTAINS(driver.labelText("MemoryHeadline"), "46.0 MiB");
+        const std::weak_ptr<const Capture> snapshot = driver.scene().request.capture;
+        driver.trigger("Close capture");
+        QTRY_VERIFY(snapshot.expired());
+        VERIFY_CONTAINS(driver.labelText("NoMemory"), "no memory events");
+    }
+};
+
+RINGFIRE_TEST(MemoryTabTest);
+#include "memory_tab_test.moc"

@@ -1,0 +1,95 @@
+#pragma once
+
+#include "core/analysis/memory_series.h"
+#include "ui/common/latest_job.h"
+
+#include <QChartView>
+
+class QValueAxis;
+
+namespace ringfire::ui {
+
+/// Live bytes stacked by domain, under the reserved line. It zooms, pans and picks moments.
+class MemoryChart : public QChartView {
+    Q_OBJECT
+public:
+    explicit MemoryChart(QWidget* parent = nullptr);
+
+    /// Keeps the zoom while the device and the axis stay the same.
+    void showDevice(const DeviceView& view, MemoryAxis axis, Theme theme);
+    void clear();
+    /// Marks a moment, and brings it into view if it is a new one.
+    void setMoment(Moment moment);
+    void zoomOut();
+
+    [[nodiscard]] AxisRange range() const { return m_range; }
+    /// Where a moment is drawn, in the viewport.
+    [[nodiscard]] double xOf(Moment moment) const;
+    /// What the tooltip says at a point of the viewport, as rich text.
+    [[nodiscard]] QString tipAt(const QPointF& point) const;
+
+signals:
+    void momentPicked(ringfire::Moment moment);
+    void flameWanted();
+    void zoomChanged(bool zoomedIn);
+    void failed(const QString& message);
+
+protected:
+    void resizeEvent(QResizeEvent* event) override;
+    void drawForeground(QPainter* painter, const QRectF& rect) override;
+    // In memory_chart_input.cpp.
+    bool viewportEvent(QEvent* event) override;
+    void mousePressEvent(QMouseEvent* event) override;
+    void mouseMoveEvent(QMouseEvent* event) override;
+    void mouseReleaseEvent(QMouseEvent* event) override;
+    void mouseDoubleClickEvent(QMouseEvent* event) override;
+    void wheelEvent(QWheelEvent* event) override;
+    void keyPressEvent(QKeyEvent* event) override;
+
+private:
+    /// What is on the screen, which lags behind what is asked for while a series is being worked out.
+    struct Drawn {
+        DeviceView view;
+        MemoryAxis axis;
+        MemorySeries series;
+        Bytes top = 1;
+    };
+    struct Drag {
+        double fromX = 0;
+        double toX = 0;
+        AxisRange rangeBefore;
+        bool pans = false;
+    };
+
+    void setRange(AxisRange range);
+    void resample();
+    void plot();
+    void arrange();
+    void drawBands(QPainter& painter) const;
+    void drawMarkers(QPainter& painter) const;
+    [[nodiscard]] QRectF rectOf(const MemorySeries::Band& band) const;
+    [[nodiscard]] double xAt(double position) const;
+    [[nodiscard]] double positionAt(double x) const;
+
+    // In memory_chart_input.cpp.
+    void zoomBy(double factor, double x);
+    void panBy(double share);
+    void stepMoment(int direction);
+    /// The peak or an OOM if one is within reach, or else the highest moment of the column.
+    [[nodiscard]] Moment momentAt(double x) const;
+
+    DeviceView m_view;
+    MemoryAxis m_axis = MemoryAxis::Events;
+    Theme m_theme = Theme::Light;
+    AxisRange m_range;
+    std::optional<Moment> m_moment;
+    std::shared_ptr<const Drawn> m_drawn;
+    std::optional<Drag> m_drag;
+    QRectF m_plot;
+    std::size_t m_bandRows = 0;
+    QValueAxis* m_xAxis;
+    QValueAxis* m_yAxis;
+    LatestJob m_job{this};
+};
+
+} // namespace ringfire::ui

@@ -1,0 +1,329 @@
+#include "ui/memory/memory_panel.h"
+
+#include "core/analysis/memory_metrics.h"
+#include "core/model/frame_text.h"
+#include "ui/common/flow_layout.h"
+#include "ui/common/labels.h"
+#include "ui/common/strings.h"
+#include "ui/common/tables.h"
+#include "ui/flame/breadcrumb.h"
+#include "ui/flame/flame_canvas.h"
+#include "ui/memory/memory_chart.h"
+
+#include <QtWidgets>
+
+namespace ringfire::ui {
+namespace {
+
+QComboBox* namedChooser(const QString& name, const QStringList& options = {})
+{
+    auto* box = new QComboBox;
+    box->setObjectName(name);
+    box->setAccessibleName(name);
+    box->setToolTip(name);
+    box->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+    box->setMaxVisibleItems(24);
+    box->addItems(options);
+    return box;
+}
+
+QLabel* richLabel(const char* name)
+{
+    QLabel* label = plainLabel(name);
+    label->setTextFormat(Qt::RichText);
+    return label;
+}
+
+} // namespace
+
+MemoryPanel::MemoryPanel(Session& session, QWidget* parent)
+    : QWidget(parent)
+    , m_session(session)
+    , m_chart(new MemoryChart)
+    , m_notes(richLabel("MemoryFindings"))
+    , m_legend(richLabel("MemoryLegend"))
+    , m_model(new LiveModel(this))
+{
+    m_notes->setTextInteractionFlags(Qt::TextBrowserInteraction);
+    auto* upper = new QWidget;
+    auto* column = new QVBoxLayout(upper);
+    column->setContentsMargins({});
+    column->setSpacing(4);
+    column->addWidget(m_chart, 1);
+    column->addWidget(m_legend);
+    auto* splitter = new QSplitter(Qt::Vertical);
+    splitter->setChildrenCollapsible(false);
+    splitter->addWidget(upper);
+    splitter->addWidget(buildLivePane());
+    splitter->setSizes({1100, 1000});
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins(6, 6, 6, 4);
+    layout->setSpacing(4);
+    layout->addWidget(buildChoosers());
+    layout->addWidget(m_notes);
+    layout->addWidget(splitter, 1);
+    setFocusProxy(m_chart);
+
+    connect(m_chart, &MemoryChart::momentPicked, this, &MemoryPanel::pick);
+    connect(m_chart, &MemoryChart::flameWanted, this, &MemoryPanel::flameWanted);
+    connect(m_chart, &MemoryChart::failed, &session, &Session::failed);
+    connect(&m_job, &LatestJob::failed, &session, &Session::failed);
+    connect(m_notes, &QLabel::linkActivated, this, &MemoryPanel::followLink);
+    connect(&session, &Session::lookChanged, this, &MemoryPanel::present);
+}
+
+QWidget* MemoryPanel::buildChoosers()
+{
+    auto* row = new QWidget;
+    auto* layout = new FlowLayout(row);
+    layout->addWidget(m_rank = namedChooser(tr("Rank in the chart")));
+    layout->addWidget(m_device = namedChooser(tr("Device in the chart")));
+    layout->addWidget(m_axis = namedChooser(tr("Horizontal axis"), {tr("Along time"), tr("Along events")}));
+    connect(m_rank, &QComboBox::activated, this, [this] {
+        m_session.change([&](SceneRequest& r) { r.filter.rank = m_rank->currentData().toULongLong(); });
+    });
+    connect(m_device, &QComboBox::activated, this, [this] {
+        m_session.change([&](SceneRequest& r) {
+            r.filter.device = m_device->currentData().toInt();
+            if (r.capture->ranks.size() > 1)
+                r.filter.rank = m_view.rankIndex;
+        });
+    });
+    connect(m_axis, &QComboBox::activated, this, [this](int index) {
+        m_chosenAxis = toId<MemoryAxis>(index);
+        present();
+    });
+
+    const auto addButton = [&](const QString& text, const QString& tip, const std::function<void()>& action) {
+        auto* button = new QToolButton;
+        button->setText(text);
+        button->setToolTip(tip);
+        connect(button, &QToolButton::clicked, this, action);
+        layout->addWidget(button);
+        m_historyControls << button;
+        return button;
+    };
+    addButton(tr("Peak"), tr("Show what is live at the peak"), [this] { pick(m_view.device->peak); });
+    m_oom = addButton(tr("OOM"), tr("Show what is live at the next failure to allocate"), [this] { pickNextOom(); });
+    addButton(tr("End"), tr("Show what is live at the end"), [this] { pick(m_view.device->lastMoment()); });
+    QToolButton* zoomOut = addButton(tr("Zoom out"), tr("Show the whole history (0)"), [this] { m_chart->zoomOut(); });
+    connect(m_chart, &MemoryChart::zoomChanged, zoomOut, &QWidget::setEnabled);
+    auto* hint = new QLabel(tr("Click a moment; drag to zoom."));
+    hint->setForegroundRole(QPalette::PlaceholderText);
+    hint->setMinimumHeight(zoomOut->sizeHint().height());
+    hint->setIndent(6);
+    layout->addWidget(hint);
+    m_historyControls << hint << m_chart;
+    return row;
+}
+
+QWidget* MemoryPanel::buildLivePane()
+{
+    m_table = new QTreeView;
+    m_table->setObjectName("LiveTable");
+    m_table->setModel(m_model);
+    setUpTable(*m_table, tr("Live allocations"), {0, 35, 11, 16});
+    m_table->setRootIsDecorated(true);
+    QAction* copy = m_table->addAction(tr("&Copy stack"), this, &MemoryPanel::copyRow);
+    copy->setShortcut(QKeySequence::Copy);
+    copy->setShortcutContext(Qt::WidgetShortcut);
+    m_table->setContextMenuPolicy(Qt::ActionsContextMenu);
+
+    auto* flame = new QWidget;
+    auto* crumbs = new QHBoxLayout;
+    crumbs->addWidget(new Breadcrumb(m_session), 1);
+    crumbs->addWidget(m_flameTitle = new QLabel);
+    m_flameTitle->setObjectName("MemoryFlameTitle");
+    m_flameTitle->setTextFormat(Qt::PlainText);
+    auto* column = new QVBoxLayout(flame);
+    column->setContentsMargins({});
+    column->setSpacing(2);
+    column->addLayout(crumbs);
+    column->addWidget(new FlameCanvas(m_session), 1);
+
+    m_pages = new QTabWidget;
+    m_pages->setObjectName("LivePages");
+    m_pages->setDocumentMode(true);
+    m_pages->addTab(m_table, tr("Table"));
+    m_pages->addTab(flame, tr("Flame graph"));
+    auto* corner = new QWidget;
+    auto* beside = new QHBoxLayout(corner);
+    beside->setContentsMargins({});
+    beside->addWidget(m_headline = new QLabel);
+    beside->addWidget(
+        m_grouping = namedChooser(tr("Grouping"),
+                                  {tr("By line"), tr("By domain"), tr("By annotation"), tr("By compile context")}));
+    m_headline->setObjectName("MemoryHeadline");
+    m_headline->setTextFormat(Qt::PlainText);
+    m_pages->setCornerWidget(corner);
+    connect(m_grouping, &QComboBox::activated, this, &MemoryPanel::list);
+    connect(m_pages, &QTabWidget::currentChanged, this, [this](int page) { m_grouping->setEnabled(page == 0); });
+    return m_pages;
+}
+
+void MemoryPanel::showDevice(const DeviceView& view)
+{
+    const Scene& scene = *m_session.scene();
+    const bool sameDevice = std::exchange(m_view, view).device == view.device;
+    if (!sameDevice) {
+        m_wantedSite.reset();
+        fillChoosers();
+    }
+    m_moment =
+        momentOf(view.rank(), *view.device, scene.request.metric, scene.request.filter).value_or(view.device->peak);
+    m_flameTitle->setText(qs(elideMiddle(scene.describe(), 64)));
+    list();
+}
+
+void MemoryPanel::clear()
+{
+    m_job.cancel();
+    m_view = {};
+    m_findings.reset();
+    m_listing.reset();
+    m_chosenAxis.reset();
+    m_chart->clear();
+    m_model->setListing(nullptr, m_session.look().theme);
+    m_notes->hide();
+}
+
+void MemoryPanel::fillChoosers()
+{
+    const auto peakOf = [](const DeviceMemory& device) {
+        return qs(formatWeight(device.live[device.peak], Unit::Size)) + (device.ooms.empty() ? "" : tr(", OOM"));
+    };
+    m_rank->clear();
+    for (const DeviceView& view : deviceViews(m_view.capture, m_view.verdicts, {}))
+        m_rank->addItem(qs(view.rank().label()) + ": " + peakOf(*view.device),
+                        QVariant::fromValue<qulonglong>(view.rankIndex));
+    m_rank->setCurrentIndex(m_rank->findData(QVariant::fromValue<qulonglong>(m_view.rankIndex)));
+    m_rank->setVisible(m_rank->count() > 1);
+    m_device->clear();
+    for (const DeviceMemory& device : m_view.memory().devices)
+        m_device->addItem(qs(deviceLabel(device.number)) + ": " + peakOf(device), device.number);
+    m_device->setCurrentIndex(m_device->findData(m_view.device->number));
+    m_device->setVisible(m_device->count() > 1);
+
+    const bool hasHistory = m_view.device->lastMoment() > 1;
+    for (QWidget* control : std::as_const(m_historyControls))
+        control->setVisible(hasHistory);
+    m_chart->parentWidget()->setMaximumHeight(hasHistory ? QWIDGETSIZE_MAX : 2 * fontMetrics().height());
+    m_axis->setVisible(hasHistory && !m_view.device->times.empty());
+    m_oom->setVisible(!m_view.device->ooms.empty());
+}
+
+void MemoryPanel::list()
+{
+    if (!m_view.device || !m_session.scene())
+        return;
+    const LiveListing wanted{m_view, nullptr, m_moment, toId<LiveGrouping>(m_grouping->currentIndex()),
+                             m_session.scene()->request.flame.frames};
+    const auto inputs = [](const LiveListing& l) { return std::tie(l.view, l.moment, l.grouping, l.frames); };
+    if (m_listing && inputs(*m_listing) == inputs(wanted)) {
+        m_job.cancel();
+        return revealWantedSite();
+    }
+    m_job.start([this, wanted, earlier = m_findings](Progress& progress) {
+        const auto findings = earlier && earlier->device == wanted.view.device
+            ? earlier
+            : std::make_shared<const DeviceFindings>(wanted.view, progress);
+        const auto listing = std::make_shared<LiveListing>(wanted);
+        listing->lines = findings->lines;
+        listing->groups = liveGroups(wanted.view, *findings->lines, wanted.moment, wanted.grouping, progress);
+        listing->domains = liveGroups(wanted.view, *findings->lines, wanted.moment, LiveGrouping::Domain, progress);
+        return [this, findings, listing] {
+            m_findings = findings;
+            m_listing = listing;
+            present();
+            revealWantedSite();
+        };
+    });
+}
+
+void MemoryPanel::present()
+{
+    if (!m_listing)
+        return;
+    const Theme theme = m_session.look().theme;
+    const DeviceMemory& device = *m_listing->view.device;
+    const MemoryAxis axis = device.times.empty() ? MemoryAxis::Events : m_chosenAxis.value_or(m_findings->axis);
+    m_axis->setCurrentIndex(static_cast<int>(axis));
+    m_chart->showDevice(m_listing->view, axis, theme);
+    m_chart->setMoment(m_listing->moment);
+    m_model->setListing(m_listing, theme);
+    // A label keeps the colour of its links until its text changes.
+    m_notes->clear();
+    showText(*m_notes, findingsHtml(*m_findings, *m_listing, theme));
+    showText(*m_legend, legendHtml(*m_listing, theme));
+    const bool atPeak = m_listing->moment == device.peak && device.lastMoment() > 1;
+    m_headline->setText(
+        (atPeak ? tr("%1 live at the peak, %2") : tr("%1 live at %2"))
+            .arg(qs(formatWeight(device.live[m_listing->moment], Unit::Size)), qs(device.describe(m_listing->moment))));
+}
+
+void MemoryPanel::pick(Moment moment)
+{
+    if (m_session.request().capture != m_view.capture)
+        return;
+    m_session.change([&](SceneRequest& request) {
+        const bool isPeak = moment == m_view.device->peak && !request.filter.step;
+        request.metric = isPeak ? Metric::PeakBytes : Metric::LiveBytes;
+        request.filter.moment = isPeak ? std::nullopt : std::optional(moment);
+        if (request.capture->ranks.size() > 1)
+            request.filter.rank = m_view.rankIndex;
+    });
+}
+
+void MemoryPanel::pickNextOom()
+{
+    const std::vector<OutOfMemory>& ooms = m_view.device->ooms;
+    const auto next = std::ranges::upper_bound(ooms, m_moment, {}, &OutOfMemory::moment);
+    pick(next == ooms.end() ? ooms.front().moment : next->moment);
+}
+
+void MemoryPanel::followLink(const QString& link)
+{
+    if (!m_findings || m_findings->device != m_view.device)
+        return;
+    const uint number = link.section(':', 1).toUInt();
+    if (link.startsWith("moment"))
+        return pick(number);
+    const Growth& growth = m_findings->growth.at(number);
+    m_wantedSite = growth.site;
+    m_pages->setCurrentWidget(m_table);
+    pick(growth.moment);
+    if (!m_session.isBusy())
+        revealWantedSite();
+}
+
+void MemoryPanel::revealWantedSite()
+{
+    const std::optional<SiteId> site = std::exchange(m_wantedSite, {});
+    const auto holdsSite = [&](const LiveGroup& group) {
+        return std::ranges::any_of(group.allocations, [&](std::uint32_t index) {
+            return m_listing->view.device->allocations[index].site == site;
+        });
+    };
+    const auto group = site ? std::ranges::find_if(m_listing->groups, holdsSite) : m_listing->groups.end();
+    if (group == m_listing->groups.end())
+        return;
+    const QModelIndex row = m_model->index(static_cast<int>(group - m_listing->groups.begin()), 0);
+    m_table->setCurrentIndex(row);
+    m_table->expand(row);
+    m_table->scrollTo(row, QAbstractItemView::PositionAtTop);
+}
+
+void MemoryPanel::copyRow() const
+{
+    const QModelIndex row = m_table->currentIndex().siblingAtColumn(0);
+    if (!row.isValid())
+        return;
+    // A group stands for its largest allocation.
+    const Allocation* allocation = m_model->allocationOf(row.parent().isValid() ? row : m_model->index(0, 0, row));
+    std::vector<std::string> frames;
+    for (const Frame& frame : m_listing->view.stackOf(allocation->site))
+        frames.push_back(writeFrame(frame));
+    QApplication::clipboard()->setText(qs(join(frames, ";")));
+}
+
+} // namespace ringfire::ui

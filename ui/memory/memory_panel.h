@@ -1,0 +1,69 @@
+#pragma once
+
+#include "ui/memory/memory_notes.h"
+#include "ui/session/session.h"
+
+#include <QWidget>
+
+class QComboBox;
+class QLabel;
+class QTabWidget;
+class QToolButton;
+class QTreeView;
+
+namespace ringfire::ui {
+
+class MemoryChart;
+
+/// One device of one rank: its chart and findings, and what is live at the session's moment.
+class MemoryPanel : public QWidget {
+    Q_OBJECT
+public:
+    explicit MemoryPanel(Session& session, QWidget* parent = nullptr);
+
+    /// Shows a view of the session's scene.
+    void showDevice(const DeviceView& view);
+    /// Lets go of the capture.
+    void clear();
+
+signals:
+    void flameWanted();
+
+private:
+    QWidget* buildChoosers();
+    QWidget* buildLivePane();
+    void fillChoosers();
+    void list();
+    void present();
+    void pick(Moment moment);
+    void pickNextOom();
+    void followLink(const QString& link);
+    void revealWantedSite();
+    void copyRow() const;
+
+    Session& m_session;
+    DeviceView m_view;
+    Moment m_moment = 0;
+    std::optional<MemoryAxis> m_chosenAxis;
+    std::optional<SiteId> m_wantedSite; ///< to select once the table has it
+    std::shared_ptr<const DeviceFindings> m_findings;
+    std::shared_ptr<const LiveListing> m_listing;
+
+    QComboBox* m_rank = nullptr;
+    QComboBox* m_device = nullptr;
+    QComboBox* m_axis = nullptr;
+    QComboBox* m_grouping = nullptr;
+    QToolButton* m_oom = nullptr;
+    QList<QWidget*> m_historyControls;
+    MemoryChart* m_chart;
+    QLabel* m_notes;
+    QLabel* m_legend;
+    QLabel* m_headline = nullptr;
+    QLabel* m_flameTitle = nullptr;
+    QTabWidget* m_pages = nullptr;
+    QTreeView* m_table = nullptr;
+    LiveModel* m_model;
+    LatestJob m_job{this};
+};
+
+} // namespace ringfire::ui
