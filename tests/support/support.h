@@ -22,7 +22,7 @@ inline char* QTest::toString(const std::string& text)
 /// Shows the whole text when it lacks the part.
 #define VERIFY_CONTAINS(text, part)                                                                                    \
     do {                                                                                                               \
-        const std::string wholeText(text);                                                                             \
+        const std::string& wholeText(text);                                                                            \
         QVERIFY2(wholeText.find(part) != std::string::npos, wholeText.c_str());                                        \
     } while (false)
 
