@@ -7,6 +7,10 @@ target_link_libraries(ringfire-cli PRIVATE ringfire_core CLI11::CLI11)
 set_target_properties(ringfire-cli PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_compile_options(ringfire-cli PRIVATE -Os)
 
+add_executable(ringfire-bench bench/main.cpp)
+target_link_libraries(ringfire-bench PRIVATE ringfire_gloo ringfire_nccl ringfire_bench ringfire_kernels CLI11::CLI11)
+target_compile_options(ringfire-bench PRIVATE -O0)
+
 if(RINGFIRE_WINDOW)
     find_package(Qt6 6.2 REQUIRED COMPONENTS Widgets)
     add_executable(ringfire window/main.cpp)

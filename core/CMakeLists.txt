@@ -14,6 +14,7 @@ ringfire_embed_text(${PROJECT_BINARY_DIR}/generated/built_in_rules.inc
     ${rules}/pytorch.toml ${rules}/kernels.toml ${rules}/mosaic.toml)
 
 ringfire_sources(sources *.cpp)
+list(FILTER sources EXCLUDE REGEX "/core/bench/")
 add_library(ringfire_core STATIC ${sources})
 target_include_directories(ringfire_core PUBLIC ${PROJECT_SOURCE_DIR} PRIVATE ${PROJECT_BINARY_DIR}/generated)
 target_compile_definitions(ringfire_core PUBLIC RINGFIRE_VERSION="${PROJECT_VERSION}")
@@ -23,3 +24,5 @@ target_link_libraries(ringfire_core
 target_precompile_headers(ringfire_core PRIVATE
     <absl/container/flat_hash_map.h> <fmt/core.h> <algorithm> <filesystem> <functional> <map> <memory> <mutex>)
 set_source_files_properties(import/trace_scanner.cpp PROPERTIES COMPILE_OPTIONS -O3)
+
+add_subdirectory(bench)

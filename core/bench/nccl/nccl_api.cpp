@@ -1,0 +1,53 @@
+#include "core/bench/nccl/nccl_api.h"
+
+#include "core/base/error.h"
+
+#include <fmt/core.h>
+
+#include <dlfcn.h>
+
+namespace ringfire::bench {
+
+std::string NcclApi::versionText() const
+{
+    return fmt::format("{}.{}.{}", version / 10'000, version / 100 % 100, version % 100);
+}
+
+NcclApi loadNccl()
+{
+    void* library = dlopen("libnccl.so.2", RTLD_NOW);
+    if (!library)
+        library = dlopen(RINGFIRE_NCCL_FOLDER "/libnccl.so.2", RTLD_NOW);
+    if (!library)
+        throw Error("libnccl.so.2 was not found. Add its folder, such as that of PyTorch's nvidia/nccl/lib, to "
+                    "LD_LIBRARY_PATH");
+    const auto find = [&]<typename Function>(Function& function, const char* name) {
+        function = reinterpret_cast<Function>(dlsym(library, name));
+        if (!function)
+            throw Error(fmt::format("libnccl.so.2 lacks {}. NCCL 2.14 or newer is needed", name));
+    };
+    NcclApi api;
+    decltype(&ncclGetVersion) getVersion = nullptr;
+    find(getVersion, "ncclGetVersion");
+    getVersion(&api.version);
+    find(api.getUniqueId, "ncclGetUniqueId");
+    find(api.commInitRankConfig, "ncclCommInitRankConfig");
+    find(api.commGetAsyncError, "ncclCommGetAsyncError");
+    find(api.commFinalize, "ncclCommFinalize");
+    find(api.commDestroy, "ncclCommDestroy");
+    find(api.commAbort, "ncclCommAbort");
+    find(api.getErrorString, "ncclGetErrorString");
+    find(api.getLastError, "ncclGetLastError");
+    find(api.groupStart, "ncclGroupStart");
+    find(api.groupEnd, "ncclGroupEnd");
+    find(api.allReduce, "ncclAllReduce");
+    find(api.allGather, "ncclAllGather");
+    find(api.reduceScatter, "ncclReduceScatter");
+    find(api.broadcast, "ncclBroadcast");
+    find(api.reduce, "ncclReduce");
+    find(api.send, "ncclSend");
+    find(api.recv, "ncclRecv");
+    return api;
+}
+
+} // namespace ringfire::bench
