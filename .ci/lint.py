@@ -47,7 +47,7 @@ def bundles() -> list[tuple[Path, tuple[str, ...]]]:
         flags_of.update({member: clang_flags(entry["command"]) for member in members})
     groups = defaultdict(list)
     for source in sources("*.cpp"):
-                if source in flags_of:  # a backend that is not built here has no flags
+        if source in flags_of:  # a backend that is not built here has no flags
             groups[Path(source).parent.relative_to(ROOT), flags_of[source]].append(source)
     (BUILD / "lint").mkdir(exist_ok=True)
     result = []

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include <chrono>
+#include <utility>
 
 namespace ringfire::bench {
 

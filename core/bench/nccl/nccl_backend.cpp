@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <thread>
+#include <utility>
 
 namespace ringfire::bench {
 namespace {
@@ -20,7 +21,7 @@ int chooseDevice(int localRank)
 
 DeviceMemory deviceMemory(std::size_t bytes)
 {
-    return makeHandle<DeviceMemory>("cudaMalloc", cudaMalloc, bytes);
+    return makeHandle<DeviceMemory>("cudaMalloc", [&](void** memory) { return cudaMalloc(memory, bytes); });
 }
 
 std::string cudaVersionText(cudaError_t (*ask)(int*))
@@ -137,8 +138,9 @@ private:
 };
 
 NcclBackend::Ring::Ring()
-    : memory(makeHandle<PinnedMemory>("cudaHostAlloc", cudaHostAlloc, kRingSlots * sizeof(std::uint64_t),
-                                      cudaHostAllocMapped))
+    : memory(makeHandle<PinnedMemory>("cudaHostAlloc", [](void** slots) {
+        return cudaHostAlloc(slots, kRingSlots * sizeof(std::uint64_t), cudaHostAllocMapped);
+    }))
 {
     void* mapped = nullptr;
     checkCuda(cudaHostGetDevicePointer(&mapped, memory.get(), 0), "cudaHostGetDevicePointer");
