@@ -14,6 +14,9 @@ add_dependencies(test_support ringfire-cli)
 # One executable for a folder, and one CTest test for each *_test.cpp in it.
 function(ringfire_tests folder)
     ringfire_sources(sources ${folder}/*.cpp)
+    if(NOT RINGFIRE_HAS_NCCL)
+        list(FILTER sources EXCLUDE REGEX "/tests/bench/nccl/")
+    endif()
     add_executable(${folder}_tests ${sources})
     ringfire_automoc(${folder}_tests)
     target_link_libraries(${folder}_tests PRIVATE test_support ${ARGN})
@@ -28,6 +31,25 @@ function(ringfire_tests folder)
 endfunction()
 
 ringfire_tests(core)
+
+# The stand-in in bench/nccl takes the place of ringfire_kernels, and so of CUDA's runtime.
+ringfire_tests(bench ringfire_gloo ringfire_nccl ringfire_bench)
+add_dependencies(bench_tests ringfire-bench)
+set_tests_properties(gpu_test PROPERTIES LABELS gpu SKIP_REGULAR_EXPRESSION "No GPU: ")
+
+if(NOT RINGFIRE_SANITIZE)
+    # The tracer's tests again, with ThreadSanitizer on the code that two threads share.
+    set(shared ${PROJECT_SOURCE_DIR}/core/bench)
+    add_executable(tracer_races bench/main.cpp bench/tracer_test.cpp
+        ${shared}/stamp_ring.cpp ${shared}/tracer.cpp ${shared}/watch.cpp)
+    ringfire_automoc(tracer_races)
+    target_compile_options(tracer_races PRIVATE -fsanitize=thread)
+    target_link_libraries(tracer_races PRIVATE test_support -fsanitize=thread)
+    # GCC 12's runtime cannot start at some of the addresses that newer kernels pick.
+    add_test(NAME tracer_races COMMAND setarch -R $<TARGET_FILE:tracer_races> tracer_test)
+    set_tests_properties(tracer_races PROPERTIES
+        ENVIRONMENT "TSAN_OPTIONS=ignore_noninstrumented_modules=1" SKIP_REGULAR_EXPRESSION "failed to set personality")
+endif()
 if(RINGFIRE_WINDOW)
     ringfire_tests(ui ringfire_ui)
     target_precompile_headers(ui_tests PRIVATE <QtWidgets>)

@@ -14,6 +14,13 @@
 namespace ringfire::bench {
 namespace {
 
+/// Whoever reads the table may be gone, and the run file still matters.
+void showText(const std::string& text)
+{
+    std::fputs(text.c_str(), stdout);
+    std::fflush(stdout);
+}
+
 int reportOutcome(const Run& run)
 {
     if (run.outcome == Outcome::Done)
@@ -49,7 +56,7 @@ int launchRanks(const Plan& plan, const std::filesystem::path& output)
         std::filesystem::remove_all(meeting.folder(), ignored);
     }};
     meeting.put("plan", writePlan(resolved));
-    Recorder recorder(resolved, meeting, output);
+    Recorder recorder(resolved, meeting, output, showText);
     RankProcesses processes(meeting);
     return reportOutcome(recorder.record([&](std::vector<RankFate>& fates) {
         processes.reap(fates);
@@ -87,7 +94,7 @@ int runJoiningRank(Plan plan, const Placement& place, const std::filesystem::pat
     catchStopSignals();
     const Meeting meeting(Meeting::makeFolder(shared), 0, place.ranks);
     const AtExit tidy{[&] { lobby.clear(meeting); }};
-    Recorder recorder(plan, meeting, output);
+    Recorder recorder(plan, meeting, output, showText);
     auto rank = std::async(std::launch::async, [&] { return liveAsRank(plan, place, meeting); });
     const AtExit release{[&] {
         // If the recorder fails, this lets the ranks end.

@@ -36,13 +36,6 @@ Measurement mergeMeasurements(const std::vector<const Measurement*>& shares)
     return merged;
 }
 
-/// Whoever reads the table may be gone, and the run file still matters.
-void showText(const std::string& text)
-{
-    std::fputs(text.c_str(), stdout);
-    std::fflush(stdout);
-}
-
 } // namespace
 
 std::string rowTopic(std::size_t row)
@@ -66,9 +59,11 @@ RunRow mergeRows(const std::vector<RunRow>& shares)
     return row;
 }
 
-Recorder::Recorder(const Plan& plan, const Meeting& meeting, std::filesystem::path output)
+Recorder::Recorder(const Plan& plan, const Meeting& meeting, std::filesystem::path output,
+                   std::function<void(const std::string&)> print)
     : m_meeting(meeting)
     , m_output(std::move(output))
+    , m_print(std::move(print))
     , m_run{plan, fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr))),
             plan.device == DeviceKind::Cuda ? "nccl" : "gloo", plannedRowCount(plan)}
 {
@@ -105,7 +100,7 @@ const Run& Recorder::record(const Attend& attend)
             save();
     }
     conclude(fates, stopReason);
-    showText(runFooter(m_run));
+    m_print(runFooter(m_run));
     save();
     return m_run;
 }
@@ -139,13 +134,13 @@ void Recorder::collect(std::vector<RankFate>& fates)
         m_run.notes = m_shares[0].notes;
         for (const Run& share : std::exchange(m_shares, {}))
             m_run.devices.push_back(share.devices.at(0));
-        showText(runHeader(m_run));
+        m_print(runHeader(m_run));
         m_changed = true;
     }
     for (; receive(rowTopic(m_run.rows.size() + m_run.overhead.size()), m_shares); m_shares.clear()) {
         m_changed = true;
         if (m_run.plan.overhead) {
-            showText(overheadLine(m_run.overhead.emplace_back(m_shares[0].overhead.at(0))));
+            m_print(overheadLine(m_run.overhead.emplace_back(m_shares[0].overhead.at(0))));
             continue;
         }
         std::vector<RunRow> rows;
@@ -153,7 +148,7 @@ void Recorder::collect(std::vector<RankFate>& fates)
         for (Run& share : m_shares)
             rows.push_back(std::move(share.rows.at(0)));
         m_run.rows.push_back(mergeRows(rows));
-        showText(lastRowLines(m_run));
+        m_print(lastRowLines(m_run));
     }
 }
 

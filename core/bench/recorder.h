@@ -22,7 +22,8 @@ RunRow mergeRows(const std::vector<RunRow>& shares);
 class Recorder {
 public:
     /// Writes the file at once, so that a path that cannot be written stops the run before it starts.
-    Recorder(const Plan& plan, const Meeting& meeting, std::filesystem::path output);
+    Recorder(const Plan& plan, const Meeting& meeting, std::filesystem::path output,
+             std::function<void(const std::string&)> print);
 
     /// Called many times a second. It notes in `fates` the ranks whose process has ended, and returns why
     /// the run should stop, if it should.
@@ -39,6 +40,7 @@ private:
 
     const Meeting& m_meeting;
     std::filesystem::path m_output;
+    std::function<void(const std::string&)> m_print;
     Run m_run;
     std::vector<Run> m_shares; ///< of the row that is arriving
     bool m_changed = false;

@@ -11,8 +11,8 @@ namespace ringfire::bench {
 /// a reader that falls a lap behind loses stamps, and can tell.
 class StampRing {
 public:
-    explicit StampRing(std::span<std::uint64_t> slots)
-        : m_slots(slots)
+    explicit StampRing(std::span<std::uint64_t> words)
+        : m_words(words)
     {
     }
 
@@ -29,7 +29,7 @@ public:
     [[nodiscard]] Reading read(std::uint64_t sequence) const;
 
 private:
-    std::span<std::uint64_t> m_slots;
+    std::span<std::uint64_t> m_words;
 };
 
 } // namespace ringfire::bench
