@@ -24,7 +24,7 @@ using CudaStream = std::unique_ptr<CUstream_st, CudaReleaser<cudaStreamDestroy>>
 using CudaEvent = std::unique_ptr<CUevent_st, CudaReleaser<cudaEventDestroy>>;
 using CudaGraph = std::unique_ptr<CUgraph_st, CudaReleaser<cudaGraphDestroy>>;
 using CudaGraphExec = std::unique_ptr<CUgraphExec_st, CudaReleaser<cudaGraphExecDestroy>>;
-using DeviceMemory = std::unique_ptr<void, CudaReleaser<cudaFree>>;
+using GpuMemory = std::unique_ptr<void, CudaReleaser<cudaFree>>;
 using PinnedMemory = std::unique_ptr<void, CudaReleaser<cudaFreeHost>>;
 
 /// Calls a function whose first argument receives a handle, and owns that.

@@ -19,9 +19,9 @@ int chooseDevice(int localRank)
     return device;
 }
 
-DeviceMemory deviceMemory(std::size_t bytes)
+GpuMemory deviceMemory(std::size_t bytes)
 {
-    return makeHandle<DeviceMemory>("cudaMalloc", [&](void** memory) { return cudaMalloc(memory, bytes); });
+    return makeHandle<GpuMemory>("cudaMalloc", [&](void** memory) { return cudaMalloc(memory, bytes); });
 }
 
 std::string cudaVersionText(cudaError_t (*ask)(int*))

@@ -39,7 +39,7 @@ private:
         cudaStream_t stream = nullptr;
         cudaStream_t stampStream = nullptr;
         Ring ring;
-        DeviceMemory areas;
+        GpuMemory areas;
     };
     class NcclBatch;
 
@@ -60,9 +60,9 @@ private:
     CudaEvent m_event;
     std::vector<Lane> m_lanes;
     std::size_t m_areaBytes = 0;
-    DeviceMemory m_replayCounts; ///< one for each stamp of a replay
+    GpuMemory m_replayCounts; ///< one for each stamp of a replay
     Ring m_clockRing;
-    DeviceMemory m_clockCount;
+    GpuMemory m_clockCount;
     std::uint64_t m_clockReadings = 0;
     Nanos m_timerStep = 0;
     /// Last, and so destroyed first: freeing memory waits for kernels that only an abort can end.

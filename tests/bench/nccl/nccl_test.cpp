@@ -51,7 +51,7 @@ class NcclTest : public QObject {
         std::jthread([&] {
             cudaSetDevice(0);
             const auto stream = makeHandle<CudaStream>("", cudaStreamCreateWithFlags, cudaStreamNonBlocking);
-            const auto memory = makeHandle<DeviceMemory>("", [](void** out) { return cudaMalloc(out, 64); });
+            const auto memory = makeHandle<GpuMemory>("", [](void** out) { return cudaMalloc(out, 64); });
             auto* data = static_cast<float*>(memory.get());
             ncclUniqueId id{};
             ncclComm_t comm = nullptr;
