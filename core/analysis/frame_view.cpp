@@ -5,21 +5,30 @@
 namespace ringfire {
 namespace {
 
-/// The frames that recording a native stack itself puts at its inner end, and those of the interpreter,
-/// which stand between any two Python frames.
+/// The native frames that nearly every stack has, and that so tell nothing.
 bool isRecordingMachinery(const Frame& frame)
 {
-    constexpr std::array<std::string_view, 9> kPrefixes{"torch::unwind::",
-                                                        "torch::CapturedTraceback::",
-                                                        "gather_with_cpp",
-                                                        "torch::cuda::(anonymous namespace)::gather",
-                                                        "c10::cuda::CUDACachingAllocator::",
-                                                        "c10::hip::HIPCachingAllocator::",
-                                                        "c10::CachingDeviceAllocator::",
-                                                        "Py",
-                                                        "_Py"};
+    constexpr auto kPrefixes = std::to_array<std::string_view>({
+        // The unwinder and the allocator, at the inner end.
+        "torch::unwind::",
+        "torch::CapturedTraceback::",
+        "gather_with_cpp",
+        "torch::cuda::(anonymous namespace)::gather",
+        "c10::cuda::CUDACachingAllocator::",
+        "c10::hip::HIPCachingAllocator::",
+        "c10::CachingDeviceAllocator::",
+        // The interpreter between any two Python frames, and the dispatcher between any two operators.
+        "Py",
+        "_Py",
+        "c10::impl::wrap_kernel_functor",
+        // The start of a process or thread, which PyTorch puts somewhere among the Python frames.
+        "__libc_",
+        "__clone",
+        "pthread_",
+    });
     return frame.kind == FrameKind::Native
-        && std::ranges::any_of(kPrefixes, [&](std::string_view p) { return frame.name.starts_with(p); });
+        && (frame.name == "_start"
+            || std::ranges::any_of(kPrefixes, [&](std::string_view p) { return frame.name.starts_with(p); }));
 }
 
 } // namespace

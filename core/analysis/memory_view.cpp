@@ -76,6 +76,20 @@ std::vector<Frame> DeviceView::stackOf(SiteId site) const
     return stack;
 }
 
+std::vector<std::size_t> DeviceView::domains() const
+{
+    std::vector<bool> seen(verdicts->domains().size());
+    std::vector<std::size_t> found;
+    for (const Allocation& allocation : device->allocations) {
+        if (const std::size_t domain = domainOf(allocation.site); !seen[domain]) {
+            seen[domain] = true;
+            found.push_back(domain);
+        }
+    }
+    std::ranges::sort(found);
+    return found;
+}
+
 std::string DeviceView::label() const
 {
     return (rank().number ? rank().label() + ", " : "") + deviceLabel(device->number);

@@ -23,6 +23,8 @@ struct DeviceView {
     [[nodiscard]] Frame frameOf(SiteId site) const;
     /// From the outermost frame inwards.
     [[nodiscard]] std::vector<Frame> stackOf(SiteId site) const;
+    /// Those of all its allocations, in the order of Verdicts::domains().
+    [[nodiscard]] std::vector<std::size_t> domains() const;
     /// "rank 1, device 1".
     [[nodiscard]] std::string label() const;
     bool operator==(const DeviceView&) const = default;

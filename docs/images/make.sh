@@ -9,3 +9,4 @@ picture() {
 
 picture window tests/data/gpu/fsdp2 --select chunk_cat
 picture rules --example --rule ddp-comm-hook-file
+picture memory tests/data/gpu/leak-oom-snapshot --view memory

@@ -77,6 +77,7 @@ private slots:
         const Driver driver;
         openSmall(driver);
         VERIFY_CONTAINS(driver.labelText("MemoryHeadline"), "48.0 MiB live at the peak");
+        VERIFY_CONTAINS(driver.labelText("MemoryLegend"), "BACKWARD&nbsp;0&nbsp;B");
         QWidget* viewport = driver.child<MemoryChart>().viewport();
         QTest::mouseClick(viewport, Qt::LeftButton, {}, pointAfter(driver, 5));
         driver.settle();
@@ -127,6 +128,7 @@ private slots:
         QCOMPARE(rows(driver, table.model()->index(0, 0, group)), "<i>forward | m.py:7\nmain | t.py:3\n"s);
         VERIFY_CONTAINS(group.data(Qt::ToolTipRole).toString().toStdString(), "&lt;i&gt;forward");
         table.setCurrentIndex(group);
+        QCOMPARE(driver.selectedName(), "<i>forward"s);
         table.setFocus();
         driver.key(Qt::Key_C, Qt::ControlModifier);
         QCOMPARE(QApplication::clipboard()->text(), "main (t.py:3);<i>forward (m.py:7)");
@@ -159,6 +161,12 @@ private slots:
             SyntheticSnapshot().on(1).alloc(0, 9, "large").free(0, 9).on(2).alloc(0, 2, "stray").pickle());
         open(driver, driver.files.path("job"));
         QCOMPARE(rows(driver), "large | 1 × 9.00 MiB\n"s);
+        QCOMPARE(driver.scene().totals->total, 9 * kMiB);
+        driver.window().showView("flame");
+        driver.settle();
+        QCOMPARE(driver.scene().totals->total, 10 * kMiB);
+        driver.window().showView("memory");
+        driver.settle();
         driver.press("End");
         QCOMPARE(driver.scene().describe(), "Live memory, rank 1, device 1, at 2.00 ms (event 3)"s);
         driver.choose("Device in the chart", "device 2: 2.00 MiB");

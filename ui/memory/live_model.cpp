@@ -54,6 +54,8 @@ QString lifetimeOf(const DeviceMemory& device, const Allocation& allocation)
 
 void LiveModel::setListing(std::shared_ptr<const LiveListing> listing, Theme theme)
 {
+    if (listing == m_listing && theme == m_theme)
+        return;
     beginResetModel();
     m_listing = std::move(listing);
     m_theme = theme;
@@ -98,6 +100,12 @@ const Allocation* LiveModel::allocationOf(const QModelIndex& index) const
         return nullptr;
     const int row = ancestry.allocation >= 0 ? ancestry.allocation : index.row();
     return &m_listing->view.device->allocations[m_listing->groups[ancestry.group].allocations[row]];
+}
+
+const Allocation& LiveModel::representative(const QModelIndex& index) const
+{
+    const Allocation* own = allocationOf(index);
+    return own ? *own : m_listing->view.device->allocations[m_listing->groups[index.row()].allocations.front()];
 }
 
 const std::vector<Frame>& LiveModel::framesOf(SiteId site) const

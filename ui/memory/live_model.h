@@ -15,6 +15,7 @@ struct LiveListing {
     LiveGrouping grouping = LiveGrouping::Line;
     FrameView frames = FrameView::Tidy;
     std::vector<LiveGroup> groups;
+    /// Every domain of the history, so that each colour of the chart has a name. The largest first.
     std::vector<LiveGroup> domains;
 };
 
@@ -25,8 +26,8 @@ public:
 
     using QAbstractItemModel::QAbstractItemModel;
     void setListing(std::shared_ptr<const LiveListing> listing, Theme theme);
-    /// The allocation of a row beneath a group; null for a group.
-    [[nodiscard]] const Allocation* allocationOf(const QModelIndex& index) const;
+    /// The allocation that a row stands for: that of a group is its largest.
+    [[nodiscard]] const Allocation& representative(const QModelIndex& index) const;
 
     [[nodiscard]] QModelIndex index(int row, int column, const QModelIndex& parent = {}) const override;
     [[nodiscard]] QModelIndex parent(const QModelIndex& index) const override;
@@ -36,6 +37,8 @@ public:
     [[nodiscard]] QVariant headerData(int section, Qt::Orientation orientation, int role) const override;
 
 private:
+    /// Null for a group.
+    [[nodiscard]] const Allocation* allocationOf(const QModelIndex& index) const;
     [[nodiscard]] const std::vector<Frame>& framesOf(SiteId site) const;
     [[nodiscard]] QVariant groupData(const LiveGroup& group, int column, int role) const;
     [[nodiscard]] QVariant allocationData(const Allocation& allocation, int column, int role) const;

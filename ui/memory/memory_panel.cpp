@@ -128,6 +128,8 @@ QWidget* MemoryPanel::buildLivePane()
     copy->setShortcut(QKeySequence::Copy);
     copy->setShortcutContext(Qt::WidgetShortcut);
     m_table->setContextMenuPolicy(Qt::ActionsContextMenu);
+    connect(m_table->selectionModel(), &QItemSelectionModel::selectionChanged, this,
+            [this](const QItemSelection& rows) { explainRow(rows.indexes().value(0)); });
 
     auto* flame = new QWidget;
     auto* crumbs = new QHBoxLayout;
@@ -153,6 +155,11 @@ QWidget* MemoryPanel::buildLivePane()
     beside->addWidget(
         m_grouping = namedChooser(tr("Grouping"),
                                   {tr("By line"), tr("By domain"), tr("By annotation"), tr("By compile context")}));
+    beside->addWidget(m_pythonOnly = new QCheckBox(tr("Python only")));
+    m_pythonOnly->setToolTip(tr("Leave native frames out of stacks and of the flame graph"));
+    connect(m_pythonOnly, &QCheckBox::clicked, this, [this](bool on) {
+        m_session.change([&](SceneRequest& r) { r.flame.frames = on ? FrameView::PythonOnly : FrameView::Tidy; });
+    });
     m_headline->setObjectName("MemoryHeadline");
     m_headline->setTextFormat(Qt::PlainText);
     m_pages->setCornerWidget(corner);
@@ -171,7 +178,9 @@ void MemoryPanel::showDevice(const DeviceView& view)
     }
     m_moment =
         momentOf(view.rank(), *view.device, scene.request.metric, scene.request.filter).value_or(view.device->peak);
-    m_flameTitle->setText(qs(elideMiddle(scene.describe(), 64)));
+    // The breadcrumb names a chosen moment.
+    m_flameTitle->setText(scene.request.filter.moment ? QString() : qs(elideMiddle(scene.describe(), 64)));
+    m_pythonOnly->setChecked(scene.request.flame.frames == FrameView::PythonOnly);
     list();
 }
 
@@ -210,6 +219,10 @@ void MemoryPanel::fillChoosers()
     m_chart->parentWidget()->setMaximumHeight(hasHistory ? QWIDGETSIZE_MAX : 2 * fontMetrics().height());
     m_axis->setVisible(hasHistory && !m_view.device->times.empty());
     m_oom->setVisible(!m_view.device->ooms.empty());
+    const auto has = [&](FrameKind kind) {
+        return std::ranges::count(m_view.capture->frames.rows(), kind, &FrameTable::Row::kind) > 0;
+    };
+    m_pythonOnly->setVisible(has(FrameKind::Python) && (has(FrameKind::Native) || has(FrameKind::Op)));
 }
 
 void MemoryPanel::list()
@@ -231,6 +244,10 @@ void MemoryPanel::list()
         listing->lines = findings->lines;
         listing->groups = liveGroups(wanted.view, *findings->lines, wanted.moment, wanted.grouping, progress);
         listing->domains = liveGroups(wanted.view, *findings->lines, wanted.moment, LiveGrouping::Domain, progress);
+        for (const std::size_t domain : wanted.view.domains()) {
+            if (std::ranges::count(listing->domains, domain, &LiveGroup::domain) == 0)
+                listing->domains.push_back({wanted.view.verdicts->domains()[domain], 0, domain});
+        }
         return [this, findings, listing] {
             m_findings = findings;
             m_listing = listing;
@@ -313,15 +330,24 @@ void MemoryPanel::revealWantedSite()
     m_table->scrollTo(row, QAbstractItemView::PositionAtTop);
 }
 
+void MemoryPanel::explainRow(const QModelIndex& row)
+{
+    const std::shared_ptr<const Scene> scene = m_session.scene();
+    if (!row.isValid() || !scene || scene->request.capture != m_listing->view.capture)
+        return;
+    const Capture& capture = scene->capture();
+    const std::vector<FrameId> stack =
+        capture.tree.stack(m_listing->view.memory().nodeOf(m_model->representative(row).site));
+    const bool topDown = scene->flame->options().direction == Direction::TopDown;
+    m_session.select(scene->flame->boxOf(stack, topDown ? stack.size() - 1 : 0, capture.frames));
+}
+
 void MemoryPanel::copyRow() const
 {
-    const QModelIndex row = m_table->currentIndex().siblingAtColumn(0);
-    if (!row.isValid())
+    if (!m_table->currentIndex().isValid())
         return;
-    // A group stands for its largest allocation.
-    const Allocation* allocation = m_model->allocationOf(row.parent().isValid() ? row : m_model->index(0, 0, row));
     std::vector<std::string> frames;
-    for (const Frame& frame : m_listing->view.stackOf(allocation->site))
+    for (const Frame& frame : m_listing->view.stackOf(m_model->representative(m_table->currentIndex()).site))
         frames.push_back(writeFrame(frame));
     QApplication::clipboard()->setText(qs(join(frames, ";")));
 }

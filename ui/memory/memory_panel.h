@@ -5,6 +5,7 @@
 
 #include <QWidget>
 
+class QCheckBox;
 class QComboBox;
 class QLabel;
 class QTabWidget;
@@ -39,6 +40,7 @@ private:
     void pickNextOom();
     void followLink(const QString& link);
     void revealWantedSite();
+    void explainRow(const QModelIndex& row);
     void copyRow() const;
 
     Session& m_session;
@@ -53,6 +55,7 @@ private:
     QComboBox* m_device = nullptr;
     QComboBox* m_axis = nullptr;
     QComboBox* m_grouping = nullptr;
+    QCheckBox* m_pythonOnly = nullptr;
     QToolButton* m_oom = nullptr;
     QList<QWidget*> m_historyControls;
     MemoryChart* m_chart;

@@ -35,20 +35,33 @@ void MemoryTab::hideEvent(QHideEvent* event)
 {
     if (event->spontaneous())
         return;
-    const std::optional<Metric> before = std::exchange(m_metricBefore, {});
+    const std::optional<Metric> metric = std::exchange(m_metricBefore, {});
+    const std::optional<std::size_t> rank = std::exchange(m_rankImposed, {});
     const SceneRequest& request = m_session.request();
-    if (before && request.capture && request.capture == m_capture.lock() && request.metric == Metric::PeakBytes)
-        m_session.change([&](SceneRequest& r) { r.metric = *before; });
+    if (!request.capture || request.capture != m_capture.lock() || request.metric == Metric::LiveBytes)
+        return;
+    m_session.change([&](SceneRequest& r) {
+        if (r.metric == Metric::PeakBytes)
+            r.metric = metric.value_or(r.metric);
+        if (r.filter.rank == rank)
+            r.filter.rank.reset();
+    });
 }
 
 void MemoryTab::weighBytes()
 {
     const SceneRequest& request = m_session.request();
-    if (!isVisible() || currentWidget() != m_panel || request.capture != m_capture.lock() || !request.capture
-        || infoOf(request.metric).unit == Unit::Size)
+    if (!isVisible() || !request.capture || request.capture != m_capture.lock())
         return;
-    m_metricBefore = request.metric;
-    m_session.change([](SceneRequest& r) { r.metric = Metric::PeakBytes; });
+    const std::vector<DeviceView> views = deviceViews(request.capture, nullptr, request.filter);
+    if (views.empty())
+        return;
+    m_session.change([&](SceneRequest& r) {
+        if (infoOf(r.metric).unit != Unit::Size)
+            m_metricBefore = std::exchange(r.metric, Metric::PeakBytes);
+        if (!r.filter.rank && r.capture->ranks.size() > 1)
+            m_rankImposed = r.filter.rank = mostPressed(views).rankIndex;
+    });
 }
 
 void MemoryTab::refresh()
@@ -58,6 +71,7 @@ void MemoryTab::refresh()
     if (newCapture) {
         m_capture = scene ? scene->request.capture : nullptr;
         m_metricBefore.reset();
+        m_rankImposed.reset();
         if (m_panel)
             m_panel->clear();
     }
@@ -71,6 +85,7 @@ void MemoryTab::refresh()
         setFocusProxy(m_panel);
         connect(m_panel, &MemoryPanel::flameWanted, this, [this] {
             m_metricBefore.reset();
+            m_rankImposed.reset();
             emit flameWanted();
         });
     }

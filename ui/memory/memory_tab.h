@@ -9,7 +9,8 @@ namespace ringfire::ui {
 class MemoryPanel;
 
 /// The Memory tab: a MemoryPanel, or how to record memory if the capture has none. It costs nothing until it
-/// is shown. While it is, the session weighs bytes, so that the panels around it speak of the same thing.
+/// is shown. While it is, the session weighs bytes on the rank in the chart, so that the panels around it
+/// speak of the same thing.
 class MemoryTab : public QStackedWidget {
     Q_OBJECT
 public:
@@ -29,7 +30,9 @@ private:
     Session& m_session;
     MemoryPanel* m_panel = nullptr;
     std::weak_ptr<const Capture> m_capture;
+    /// What weighBytes() replaced, to put back on leaving unless the user has chosen otherwise.
     std::optional<Metric> m_metricBefore;
+    std::optional<std::size_t> m_rankImposed;
 };
 
 } // namespace ringfire::ui
