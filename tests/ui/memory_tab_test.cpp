@@ -83,7 +83,7 @@ private slots:
         driver.settle();
         QCOMPARE(rows(driver), "t.py:2 in load_model | 1 × 8.00 MiB\nt.py:9 in backward | 1 × 4.00 MiB\n"s);
         QCOMPARE(driver.totals(), "PARAMETER=8388608 BACKWARD=4194304 UNKNOWN=0"s);
-        driver.child<QTabWidget>("LivePages").setCurrentIndex(1);
+        driver.child<QTabBar>("LivePages").setCurrentIndex(1);
         driver.settle();
         QCOMPARE(driver.colorOfBox("backward"), colorText(*builtInColor("BACKWARD", Theme::Light)));
 

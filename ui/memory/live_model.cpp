@@ -155,7 +155,7 @@ QVariant LiveModel::groupData(const LiveGroup& group, int column, int role) cons
     return "<qt>" + tip + "<br>"
         + html(fmt::format("{} bytes ({}) in {}", formatCount(group.bytes), formatShare(group.bytes, total),
                            formatCount(group.allocations.size(), "allocation")))
-        + "</qt>";
+        + "<br>" + html(group.describeSizes()) + "</qt>";
 }
 
 QVariant LiveModel::allocationData(const Allocation& allocation, int column, int role) const

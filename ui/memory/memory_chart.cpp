@@ -62,7 +62,7 @@ MemoryChart::MemoryChart(QWidget* parent)
     setFocusPolicy(Qt::StrongFocus);
     setAcceptDrops(false);
     viewport()->setAcceptDrops(false);
-    setMinimumHeight(8 * fontMetrics().height());
+    setMinimumHeight(10 * fontMetrics().height());
     setViewportUpdateMode(FullViewportUpdate);
     chart()->legend()->hide();
     chart()->layout()->setContentsMargins(0, 0, 0, 0);

@@ -55,7 +55,7 @@ MemoryPanel::MemoryPanel(Session& session, QWidget* parent)
     splitter->setChildrenCollapsible(false);
     splitter->addWidget(upper);
     splitter->addWidget(buildLivePane());
-    splitter->setSizes({1100, 1000});
+    splitter->setSizes({1250, 1000});
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins(6, 6, 6, 4);
     layout->setSpacing(4);
@@ -122,7 +122,7 @@ QWidget* MemoryPanel::buildLivePane()
     m_table = new QTreeView;
     m_table->setObjectName("LiveTable");
     m_table->setModel(m_model);
-    setUpTable(*m_table, tr("Live allocations"), {0, 35, 11, 16});
+    setUpTable(*m_table, tr("Live allocations"), {0, 0, 10, 15});
     m_table->setRootIsDecorated(true);
     QAction* copy = m_table->addAction(tr("&Copy stack"), this, &MemoryPanel::copyRow);
     copy->setShortcut(QKeySequence::Copy);
@@ -137,35 +137,55 @@ QWidget* MemoryPanel::buildLivePane()
     crumbs->addWidget(m_flameTitle = new QLabel);
     m_flameTitle->setObjectName("MemoryFlameTitle");
     m_flameTitle->setTextFormat(Qt::PlainText);
+    m_flameTitle->setMinimumWidth(1);
     auto* column = new QVBoxLayout(flame);
     column->setContentsMargins({});
     column->setSpacing(2);
     column->addLayout(crumbs);
     column->addWidget(new FlameCanvas(m_session), 1);
 
-    m_pages = new QTabWidget;
+    auto* pages = new QStackedWidget;
+    pages->addWidget(m_table);
+    pages->addWidget(flame);
+    auto* pane = new QWidget;
+    auto* layout = new QVBoxLayout(pane);
+    layout->setContentsMargins({});
+    layout->setSpacing(0);
+    layout->addLayout(buildLiveBar());
+    layout->addWidget(pages, 1);
+    connect(m_pages, &QTabBar::currentChanged, pages, &QStackedWidget::setCurrentIndex);
+    return pane;
+}
+
+QLayout* MemoryPanel::buildLiveBar()
+{
+    m_pages = new QTabBar;
     m_pages->setObjectName("LivePages");
-    m_pages->setDocumentMode(true);
-    m_pages->addTab(m_table, tr("Table"));
-    m_pages->addTab(flame, tr("Flame graph"));
-    auto* corner = new QWidget;
-    auto* beside = new QHBoxLayout(corner);
-    beside->setContentsMargins({});
-    beside->addWidget(m_headline = new QLabel);
-    beside->addWidget(
-        m_grouping = namedChooser(tr("Grouping"),
-                                  {tr("By line"), tr("By domain"), tr("By annotation"), tr("By compile context")}));
-    beside->addWidget(m_pythonOnly = new QCheckBox(tr("Python only")));
+    m_pages->setDrawBase(false);
+    m_pages->setUsesScrollButtons(false);
+    m_pages->addTab(tr("Table"));
+    m_pages->addTab(tr("Flame graph"));
+    m_headline = new QLabel;
+    m_headline->setObjectName("MemoryHeadline");
+    m_headline->setTextFormat(Qt::PlainText);
+    m_headline->setMinimumWidth(1);
+    m_grouping =
+        namedChooser(tr("Grouping"), {tr("By line"), tr("By domain"), tr("By annotation"), tr("By compile context")});
+    m_pythonOnly = new QCheckBox(tr("Python only"));
     m_pythonOnly->setToolTip(tr("Leave native frames out of stacks and of the flame graph"));
+
+    connect(m_pages, &QTabBar::currentChanged, this, [this](int page) { m_grouping->setEnabled(page == 0); });
+    connect(m_grouping, &QComboBox::activated, this, &MemoryPanel::list);
     connect(m_pythonOnly, &QCheckBox::clicked, this, [this](bool on) {
         m_session.change([&](SceneRequest& r) { r.flame.frames = on ? FrameView::PythonOnly : FrameView::Tidy; });
     });
-    m_headline->setObjectName("MemoryHeadline");
-    m_headline->setTextFormat(Qt::PlainText);
-    m_pages->setCornerWidget(corner);
-    connect(m_grouping, &QComboBox::activated, this, &MemoryPanel::list);
-    connect(m_pages, &QTabWidget::currentChanged, this, [this](int page) { m_grouping->setEnabled(page == 0); });
-    return m_pages;
+    auto* bar = new QHBoxLayout;
+    bar->setSpacing(8);
+    bar->addWidget(m_pages, 0, Qt::AlignBottom);
+    bar->addWidget(m_headline, 1);
+    bar->addWidget(m_grouping);
+    bar->addWidget(m_pythonOnly);
+    return bar;
 }
 
 void MemoryPanel::showDevice(const DeviceView& view)
@@ -307,7 +327,7 @@ void MemoryPanel::followLink(const QString& link)
         return pick(number);
     const Growth& growth = m_findings->growth.at(number);
     m_wantedSite = growth.site;
-    m_pages->setCurrentWidget(m_table);
+    m_pages->setCurrentIndex(0);
     pick(growth.moment);
     if (!m_session.isBusy())
         revealWantedSite();

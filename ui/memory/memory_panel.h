@@ -8,7 +8,7 @@
 class QCheckBox;
 class QComboBox;
 class QLabel;
-class QTabWidget;
+class QTabBar;
 class QToolButton;
 class QTreeView;
 
@@ -33,6 +33,7 @@ signals:
 private:
     QWidget* buildChoosers();
     QWidget* buildLivePane();
+    QLayout* buildLiveBar();
     void fillChoosers();
     void list();
     void present();
@@ -63,7 +64,7 @@ private:
     QLabel* m_legend;
     QLabel* m_headline = nullptr;
     QLabel* m_flameTitle = nullptr;
-    QTabWidget* m_pages = nullptr;
+    QTabBar* m_pages = nullptr;
     QTreeView* m_table = nullptr;
     LiveModel* m_model;
     LatestJob m_job{this};
