@@ -140,8 +140,9 @@ absl::flat_hash_set<std::uint64_t> HistoryBuilder::touched(const absl::flat_hash
 
 void HistoryBuilder::count(Bytes size)
 {
+    m_allBytes += size;
     // The bound leaves room to add many ranks.
-    if ((m_allBytes += size) > (Bytes{1} << 56))
+    if (m_allBytes > (Bytes{1} << 56))
         throw Error(fmt::format("{}, event {}: the allocations add up to more than 64 PiB, so their sizes are damaged",
                                 deviceLabel(m_device.number), m_now));
 }

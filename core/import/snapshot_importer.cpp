@@ -84,7 +84,8 @@ private:
     /// The items of a list that is about to be read. Each takes up bytes of its own, unless lists are shared.
     std::span<const PickleValue> rows(PickleValue list)
     {
-        if ((m_rows += m_pickle.items(list).size()) > m_pickle.bytes())
+        m_rows += m_pickle.items(list).size();
+        if (m_rows > m_pickle.bytes())
             throw Error("the same lists of events or blocks are shared over and over, which none in a snapshot are");
         return m_pickle.items(list);
     }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 
 namespace ringfire {
 namespace {
@@ -43,7 +44,8 @@ std::vector<ReservedChange> reservedChanges(const std::vector<Segment>& segments
     std::map<Moment, Bytes> differences{{0, 0}};
     Bytes all = 0;
     for (const Segment& segment : segments) {
-        if ((all += segment.size) > (Bytes{1} << 60))
+        all += segment.size;
+        if (all > (Bytes{1} << 60))
             throw Error("the segments add up to more than 1 EiB, so their sizes are damaged");
         differences[segment.start] += segment.size;
         if (segment.end != kNever)
@@ -66,17 +68,17 @@ void rebuildSegments(const std::vector<Segment>& atEnd, const std::vector<Segmen
         if (!held.emplace(segment.address, segment).second)
             device.segments.push_back(segment);
     }
-    for (auto event = events.rbegin(); event != events.rend(); ++event) {
-        std::vector<Segment> parts = cutOut(held, event->segment);
-        if (!event->takes) {
-            held.insert_or_assign(event->segment.address, event->segment).first->second.end = event->moment;
+    for (const SegmentEvent& event : std::views::reverse(events)) {
+        std::vector<Segment> parts = cutOut(held, event.segment);
+        if (!event.takes) {
+            held.insert_or_assign(event.segment.address, event.segment).first->second.end = event.moment;
             continue;
         }
         // It is missing at the end if it was given back after the history was switched off.
         if (parts.empty())
-            parts.push_back(event->segment);
+            parts.push_back(event.segment);
         for (const Segment& part : parts)
-            device.segments.emplace_back(part).start = event->moment;
+            device.segments.emplace_back(part).start = event.moment;
     }
     for (const auto& entry : held)
         device.segments.push_back(entry.second);

@@ -9,6 +9,7 @@
 #include <QValueAxis>
 
 #include <cmath>
+#include <ranges>
 
 namespace ringfire::ui {
 namespace {
@@ -321,8 +322,8 @@ void MemoryChart::drawMarkers(QPainter& painter) const
     };
 
     double lastX = viewport()->width() + 2;
-    for (auto oom = device.ooms.rbegin(); oom != device.ooms.rend(); ++oom) {
-        if (const double x = xOf(oom->moment); inView(x) && lastX - x >= 2) {
+    for (const OutOfMemory& oom : std::views::reverse(device.ooms)) {
+        if (const double x = xOf(oom.moment); inView(x) && lastX - x >= 2) {
             rule(lastX = x, QPen(errorColor(m_theme), 2));
             label(x, tr("OOM"), errorColor(m_theme), false);
         }

@@ -4,6 +4,7 @@
 #include <QtWidgets>
 
 #include <cmath>
+#include <ranges>
 
 namespace ringfire::ui {
 
@@ -44,12 +45,12 @@ QString MemoryChart::tipAt(const QPointF& point) const
     };
     QString rows = series.reserved.empty() ? QString() : row(tr("Reserved"), series.reserved[column]);
     rows += row("<b>" + tr("Live") + "</b>", device.live[series.moments[column]]);
-    for (auto layer = series.layers.rbegin(); layer != series.layers.rend(); ++layer) {
-        const std::string& domain = verdicts.domains()[layer->domain];
-        if (layer->bytes[column] > 0)
+    for (const MemorySeries::Layer& layer : std::views::reverse(series.layers)) {
+        const std::string& domain = verdicts.domains()[layer.domain];
+        if (layer.bytes[column] > 0)
             rows += row("<nobr>" + htmlSwatch(verdicts.rules().colorOf(domain, m_theme)) + ' ' + html(domain, 40)
                             + "</nobr>",
-                        layer->bytes[column]);
+                        layer.bytes[column]);
     }
     return "<qt><nobr>" + tr("At %1").arg(html(device.describe(series.moments[column]))) + "</nobr><table>" + rows
         + "</table></qt>";
