@@ -1,4 +1,4 @@
-"""Repeats the history of one of our snapshots, and prints the bytes allocated. Usage: repeat_snapshot.py SEED OUT EVENTS
+"""Repeats the history of a snapshot, and prints the bytes allocated. Usage: repeat_snapshot.py SEED OUT EVENTS
 
 Each repeat comes later than the last, and starts by freeing what that one left. The oldest events are then cut
 off, as PyTorch's ring buffer does. As in its dumps, frames are shared, but every captured stack is a new list.
