@@ -1,0 +1,167 @@
+#include "ui/benchmark/bench_form.h"
+
+#include "core/model/plan.h"
+#include "ui/common/strings.h"
+
+#include <QtWidgets>
+
+namespace ringfire::ui {
+namespace {
+
+struct Preset {
+    const char* name;
+    const char* operation;
+    const char* first;
+    const char* lastOnGpus;
+    const char* lastOnCpus;
+    int factor = 4;
+    int iterations = 20;
+    int concurrent = 1;
+};
+
+constexpr std::array kPresets{
+    Preset{"All-reduce sweep", "all_reduce", "1K", "1G", "16M"},
+    Preset{"Small messages", "all_reduce", "8", "256K", "32K", 2, 100},
+    Preset{"FSDP's pair", "all_gather,reduce_scatter", "1M", "1G", "16M"},
+    Preset{"Every collective", "all", "4K", "64M", "1M", 16},
+    Preset{"Two at once", "all_reduce", "1K", "256M", "4M", 4, 20, 2},
+    Preset{"Cost of tracing", "all_reduce", "1K", "1G", "16M"},
+};
+
+QStringList namesOf(const auto& names)
+{
+    QStringList list;
+    for (const std::string_view name : names)
+        list << qs(name);
+    return list << "all";
+}
+
+QStringList commonSizes()
+{
+    QStringList sizes{"8"};
+    for (Bytes bytes = 64; bytes <= Bytes{4} << 30; bytes *= 4)
+        sizes << qs(sizeText(bytes));
+    return sizes;
+}
+
+} // namespace
+
+BenchForm::BenchForm(QWidget* parent)
+    : QWidget(parent)
+    , m_layout(new QFormLayout(this))
+    , m_preset(addChoice("Preset", tr("Preset"), {}))
+    , m_device(addChoice("BenchDevice", tr("Device"), {tr("CPU, with Gloo"), tr("GPU, with NCCL")}))
+    , m_ranks(addNumber("Ranks", tr("Ranks"), 1, 256))
+    , m_operation(addChoice("Operation", tr("Collectives"), namesOf(kCollectiveNames)))
+    , m_type(addChoice("Type", tr("Data type"), namesOf(kDataTypeNames)))
+    , m_first(addChoice("FirstSize", tr("From size"), commonSizes()))
+    , m_last(addChoice("LastSize", tr("To size"), commonSizes()))
+    , m_factor(addNumber("Factor", tr("Factor"), 2, 1024))
+    , m_iterations(addNumber("Iterations", tr("Iterations"), 1, 100'000))
+    , m_replays(addNumber("Replays", tr("Graph replays"), 0, 100'000))
+    , m_concurrent(addNumber("Concurrent", tr("At once"), 1, 8))
+    , m_timeout(addNumber("Timeout", tr("Timeout"), 1, 86'400))
+{
+    m_layout->setContentsMargins({});
+    m_layout->setVerticalSpacing(3);
+    for (const Preset& preset : kPresets)
+        m_preset->addItem(tr(preset.name));
+    for (QComboBox* box : {m_operation, m_first, m_last}) {
+        box->setEditable(true);
+        box->setInsertPolicy(QComboBox::NoInsert);
+        box->setCompleter(nullptr);
+    }
+    m_operation->setToolTip(tr("One, or several with commas between"));
+    m_factor->setToolTip(tr("From one size to the next"));
+    m_iterations->setToolTip(tr("Timed calls of each size, which also make up one graph"));
+    m_replays->setSpecialValueText(tr("no graphs"));
+    m_concurrent->setToolTip(tr("Communicators that run at the same time"));
+    m_timeout->setSuffix(" s");
+    m_timeout->setValue(static_cast<int>(Plan().timeoutSeconds));
+    m_type->setCurrentText(qs(dataTypeName(DataType::Float)));
+    connect(m_preset, &QComboBox::activated, this, &BenchForm::applyPreset);
+    connect(m_device, &QComboBox::currentIndexChanged, this, [this] {
+        m_ranks->setValue(onGpus() ? std::max(m_gpus, 1) : 2);
+        m_replays->setValue(onGpus() ? 10 : 0);
+    });
+    m_ranks->setValue(2);
+    applyPreset();
+}
+
+QComboBox* BenchForm::addChoice(const char* name, const QString& label, const QStringList& items)
+{
+    auto* box = new QComboBox;
+    box->setObjectName(name);
+    box->addItems(items);
+    box->setMaxVisibleItems(20);
+    connect(box, &QComboBox::currentTextChanged, this, &BenchForm::changed);
+    m_layout->addRow(label, box);
+    return box;
+}
+
+QSpinBox* BenchForm::addNumber(const char* name, const QString& label, int least, int most)
+{
+    auto* box = new QSpinBox;
+    box->setObjectName(name);
+    box->setRange(least, most);
+    connect(box, &QSpinBox::valueChanged, this, &BenchForm::changed);
+    m_layout->addRow(label, box);
+    return box;
+}
+
+bool BenchForm::onGpus() const
+{
+    return m_device->currentIndex() == 1;
+}
+
+bool BenchForm::isOverhead() const
+{
+    return std::cmp_equal(m_preset->currentIndex(), kPresets.size() - 1);
+}
+
+void BenchForm::setGpus(int count)
+{
+    m_gpus = count;
+    if (count > 0) {
+        m_device->setCurrentIndex(1);
+        applyPreset();
+    }
+}
+
+void BenchForm::applyPreset()
+{
+    const Preset& preset = kPresets[static_cast<std::size_t>(m_preset->currentIndex())];
+    m_operation->setCurrentText(preset.operation);
+    m_operation->lineEdit()->setCursorPosition(0);
+    m_first->setCurrentText(preset.first);
+    m_last->setCurrentText(onGpus() ? preset.lastOnGpus : preset.lastOnCpus);
+    m_factor->setValue(preset.factor);
+    m_iterations->setValue(preset.iterations);
+    m_concurrent->setValue(preset.concurrent);
+    for (QWidget* field : QList<QWidget*>{m_operation, m_type, m_first, m_last, m_factor, m_iterations, m_replays, m_concurrent})
+        field->setEnabled(!isOverhead());
+}
+
+QStringList BenchForm::arguments() const
+{
+    QStringList words{"--device", onGpus() ? "cuda" : "cpu", "--ranks", QString::number(m_ranks->value())};
+    if (m_timeout->value() != Plan().timeoutSeconds)
+        words << "--timeout" << QString::number(m_timeout->value());
+    if (isOverhead())
+        return words << "--overhead";
+    words << "--op" << m_operation->currentText().trimmed() << "-d" << m_type->currentText() << "-b"
+          << m_first->currentText().trimmed() << "-e" << m_last->currentText().trimmed() << "-f"
+          << QString::number(m_factor->value()) << "-n" << QString::number(m_iterations->value()) << "-G"
+          << QString::number(m_replays->value());
+    if (m_concurrent->value() > 1)
+        words << "--concurrent" << QString::number(m_concurrent->value());
+    return words;
+}
+
+QString BenchForm::summary() const
+{
+    static const QRegularExpression kUnfit("[^a-z_,]");
+    return QString("%1%2-%3").arg(m_ranks->value()).arg(onGpus() ? "gpu" : "cpu", isOverhead() ? "overhead" : m_operation->currentText().remove(kUnfit).left(60));
+}
+
+} // namespace ringfire::ui

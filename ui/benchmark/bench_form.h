@@ -1,0 +1,50 @@
+#pragma once
+
+#include <QWidget>
+
+class QComboBox;
+class QFormLayout;
+class QSpinBox;
+
+namespace ringfire::ui {
+
+/// The options of a benchmark, with presets.
+class BenchForm : public QWidget {
+    Q_OBJECT
+public:
+    explicit BenchForm(QWidget* parent = nullptr);
+
+    /// Picks the device, and sets sizes and counts that suit it.
+    void setGpus(int count);
+    /// For ringfire-bench, without the output.
+    [[nodiscard]] QStringList arguments() const;
+    /// A few words for the name of the run: "cuda-all_reduce".
+    [[nodiscard]] QString summary() const;
+
+signals:
+    void changed();
+
+private:
+    void applyPreset();
+    QComboBox* addChoice(const char* name, const QString& label, const QStringList& items);
+    QSpinBox* addNumber(const char* name, const QString& label, int least, int most);
+    [[nodiscard]] bool onGpus() const;
+    [[nodiscard]] bool isOverhead() const;
+
+    QFormLayout* m_layout;
+    int m_gpus = 0;
+    QComboBox* m_preset;
+    QComboBox* m_device;
+    QSpinBox* m_ranks;
+    QComboBox* m_operation;
+    QComboBox* m_type;
+    QComboBox* m_first;
+    QComboBox* m_last;
+    QSpinBox* m_factor;
+    QSpinBox* m_iterations;
+    QSpinBox* m_replays;
+    QSpinBox* m_concurrent;
+    QSpinBox* m_timeout;
+};
+
+} // namespace ringfire::ui

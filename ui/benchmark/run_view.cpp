@@ -1,0 +1,219 @@
+#include "ui/benchmark/run_view.h"
+
+#include "core/analysis/run_series.h"
+#include "ui/benchmark/line_chart.h"
+#include "ui/common/labels.h"
+#include "ui/common/strings.h"
+#include "ui/common/tables.h"
+#include "ui/common/theme.h"
+
+#include <QtWidgets>
+
+namespace ringfire::ui {
+namespace {
+
+using AxisScale = LineChart::Axis::Scale;
+
+QString timeLabel(double nanos)
+{
+    return qs(formatWeight(std::llround(nanos), Unit::Time));
+}
+
+QString sizeLabel(double bytes)
+{
+    static const QRegularExpression kZeros("\\.0+ ");
+    return qs(formatWeight(std::llround(bytes), Unit::Size)).replace(kZeros, " ");
+}
+
+QString bandwidthLabel(double gigabytes)
+{
+    return (gigabytes >= 100 ? QString::number(gigabytes, 'f', 0) : QString::number(gigabytes, 'g', 3)) + " GB/s";
+}
+
+QString headlineOf(const Run& run)
+{
+    QStringList about;
+    if (!run.devices.empty())
+        about << html(run.devices[0].name) << html(run.devices[0].link);
+    for (const auto& [name, version] : run.versions)
+        about << html(name + " " + version);
+    about.removeAll({});
+    QString text = QObject::tr("<b>%1 on %2</b> &nbsp;").arg(html(run.backend), html(formatCount(static_cast<std::size_t>(run.ranks()), "rank")))
+        + htmlDim(about.join(" · "));
+    for (const std::string& note : run.notes)
+        text += "<br>" + html(note);
+    return text;
+}
+
+void addFigures(QTreeWidget& rows, const QStringList& cells, int firstNumber)
+{
+    auto* item = new QTreeWidgetItem(&rows, cells);
+    for (int column = firstNumber; column < cells.size(); ++column) {
+        item->setData(column, Qt::TextAlignmentRole, kAlignNumber);
+        rows.headerItem()->setData(column, Qt::TextAlignmentRole, kAlignNumber);
+    }
+}
+
+} // namespace
+
+RunView::RunView(QWidget* log, QWidget* parent)
+    : QWidget(parent)
+    , m_headline(plainLabel("RunHeadline"))
+    , m_placement(new QComboBox)
+    , m_legend(plainLabel("RunLegend"))
+    , m_charts(new QWidget)
+    , m_latency(new LineChart({AxisScale::PowersOfTwo, sizeLabel}, {AxisScale::PowersOfTen, timeLabel}))
+    , m_bandwidth(new LineChart({AxisScale::PowersOfTwo, sizeLabel}, {AxisScale::FromZero, bandwidthLabel}))
+    , m_replays(new LineChart({AxisScale::FromZero, [](double replay) { return tr("replay %1").arg(replay, 0, 'g', 6); }, 1},
+                              {AxisScale::FromZero, timeLabel, 1}))
+    , m_rows(new QTreeWidget)
+{
+    m_headline->setTextFormat(Qt::RichText);
+    m_legend->setTextFormat(Qt::RichText);
+    m_latency->setObjectName("Latency");
+    m_replays->setObjectName("AcrossReplays");
+    m_placement->setAccessibleName(tr("Placement"));
+    m_placement->addItems({tr("Out of place"), tr("In place")});
+    m_rows->setObjectName("RunRows");
+    m_rows->setHeaderLabels({QString()});
+    setUpTable(*m_rows, tr("Results"), {});
+    m_rows->header()->setSectionResizeMode(QHeaderView::ResizeToContents);
+    m_rows->header()->setMinimumSectionSize(9 * fontMetrics().horizontalAdvance('0'));
+
+    auto* charts = new QGridLayout(m_charts);
+    charts->setContentsMargins({});
+    charts->setSpacing(4);
+    charts->addWidget(m_latency, 0, 0);
+    charts->addWidget(m_bandwidth, 0, 1);
+    charts->addWidget(m_legend, 1, 0, 1, 2);
+    charts->addWidget(m_replays, 2, 0, 1, 2);
+    charts->setRowStretch(0, 3);
+    charts->setRowStretch(2, 2);
+    auto* tabs = new QTabWidget;
+    tabs->setDocumentMode(true);
+    tabs->addTab(m_rows, tr("Results"));
+    tabs->addTab(log, tr("Log"));
+    auto* splitter = new QSplitter(Qt::Vertical);
+    splitter->addWidget(m_charts);
+    splitter->addWidget(tabs);
+    splitter->setSizes({6000, 3500});
+    auto* top = new QHBoxLayout;
+    top->addWidget(m_headline, 1);
+    top->addWidget(m_placement, 0, Qt::AlignTop);
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins({});
+    layout->addLayout(top);
+    layout->addWidget(splitter, 1);
+
+    connect(m_rows, &QTreeWidget::itemSelectionChanged, this, &RunView::drawCharts);
+    connect(m_placement, &QComboBox::currentIndexChanged, this, [this] { setRun(m_run); });
+    setRun(nullptr);
+}
+
+bool RunView::inPlace() const
+{
+    return m_placement->currentIndex() == 1;
+}
+
+void RunView::setTheme(Theme theme)
+{
+    m_theme = theme;
+    setRun(m_run);
+}
+
+void RunView::setRun(std::shared_ptr<const Run> run)
+{
+    const bool same = run && m_run && run->started == m_run->started && run->plan == m_run->plan;
+    m_run = std::move(run);
+    showText(*m_headline, m_run ? headlineOf(*m_run) : htmlDim(tr("Press Start, or choose an earlier run.")));
+    m_charts->setVisible(!m_run || !m_run->plan.overhead);
+    m_placement->setVisible(m_run && !m_run->plan.overhead);
+    fillRows(same);
+    drawCharts();
+}
+
+void RunView::fillRows(bool keepChoice)
+{
+    const QSignalBlocker quiet(m_rows);
+    const int chosen = m_rows->currentIndex().row();
+    const bool follows = !keepChoice || chosen + 1 == m_rows->topLevelItemCount();
+    const int scroll = m_rows->verticalScrollBar()->value();
+    m_rows->clear();
+    if (m_run && m_run->plan.overhead)
+        return fillOverhead();
+    m_rows->setHeaderLabels({tr("Collective"), tr("Type"), tr("Launch"), tr("Size"), tr("Time"), tr("Algorithm"), tr("Bus"),
+                             tr("Median"), tr("p95"), tr("Slowest"), tr("Wrong"), tr("Lost")});
+    if (!m_run)
+        return;
+    for (const RunRow& row : m_run->rows) {
+        const Measurement& measured = inPlace() && row.inPlace ? *row.inPlace : row.outOfPlace;
+        const auto bandwidth = [](std::optional<double> value) { return value ? bandwidthLabel(*value) : "–"; };
+        const auto traced = [&](Nanos Spread::* part) { return measured.traced ? timeLabel(static_cast<double>((*measured.traced).*part)) : "–"; };
+        addFigures(*m_rows,
+                   {qs(collectiveName(row.kind)), qs(dataTypeName(row.type)), row.captured ? tr("graph") : tr("eager"),
+                    sizeLabel(static_cast<double>(row.bytes)), timeLabel(measured.nanos), bandwidth(algorithmBandwidth(row.bytes, measured.nanos)),
+                    bandwidth(row.busBandwidth(measured.nanos, m_run->ranks())), traced(&Spread::median), traced(&Spread::p95),
+                    traced(&Spread::most), measured.wrong ? QString::number(*measured.wrong) : "–", QString::number(measured.lost)}, 3);
+    }
+    m_rows->setCurrentItem(m_rows->topLevelItem(follows ? m_rows->topLevelItemCount() - 1 : chosen));
+    if (!follows)
+        m_rows->verticalScrollBar()->setValue(scroll);
+}
+
+void RunView::fillOverhead()
+{
+    const QStringList titles{tr("In a graph"), tr("Size"), tr("Untraced replay"), tr("Added"), tr("Overhead"), tr("From"), tr("To"), tr("Lost")};
+    m_rows->setColumnCount(static_cast<int>(titles.size()));
+    m_rows->setHeaderLabels(titles);
+    const auto percent = [](double value) { return qs(fmt::format("{:+.2f}%", value)); };
+    for (const OverheadRow& row : m_run->overhead) {
+        const OverheadRow::Cost cost = row.cost();
+        addFigures(*m_rows, {QString::number(row.perGraph), sizeLabel(static_cast<double>(row.bytes)), timeLabel(cost.untracedNanos), timeLabel(cost.addedNanos),
+                    percent(cost.percent), percent(cost.leastPercent), percent(cost.mostPercent), QString::number(row.lost)}, 0);
+    }
+}
+
+void RunView::drawCharts()
+{
+    // With more lines than this, only those of the chosen row's operation are drawn.
+    constexpr std::size_t kMostLines = 8;
+    constexpr std::size_t kReplayColumns = 1000;
+    const int index = m_rows->currentIndex().row();
+    const RunRow* row = m_run && index >= 0 && !m_run->plan.overhead ? &m_run->rows[static_cast<std::size_t>(index)] : nullptr;
+    std::vector<SizeSeries> all = row ? seriesBySize(*m_run, inPlace()) : std::vector<SizeSeries>();
+    const bool tooMany = all.size() > kMostLines;
+    std::erase_if(all, [&](const SizeSeries& series) { return tooMany && (series.kind != row->kind || series.type != row->type); });
+
+    QList<LineChart::Line> latency;
+    QList<LineChart::Line> bandwidth;
+    QStringList legend;
+    for (const SizeSeries& series : all) {
+        const QString name = qs(fmt::format("{} {} {}", collectiveName(series.kind), dataTypeName(series.type), series.captured ? "graph" : "eager"));
+        latency << LineChart::Line{name, seriesColor(static_cast<std::size_t>(latency.size())), series.captured};
+        bandwidth << latency.last();
+        legend << "<nobr>" + htmlSwatch(latency.last().color) + "&nbsp;" + name + "</nobr>";
+        for (const SizeSeries::Point& point : series.points) {
+            latency.last().points << QPointF(static_cast<double>(point.bytes), point.nanos);
+            bandwidth.last().points << QPointF(static_cast<double>(point.bytes), point.bandwidth);
+        }
+    }
+    if (tooMany)
+        legend << htmlDim(tr("Choose a row to see another collective."));
+    showText(*m_legend, legend.join(" &nbsp; "));
+    m_latency->setLines(tr("Time of one call"), latency, m_theme);
+    m_bandwidth->setLines(m_run && m_run->ranks() == 1 ? tr("Algorithm bandwidth") : tr("Bus bandwidth"), bandwidth, m_theme);
+
+    const QColor ink(labelColor(canvasColor(m_theme)));
+    LineChart::Line fastest{tr("fastest rank"), blend(ink, canvasColor(m_theme), 0.6F).rgb() & RGB_MASK};
+    LineChart::Line slowest{tr("slowest rank"), *builtInColor("NET", m_theme)};
+    if (!row)
+        return m_replays->setLines(tr("Each collective, across replays"), {}, m_theme);
+    for (const ReplayColumn& column : timesAcrossReplays(inPlace() && row->inPlace ? *row->inPlace : row->outOfPlace, row->perReplay, kReplayColumns)) {
+        fastest.points << QPointF(column.replay, static_cast<double>(column.least));
+        slowest.points << QPointF(column.replay, static_cast<double>(column.most));
+    }
+    m_replays->setLines(tr("Each %1, %2: slowest rank in blue, fastest in grey").arg(qs(row->describe()), row->captured ? tr("in a graph") : tr("eager")),
+                        {fastest, slowest}, m_theme);
+}
+
+} // namespace ringfire::ui
