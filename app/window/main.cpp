@@ -82,8 +82,7 @@ void applyOptions(const QCommandLineParser& parser, MainWindow& window)
     }
     if (parser.isSet("metric"))
         window.setFirstMetric(*metricNamed(parser.value("metric").toStdString()));
-    if (parser.isSet("view"))
-        window.showView(parser.value("view"));
+
     if (const bool searches = parser.isSet("search"); searches || parser.isSet("select")) {
         Session* session = &window.session();
         session->setSearch(parser.value(searches ? "search" : "select").toStdString());
@@ -97,6 +96,8 @@ void applyOptions(const QCommandLineParser& parser, MainWindow& window)
     }
     window.open(parser.positionalArguments()
                 + (parser.isSet("example") ? QStringList{MainWindow::examplePath()} : QStringList()));
+    if (parser.isSet("view"))
+        window.showView(parser.value("view"));
 }
 
 void saveScreenshot(MainWindow& window, const QString& path)

@@ -323,6 +323,14 @@ Plan readPlanFile(const std::filesystem::path& path)
     return parsePlan(readWholeFile(path, kRunFileBytes), path.string());
 }
 
+bool looksLikeRunFile(const std::filesystem::path& path)
+try {
+    Progress progress;
+    return is_regular_file(path) && contains(InputFile(path, progress).peek(256), "\"ringfire_run\"");
+} catch (const std::runtime_error&) {
+    return false;
+}
+
 std::string writeRun(const Run& run)
 {
     return writeDocument("run", run, -1);

@@ -13,6 +13,8 @@ std::string writePlan(const Plan& plan);
 Plan parsePlan(std::string_view text, const std::string& origin);
 Plan readPlanFile(const std::filesystem::path& path);
 
+/// By its first bytes.
+bool looksLikeRunFile(const std::filesystem::path& path);
 std::string writeRun(const Run& run);
 Run parseRun(std::string_view text, const std::string& origin);
 Run readRunFile(const std::filesystem::path& path);

@@ -1,5 +1,7 @@
 #include "ui/window/main_window.h"
 
+#include "core/model/run_file.h"
+#include "ui/benchmark/benchmark_tab.h"
 #include "ui/common/banner.h"
 #include "ui/common/strings.h"
 #include "ui/common/theme.h"
@@ -40,7 +42,7 @@ MainWindow::MainWindow(QSettings& settings)
     connect(&m_session, &Session::failed, this, &MainWindow::complain);
     connect(&m_session, &Session::requestChanged, this, [this] {
         const auto& capture = m_session.request().capture;
-        m_pages->setCurrentWidget(capture ? static_cast<QWidget*>(m_tabs) : m_empty);
+        fitToTab();
         setWindowTitle(capture ? qs(capture->name) + " – Ringfire" : "Ringfire");
     });
 
@@ -88,6 +90,7 @@ void MainWindow::buildViews()
     connect(memory, &MemoryTab::flameWanted, this, [this] { showView("flame"); });
     m_tabs->addTab(memory, tr("Memory"));
     m_tabs->setCurrentWidget(m_flame);
+    addBenchmarkTab();
     m_pages = new QStackedWidget;
     m_pages->addWidget(m_tabs);
 
@@ -104,7 +107,7 @@ void MainWindow::buildViews()
 
 QStringList MainWindow::viewNames()
 {
-    return {"overview", "flame", "memory"};
+    return {"overview", "flame", "memory", "benchmark"};
 }
 
 void MainWindow::showView(const QString& name)
@@ -196,8 +199,18 @@ void MainWindow::open(const QStringList& paths)
     m_banner->hide();
     QStringList captures;
     QStringList ruleFiles;
+    QStringList runs;
     for (const QString& path : paths)
-        (looksLikeRuleFile(toPath(path)) ? ruleFiles : captures) << QFileInfo(path).absoluteFilePath();
+        (looksLikeRunFile(toPath(path))        ? runs
+             : looksLikeRuleFile(toPath(path)) ? ruleFiles
+                                               : captures)
+            << QFileInfo(path).absoluteFilePath();
+    if (!runs.empty()) {
+        m_benchmark->showRun(runs[0]);
+        showView("benchmark");
+    } else if (!paths.empty() && m_tabs->currentWidget() == m_benchmark) {
+        showView("flame");
+    }
     m_captures.open(captures);
     if (ruleFiles.size() > 1)
         complain(tr("One rule file is used at a time, and you gave %1. Open just one.").arg(ruleFiles.size()));
@@ -251,7 +264,7 @@ void MainWindow::setTheme(Theme theme)
 bool MainWindow::isIdle() const
 {
     const QList<LatestJob*> jobs = findChildren<LatestJob*>();
-    return !m_session.isBusy() && !m_rules.hasPendingEdit() && m_captures.loads().empty()
+    return !m_session.isBusy() && !m_rules.hasPendingEdit() && !m_benchmark->isProbing() && m_captures.loads().empty()
         && std::ranges::none_of(jobs, &LatestJob::isRunning);
 }
 
@@ -260,7 +273,7 @@ void MainWindow::closeEvent(QCloseEvent* event)
     if (!m_rules.files().settleAndClose())
         return event->ignore();
     m_settings.setValue("window/geometry", saveGeometry());
-    m_settings.setValue("window/docks", saveState());
+    m_settings.setValue("window/docks", m_hiddenPanels.isEmpty() ? saveState() : m_hiddenPanels);
     event->accept();
 }
 

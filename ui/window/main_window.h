@@ -13,6 +13,7 @@ class QTabWidget;
 namespace ringfire::ui {
 
 class Banner;
+class BenchmarkTab;
 class EmptyState;
 class FlameView;
 class Inspector;
@@ -25,7 +26,7 @@ public:
     explicit MainWindow(QSettings& settings);
     ~MainWindow() override;
 
-    /// Opens captures and rule files alike.
+    /// Opens captures, rule files and benchmark runs alike.
     void open(const QStringList& paths);
     static QString examplePath();
     /// The names that showView() takes.
@@ -59,6 +60,10 @@ private:
     void closeCapture(const std::shared_ptr<const Capture>& capture);
     void complain(const QString& message);
 
+    // In main_window_benchmark.cpp.
+    void addBenchmarkTab();
+    void fitToTab();
+
     // In main_window_menus.cpp.
     QList<QAction*> buildFileMenu();
     void buildViewMenu();
@@ -77,6 +82,8 @@ private:
     EmptyState* m_empty = nullptr;
     QTabWidget* m_tabs = nullptr;
     FlameView* m_flame = nullptr;
+    BenchmarkTab* m_benchmark = nullptr;
+    QByteArray m_hiddenPanels; ///< their layout, while the Benchmark tab has the whole window
     QMenu* m_recent = nullptr;
     QMap<QString, QDockWidget*> m_docks;
 };

@@ -27,6 +27,8 @@ QList<QAction*> MainWindow::buildFileMenu()
     folder->setShortcut(Qt::CTRL | Qt::SHIFT | Qt::Key_O);
     m_recent = menu->addMenu(tr("Open &recent"));
     QAction* example = menu->addAction(tr("Open the e&xample"), this, [this] { open({examplePath()}); });
+    QAction* benchmark = menu->addAction(tr("Run a &benchmark"), this, [this] { showView("benchmark"); });
+    benchmark->setShortcut(Qt::CTRL | Qt::Key_R);
     menu->addSeparator();
     QAction* save = menu->addAction(tr("&Export flame graph…"), this, &MainWindow::exportFlame);
     save->setShortcut(Qt::CTRL | Qt::Key_E);
@@ -42,7 +44,7 @@ QList<QAction*> MainWindow::buildFileMenu()
     };
     connect(&m_session, &Session::sceneChanged, this, enable);
     enable();
-    return {files, folder, example};
+    return {files, folder, example, benchmark};
 }
 
 void MainWindow::refreshRecent()
