@@ -2,11 +2,13 @@
 # Makes the manual's pictures. Run ./dev build first.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
+PATH=$PWD/build/bin:$PATH
 
 picture() {
-    build/bin/ringfire --screenshot "docs/images/$1.png" --size 1500x900 "${@:2}"
+    ringfire --screenshot "docs/images/$1.png" --size 1500x900 "${@:2}"
 }
 
 picture window tests/data/gpu/fsdp2 --select chunk_cat
 picture rules --example --rule ddp-comm-hook-file
 picture memory tests/data/gpu/leak-oom-snapshot --view memory
+picture benchmark tests/data/runs/h100-two-ranks.json

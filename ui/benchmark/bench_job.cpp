@@ -4,6 +4,7 @@
 #include <QFileInfo>
 #include <QRegularExpression>
 
+#include <QStandardPaths>
 #include <csignal>
 #include <sys/prctl.h>
 
@@ -59,7 +60,9 @@ BenchJob::~BenchJob()
 QString BenchJob::program()
 {
     const QString beside = QCoreApplication::applicationDirPath() + "/ringfire-bench";
-    return QFileInfo(beside).isExecutable() ? beside : "ringfire-bench";
+    return QFileInfo(beside).isExecutable() && QStandardPaths::findExecutable("ringfire-bench") != beside
+        ? beside
+        : "ringfire-bench";
 }
 
 void BenchJob::start(const QStringList& arguments)

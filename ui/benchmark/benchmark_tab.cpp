@@ -48,10 +48,14 @@ BenchmarkTab::BenchmarkTab(Session& session, const QString& historyFolder, QWidg
     auto* copy = new QToolButton;
     copy->setText(tr("Copy"));
     auto* command = new QHBoxLayout;
-    command->addWidget(m_command, 1);
+    command->addWidget(new QLabel(tr("Start runs:")), 0, Qt::AlignTop);
+    command->addWidget(m_command, 1, Qt::AlignTop);
     command->addWidget(copy, 0, Qt::AlignTop);
     auto* right = new QVBoxLayout;
     right->addLayout(command);
+    auto* rule = new QFrame;
+    rule->setFrameStyle(QFrame::HLine | QFrame::Sunken);
+    right->addWidget(rule);
     right->addWidget(m_banner);
     right->addWidget(m_view, 1);
     auto* layout = new QHBoxLayout(this);
@@ -133,7 +137,8 @@ void BenchmarkTab::showDevices(const QString& complaint)
 {
     QStringList lines;
     // Libraries may have printed something first.
-    const QJsonArray backends = QJsonDocument::fromJson(m_probed.mid(m_probed.indexOf("{\n")).toUtf8())["backends"].toArray();
+    const QJsonArray backends =
+        QJsonDocument::fromJson(m_probed.mid(m_probed.indexOf("{\n")).toUtf8())["backends"].toArray();
     for (const auto& entry : backends) {
         const QJsonObject backend = entry.toObject();
         const bool isGpu = backend["device"] == "cuda";
@@ -157,7 +162,8 @@ void BenchmarkTab::refreshCommand()
     m_nextPath = m_history.filePath(stem + ".json");
     for (int copy = 2; QFile::exists(m_nextPath); ++copy)
         m_nextPath = m_history.filePath(QString("%1-%2.json").arg(stem).arg(copy));
-    showText(*m_command, shellCommand(QStringList{BenchJob::program()} + m_form->arguments() + QStringList{"-o", m_nextPath}));
+    showText(*m_command,
+             shellCommand(QStringList{BenchJob::program()} + m_form->arguments() + QStringList{"-o", m_nextPath}));
 }
 
 void BenchmarkTab::start()
@@ -215,7 +221,8 @@ void BenchmarkTab::loadShownRun()
                 m_progress->setRange(0, static_cast<int>(run->plannedRows));
                 m_progress->setValue(static_cast<int>(rows));
             } else if (run->outcome != Outcome::Done) {
-                m_banner->showMessage(sentence(qs(run->ending)) + tr(" The run has %1 of its %2 rows.").arg(rows).arg(run->plannedRows));
+                m_banner->showMessage(sentence(qs(run->ending))
+                                      + tr(" The run has %1 of its %2 rows.").arg(rows).arg(run->plannedRows));
             }
         };
     });
@@ -237,7 +244,8 @@ void BenchmarkTab::listHistory()
         const QString name = QFileInfo(path).completeBaseName();
         const auto length = static_cast<qsizetype>(qstrlen(kRunTimeFormat));
         const QDateTime time = QDateTime::fromString(name.left(length), kRunTimeFormat);
-        auto* item = new QListWidgetItem(time.isValid() ? time.toString("MMM d HH:mm  ") + name.mid(length + 1).replace('-', ' ') : name, m_runs);
+        auto* item = new QListWidgetItem(
+            time.isValid() ? time.toString("MMM d HH:mm  ") + name.mid(length + 1).replace('-', ' ') : name, m_runs);
         item->setData(Qt::UserRole, path);
         item->setToolTip(plainTip(path.toStdString()));
         if (path == m_shownPath)
@@ -255,12 +263,14 @@ void BenchmarkTab::showHistoryMenu(const QPoint& position)
     auto* menu = new QMenu(this);
     menu->setAttribute(Qt::WA_DeleteOnClose);
     menu->addAction(tr("Copy path"), [path] { QApplication::clipboard()->setText(path); });
-    menu->addAction(tr("Move to trash"), this, [this, path] {
-        if (QFile::moveToTrash(path))
-            showRun({});
-        else
-            m_banner->showMessage(tr("%1 could not be moved to the trash.").arg(path));
-    })->setEnabled(path != m_runningPath);
+    menu->addAction(tr("Move to trash"), this,
+                    [this, path] {
+                        if (QFile::moveToTrash(path))
+                            showRun({});
+                        else
+                            m_banner->showMessage(tr("%1 could not be moved to the trash.").arg(path));
+                    })
+        ->setEnabled(path != m_runningPath);
     menu->popup(m_runs->mapToGlobal(position));
 }
 

@@ -27,7 +27,10 @@ QString sizeLabel(double bytes)
 
 QString bandwidthLabel(double gigabytes)
 {
-    return (gigabytes >= 100 ? QString::number(gigabytes, 'f', 0) : QString::number(gigabytes, 'g', 3)) + " GB/s";
+    const int down = gigabytes == 0 || gigabytes >= 0.1 ? 0 : gigabytes >= 1e-4 ? 1 : 2;
+    const double value = gigabytes * std::pow(1000, down);
+    return (value >= 100 ? QString::number(value, 'f', 0) : QString::number(value, 'g', 3))
+        + QStringList{" GB/s", " MB/s", " kB/s"}[down];
 }
 
 QString headlineOf(const Run& run)
@@ -38,7 +41,8 @@ QString headlineOf(const Run& run)
     for (const auto& [name, version] : run.versions)
         about << html(name + " " + version);
     about.removeAll({});
-    QString text = QObject::tr("<b>%1 on %2</b> &nbsp;").arg(html(run.backend), html(formatCount(static_cast<std::size_t>(run.ranks()), "rank")))
+    QString text = QObject::tr("<b>%1 on %2</b> &nbsp;")
+                       .arg(html(run.backend), html(formatCount(static_cast<std::size_t>(run.ranks()), "rank")))
         + htmlDim(about.join(" · "));
     for (const std::string& note : run.notes)
         text += "<br>" + html(note);
@@ -64,8 +68,9 @@ RunView::RunView(QWidget* log, QWidget* parent)
     , m_charts(new QWidget)
     , m_latency(new LineChart({AxisScale::PowersOfTwo, sizeLabel}, {AxisScale::PowersOfTen, timeLabel}))
     , m_bandwidth(new LineChart({AxisScale::PowersOfTwo, sizeLabel}, {AxisScale::FromZero, bandwidthLabel}))
-    , m_replays(new LineChart({AxisScale::FromZero, [](double replay) { return tr("replay %1").arg(replay, 0, 'g', 6); }, 1},
-                              {AxisScale::FromZero, timeLabel, 1}))
+    , m_replays(
+          new LineChart({AxisScale::FromZero, [](double replay) { return tr("replay %1").arg(replay, 0, 'g', 6); }, 1},
+                        {AxisScale::FromZero, timeLabel, 1}))
     , m_rows(new QTreeWidget)
 {
     m_headline->setTextFormat(Qt::RichText);
@@ -141,19 +146,24 @@ void RunView::fillRows(bool keepChoice)
     m_rows->clear();
     if (m_run && m_run->plan.overhead)
         return fillOverhead();
-    m_rows->setHeaderLabels({tr("Collective"), tr("Type"), tr("Launch"), tr("Size"), tr("Time"), tr("Algorithm"), tr("Bus"),
-                             tr("Median"), tr("p95"), tr("Slowest"), tr("Wrong"), tr("Lost")});
+    m_rows->setHeaderLabels({tr("Collective"), tr("Type"), tr("Launch"), tr("Size"), tr("Time"), tr("Algorithm"),
+                             tr("Bus"), tr("Median"), tr("p95"), tr("Slowest"), tr("Wrong"), tr("Lost")});
     if (!m_run)
         return;
     for (const RunRow& row : m_run->rows) {
         const Measurement& measured = inPlace() && row.inPlace ? *row.inPlace : row.outOfPlace;
         const auto bandwidth = [](std::optional<double> value) { return value ? bandwidthLabel(*value) : "–"; };
-        const auto traced = [&](Nanos Spread::* part) { return measured.traced ? timeLabel(static_cast<double>((*measured.traced).*part)) : "–"; };
+        const auto traced = [&](Nanos Spread::* part) {
+            return measured.traced ? timeLabel(static_cast<double>((*measured.traced).*part)) : "–";
+        };
         addFigures(*m_rows,
                    {qs(collectiveName(row.kind)), qs(dataTypeName(row.type)), row.captured ? tr("graph") : tr("eager"),
-                    sizeLabel(static_cast<double>(row.bytes)), timeLabel(measured.nanos), bandwidth(algorithmBandwidth(row.bytes, measured.nanos)),
-                    bandwidth(row.busBandwidth(measured.nanos, m_run->ranks())), traced(&Spread::median), traced(&Spread::p95),
-                    traced(&Spread::most), measured.wrong ? QString::number(*measured.wrong) : "–", QString::number(measured.lost)}, 3);
+                    sizeLabel(static_cast<double>(row.bytes)), timeLabel(measured.nanos),
+                    bandwidth(algorithmBandwidth(row.bytes, measured.nanos)),
+                    bandwidth(row.busBandwidth(measured.nanos, m_run->ranks())), traced(&Spread::median),
+                    traced(&Spread::p95), traced(&Spread::most),
+                    measured.wrong ? QString::number(*measured.wrong) : "–", QString::number(measured.lost)},
+                   3);
     }
     m_rows->setCurrentItem(m_rows->topLevelItem(follows ? m_rows->topLevelItemCount() - 1 : chosen));
     if (!follows)
@@ -162,14 +172,19 @@ void RunView::fillRows(bool keepChoice)
 
 void RunView::fillOverhead()
 {
-    const QStringList titles{tr("In a graph"), tr("Size"), tr("Untraced replay"), tr("Added"), tr("Overhead"), tr("From"), tr("To"), tr("Lost")};
+    const QStringList titles{tr("In a graph"), tr("Size"),     tr("Untraced replay"),
+                             tr("Added"),      tr("Overhead"), tr("From"),
+                             tr("To"),         tr("Lost")};
     m_rows->setColumnCount(static_cast<int>(titles.size()));
     m_rows->setHeaderLabels(titles);
     const auto percent = [](double value) { return qs(fmt::format("{:+.2f}%", value)); };
     for (const OverheadRow& row : m_run->overhead) {
         const OverheadRow::Cost cost = row.cost();
-        addFigures(*m_rows, {QString::number(row.perGraph), sizeLabel(static_cast<double>(row.bytes)), timeLabel(cost.untracedNanos), timeLabel(cost.addedNanos),
-                    percent(cost.percent), percent(cost.leastPercent), percent(cost.mostPercent), QString::number(row.lost)}, 0);
+        addFigures(*m_rows,
+                   {QString::number(row.perGraph), sizeLabel(static_cast<double>(row.bytes)),
+                    timeLabel(cost.untracedNanos), timeLabel(cost.addedNanos), percent(cost.percent),
+                    percent(cost.leastPercent), percent(cost.mostPercent), QString::number(row.lost)},
+                   0);
     }
 }
 
@@ -179,16 +194,20 @@ void RunView::drawCharts()
     constexpr std::size_t kMostLines = 8;
     constexpr std::size_t kReplayColumns = 1000;
     const int index = m_rows->currentIndex().row();
-    const RunRow* row = m_run && index >= 0 && !m_run->plan.overhead ? &m_run->rows[static_cast<std::size_t>(index)] : nullptr;
+    const RunRow* row =
+        m_run && index >= 0 && !m_run->plan.overhead ? &m_run->rows[static_cast<std::size_t>(index)] : nullptr;
     std::vector<SizeSeries> all = row ? seriesBySize(*m_run, inPlace()) : std::vector<SizeSeries>();
     const bool tooMany = all.size() > kMostLines;
-    std::erase_if(all, [&](const SizeSeries& series) { return tooMany && (series.kind != row->kind || series.type != row->type); });
+    std::erase_if(all, [&](const SizeSeries& series) {
+        return tooMany && (series.kind != row->kind || series.type != row->type);
+    });
 
     QList<LineChart::Line> latency;
     QList<LineChart::Line> bandwidth;
     QStringList legend;
     for (const SizeSeries& series : all) {
-        const QString name = qs(fmt::format("{} {} {}", collectiveName(series.kind), dataTypeName(series.type), series.captured ? "graph" : "eager"));
+        const QString name = qs(fmt::format("{} {} {}", collectiveName(series.kind), dataTypeName(series.type),
+                                            series.captured ? "graph" : "eager"));
         latency << LineChart::Line{name, seriesColor(static_cast<std::size_t>(latency.size())), series.captured};
         bandwidth << latency.last();
         legend << "<nobr>" + htmlSwatch(latency.last().color) + "&nbsp;" + name + "</nobr>";
@@ -201,18 +220,21 @@ void RunView::drawCharts()
         legend << htmlDim(tr("Choose a row to see another collective."));
     showText(*m_legend, legend.join(" &nbsp; "));
     m_latency->setLines(tr("Time of one call"), latency, m_theme);
-    m_bandwidth->setLines(m_run && m_run->ranks() == 1 ? tr("Algorithm bandwidth") : tr("Bus bandwidth"), bandwidth, m_theme);
+    m_bandwidth->setLines(m_run && m_run->ranks() == 1 ? tr("Algorithm bandwidth") : tr("Bus bandwidth"), bandwidth,
+                          m_theme);
 
     const QColor ink(labelColor(canvasColor(m_theme)));
     LineChart::Line fastest{tr("fastest rank"), blend(ink, canvasColor(m_theme), 0.6F).rgb() & RGB_MASK};
     LineChart::Line slowest{tr("slowest rank"), *builtInColor("NET", m_theme)};
     if (!row)
         return m_replays->setLines(tr("Each collective, across replays"), {}, m_theme);
-    for (const ReplayColumn& column : timesAcrossReplays(inPlace() && row->inPlace ? *row->inPlace : row->outOfPlace, row->perReplay, kReplayColumns)) {
+    for (const ReplayColumn& column : timesAcrossReplays(inPlace() && row->inPlace ? *row->inPlace : row->outOfPlace,
+                                                         row->perReplay, kReplayColumns)) {
         fastest.points << QPointF(column.replay, static_cast<double>(column.least));
         slowest.points << QPointF(column.replay, static_cast<double>(column.most));
     }
-    m_replays->setLines(tr("Each %1, %2: slowest rank in blue, fastest in grey").arg(qs(row->describe()), row->captured ? tr("in a graph") : tr("eager")),
+    m_replays->setLines(tr("Each %1, %2: slowest rank in blue, fastest in grey")
+                            .arg(qs(row->describe()), row->captured ? tr("in a graph") : tr("eager")),
                         {fastest, slowest}, m_theme);
 }
 
