@@ -7,13 +7,19 @@ import re
 import shlex
 import subprocess
 import sys
-from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / "build"
 CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "ringfire-lint"
+# A file belongs to the first that has its folder.
+BUNDLES = {
+    "tests": ("tests/",),
+    "ui": ("ui/", "app/window/"),
+    "bench": ("core/bench/", "app/"),
+    "core": ("core/",),
+}
 PYTHON_TOOLS = ["ruff==0.8.4", "mypy==1.14.1"]
 
 
@@ -26,37 +32,37 @@ def sources(*patterns: str) -> list[str]:
     return sorted(str(path) for folder in folders for pattern in patterns for path in (ROOT / folder).rglob(pattern))
 
 
-def clang_flags(command: str) -> tuple[str, ...]:
+def clang_flags(command: str) -> list[str]:
     """Keeps the flags that change what the code means. Clang cannot read GCC's precompiled headers."""
-    words = shlex.split(command)
-    flags = []
-    for word, following in zip(words, words[1:], strict=False):
-        if word == "-isystem":
-            flags += [word, following]
-        elif word.startswith(("-D", "-I", "-std=", "-fPIC")):
-            flags.append(word)
-    return tuple(flags)
+    words = shlex.split(command.replace("-isystem ", "-isystem"))
+    return [word for word in words if word.startswith(("-D", "-I", "-isystem", "-std=", "-fPIC"))]
+
+
+def bundle_of(source: str) -> str:
+    path = Path(source).relative_to(ROOT).as_posix()
+    return next(name for name, folders in BUNDLES.items() if path.startswith(folders))
 
 
 def bundles() -> list[tuple[Path, tuple[str, ...]]]:
-    """One source per folder that includes its files: clang-tidy spends most of its time in headers they share."""
+    """A few sources that include all the others: clang-tidy spends most of its time in the headers they share."""
     flags_of = {}
     for entry in json.loads((BUILD / "compile_commands.json").read_text()):
         path = Path(entry["file"])
         members = re.findall(r'#include "(.*)"', path.read_text()) if "Unity" in path.parts else [str(path)]
         flags_of.update({member: clang_flags(entry["command"]) for member in members})
-    groups = defaultdict(list)
-    for source in sources("*.cpp"):
-        if source in flags_of:  # a backend that is not built here has no flags
-            groups[Path(source).parent.relative_to(ROOT), flags_of[source]].append(source)
     (BUILD / "lint").mkdir(exist_ok=True)
     result = []
-    for (folder, flags), members in groups.items():
-        bundle = BUILD / "lint" / f"{'-'.join(folder.parts)}-{Path(members[0]).name}"
-        bundle.write_text(
-            "".join(f'#include "{member}" // NOLINT(bugprone-suspicious-include)\n' for member in members)
-        )
-        result.append((bundle, flags))
+    for name in BUNDLES:
+        # A backend that is not built here has no flags.
+        members = [source for source in sources("*.cpp") if source in flags_of and bundle_of(source) == name]
+        text = ""
+        for number, member in enumerate(members):
+            line = f'#include "{member}" // NOLINT(bugprone-suspicious-include)\n'
+            has_main = "\nint main(" in Path(member).read_text()
+            text += f"#define main main{number}\n{line}#undef main\n" if has_main else line
+        bundle = BUILD / "lint" / f"{name}.cpp"
+        bundle.write_text(text)
+        result.append((bundle, tuple(dict.fromkeys(flag for member in members for flag in flags_of[member]))))
     return result
 
 

@@ -25,6 +25,7 @@ struct Options {
     std::string planFile;
     std::string output;
     std::string meet;
+    int gpusPerProcess = 1;
     bool probe = false;
     bool json = false;
 };
@@ -57,6 +58,7 @@ void declare(CLI::App& app, Options& options)
     app.add_option("-w,--warmup_iters", plan.warmup, "Calls before those (5)")->type_name("N");
     app.add_option("-G,--cudagraph", plan.replays, "Replays of each graph; 0 for none (10 on GPUs, 0 on CPUs)")
         ->type_name("N");
+    app.add_option("-g,--ngpus", options.gpusPerProcess, "GPUs of one process, which must be 1")->type_name("N");
     app.add_option("--per-graph", plan.perGraph, "Collectives in a graph; by default as -n")->type_name("N");
     app.add_option("--concurrent", plan.concurrent, "Communicators that run at once (1)")->type_name("N");
     app.add_option("--timeout", plan.timeoutSeconds, "How long one collective may take (60)")->type_name("SECONDS");
@@ -105,6 +107,19 @@ Sweep sweepOf(const Options& options)
     sweep.last = last.value_or(std::max(sweep.last, sweep.first));
     sweep.factor = options.factor;
     return sweep;
+}
+
+/// Slips of those who are used to nccl-tests, and one that would lose a plan.
+void checkHabits(const Options& options)
+{
+    constexpr std::array<std::string_view, 7> kReductions{"sum", "prod", "min", "max", "avg", "mulsum", "all"};
+    if (std::ranges::count(kReductions, options.output) > 0)
+        throw Error("-o names the run file here, and every reduction is a sum");
+    if (options.gpusPerProcess != 1)
+        throw Error(
+            fmt::format("a process has one GPU here. Use --ranks {0} instead of -g {0}", options.gpusPerProcess));
+    if (std::error_code ignored; std::filesystem::equivalent(options.planFile, options.output, ignored))
+        throw Error("-o names the plan itself. Write the run to another file");
 }
 
 int printProbes(bool asJson)
@@ -156,8 +171,11 @@ int runBench(int argc, char** argv)
     }
     Plan& plan = options.plan;
     try {
-        plan.device =
-            parseNames<DeviceKind>("--device", options.device == "all" ? "" : options.device, kDeviceNames)[0];
+        const auto devices = parseNames<DeviceKind>("--device", options.device, kDeviceNames);
+        if (devices.size() > 1)
+            throw Error("--device takes one of " + listOf(kDeviceNames));
+        plan.device = devices[0];
+        checkHabits(options);
         if (options.planFile.empty() && !plan.overhead)
             plan.items = sweepOf(options).items();
         plan.check();
@@ -167,9 +185,9 @@ int runBench(int argc, char** argv)
     }
     // One task of srun that asks for several ranks wants them started here.
     const auto place = findPlacement();
-    if (!place || (place->ranks == 1 && plan.ranks != 1))
+    if (!place || (place->ranks == 1 && plan.ranks > 1))
         return launchRanks(plan, options.output);
-    return runJoiningRank(plan, *place, options.meet.empty() ? options.output + ".ringfire-meet" : options.meet,
+    return runJoiningRank(plan, *place, options.meet.empty() ? options.output + kOwnMeetingSuffix : options.meet,
                           options.output);
 }
 

@@ -10,6 +10,8 @@
 namespace ringfire::bench {
 
 constexpr int kMostPerOverheadGraph = 100;
+/// What starting, connecting and other setting up may take on top of the timeout, on a large cluster.
+constexpr Nanos kTimeToSetUp = 60'000'000'000;
 
 /// A replay: the same call some number of times, on every communicator at once.
 struct Schedule {
@@ -49,6 +51,9 @@ public:
     virtual void describe(Run& run) const = 0;
     /// Whether stamps cost so little that one pass serves for both timing and tracing.
     [[nodiscard]] virtual bool tracesForFree() const = 0;
+
+    /// The time to allow for the first call of a collective, which may connect peers, and for a capture.
+    [[nodiscard]] virtual Nanos firstUseAllowance() const = 0;
 
     /// Gives each communicator its two areas, as Call::offsets() lays them out. No batch may exist.
     virtual void allocate(std::size_t areaBytes) = 0;

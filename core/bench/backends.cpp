@@ -34,7 +34,7 @@ Plan resolve(Plan plan, std::optional<int> localRanks)
     plan.replays = plan.replays.value_or(plan.overhead ? 500 : onGpus || plan.perGraph ? 10 : 0);
     // A launcher may show each rank only its own GPU.
     const int here = localRanks.value_or(*plan.ranks);
-    if (onGpus && here > gpus && !plan.shareGpus && !(localRanks && gpus == 1))
+    if (onGpus && here > gpus && !plan.shareGpus && (!localRanks || gpus > 1))
         throw Error(fmt::format("{} ranks need a GPU each, but this machine shows {}. Ask for fewer, or add "
                                 "--share-gpus to check results without meaningful times",
                                 here, gpus));

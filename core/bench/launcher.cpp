@@ -74,21 +74,27 @@ int runJoiningRank(Plan plan, const Placement& place, const std::filesystem::pat
                    const std::filesystem::path& output)
 {
     if (plan.ranks && plan.ranks != place.ranks)
-        throw Error(fmt::format("{} ranks were asked for, but the launcher started {}", *plan.ranks, place.ranks));
+        throw Error(
+            fmt::format("{} ranks were asked for, but {} says that a launcher started {}. Drop --ranks, or unset it",
+                        *plan.ranks, place.source, place.ranks));
     plan.ranks = place.ranks;
     try {
-        plan = resolve(plan, place.localRanks);
+        plan = resolve(plan, place.knowsLocalRanks ? place.localRanks : 1);
     } catch (const Error& error) {
         throw Error(fmt::format("rank {}: {}", place.rank, error.what()));
     }
     Lobby lobby(shared, place.rank, place.ranks);
     if (place.rank > 0) {
-        const Meeting meeting(lobby.enter(static_cast<Nanos>(plan.timeoutSeconds * 1e9)), place.rank, place.ranks);
+        const Meeting meeting(lobby.enter(static_cast<Nanos>(plan.timeoutSeconds * 1e9) + kTimeToSetUp), place.rank,
+                              place.ranks);
         catchStopSignals();
         const int status = liveAsRank(plan, place, meeting);
         // The launcher ends every rank when one fails, so wait until rank 0 has written the run and tidied up.
         for (int turn = 0; status != 0 && turn < 100 && meeting.peek("agreed-plan"); ++turn)
             std::this_thread::sleep_for(std::chrono::milliseconds(50));
+        if (const auto own = meeting.peek(Meeting::keyOf(kEndingTopic, place.rank)); own && status != 0)
+            fmt::print(stderr, "ringfire-bench: rank 0 does not answer, and may be hung or dead. On rank {}: {}.\n",
+                       place.rank, RankEnding::parse(*own).message);
         return status;
     }
     catchStopSignals();

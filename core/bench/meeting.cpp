@@ -9,6 +9,7 @@
 #include <fstream>
 #include <random>
 #include <thread>
+#include <unistd.h>
 #include <utility>
 
 namespace ringfire::bench {
@@ -101,7 +102,8 @@ Lobby::Lobby(const std::filesystem::path& shared, int rank, int ranks)
     , m_answered(static_cast<std::size_t>(ranks))
 {
     std::error_code error;
-    if (std::filesystem::create_directories(shared, error); error)
+    m_made = std::filesystem::create_directories(shared, error);
+    if (error)
         throw Error(fmt::format("cannot make the folder {}: {}", printable(shared.string()), error.message()));
 }
 
@@ -136,7 +138,8 @@ void Lobby::clear(const Meeting& meeting) const
         m_shared.erase(Meeting::keyOf("ringfire-hello", rank));
         m_shared.erase(Meeting::keyOf("ringfire-welcome", rank));
     }
-    std::filesystem::remove(m_shared.folder(), ignored);
+    if (m_made || m_shared.folder().extension() == kOwnMeetingSuffix)
+        rmdir(m_shared.folder().c_str());
 }
 
 } // namespace ringfire::bench

@@ -49,6 +49,9 @@ private:
     int m_ranks;
 };
 
+/// Added to the name of the run file, it names the shared folder for ranks that are given none.
+constexpr const char* kOwnMeetingSuffix = ".ringfire-meet";
+
 /// How ranks that someone else started find the private folder of their run. The shared folder may hold
 /// what earlier runs left, so a rank believes only an answer that repeats its own random greeting.
 class Lobby {
@@ -59,12 +62,13 @@ public:
     void welcomeTo(const Meeting& meeting);
     /// On the others: the private folder. Throws an Error if rank 0 does not answer in time.
     [[nodiscard]] std::filesystem::path enter(Nanos timeout) const;
-    /// On rank 0: removes what the ranks wrote, and the shared folder if that leaves it empty.
+    /// On rank 0: removes what the ranks wrote, and the shared folder if it is empty and was made for the run.
     void clear(const Meeting& meeting) const;
 
 private:
     Meeting m_shared;
     std::vector<std::string> m_answered;
+    bool m_made = false;
 };
 
 } // namespace ringfire::bench

@@ -20,7 +20,8 @@ Call Runner::findOverheadCall()
     Call call = callOf({CollectiveKind::AllReduce, DataType::Float, 0, std::size_t{1} << 20}, false);
     const std::string name = "the search for a size";
     for (int round = 0; round < 6; ++round) {
-        const Nanos eager = runTraced(*ready({call, kCalls}, name), kCalls, kReplays, name).elapsed;
+        const Nanos eager =
+            runTraced(*ready({call, kCalls}, name), kCalls, kReplays, name, m_backend.firstUseAllowance()).elapsed;
         const std::unique_ptr<Batch> batch = ready({call, kCalls, true, false}, name, eager);
         lineUp(name);
         const double each = static_cast<double>(runUntraced(*batch, kReplays, name, eager)) / kCalls / kReplays;

@@ -49,6 +49,8 @@ std::optional<Placement> findPlacement()
             throw Error(
                 fmt::format("{} is {}, but {} is only {}", launcher.rank, place.rank, launcher.ranks, place.ranks));
         place.localRanks = numberIn(launcher.localRanks).value_or(place.localRank + 1);
+        place.knowsLocalRanks = numberIn(launcher.localRanks).has_value();
+        place.source = launcher.ranks;
         if (const char* meeting = std::getenv(kMeetingVariable); meeting && &launcher == kLaunchers.data())
             place.meeting = meeting;
         return place;

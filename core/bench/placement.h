@@ -13,6 +13,8 @@ struct Placement {
     int localRanks = 1;
     /// The run's private folder, if our own launcher started this rank.
     std::filesystem::path meeting;
+    bool knowsLocalRanks = true; ///< otherwise `localRanks` is the least there can be
+    std::string_view source; ///< the variable that gave `ranks`
 };
 
 // What our launcher tells a rank.

@@ -1,5 +1,6 @@
 #include "core/bench/rank.h"
 
+#include "core/base/parallel.h"
 #include "core/base/text.h"
 #include "core/bench/recorder.h"
 #include "core/bench/runner.h"
@@ -9,6 +10,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <fstream>
 #include <sys/utsname.h>
 #include <unistd.h>
 
@@ -39,6 +41,15 @@ Run describeRank(const Plan& plan, int rank, const Backend& backend)
     if (plan.concurrent > 1)
         run.notes.push_back(
             fmt::format("{} communicators run at once. Times and bandwidths are those of each.", plan.concurrent));
+    if (usableCores() == 1)
+        run.notes.emplace_back("Rank 0 is bound to one core, which its threads and those of the backend must share.");
+    if (plan.replays == 0 && plan.perGraph)
+        run.notes.emplace_back("There are no graphs, so --per-graph has no effect.");
+    if (const auto empty = std::ranges::count_if(plan.items, [&](const PlanItem& item) {
+            return item.kind != CollectiveKind::Barrier && item.countFor(*plan.ranks) == 0;
+        }))
+        run.notes.push_back(fmt::format("Left out, as they round down to nothing: {}.",
+                                        formatCount(static_cast<std::size_t>(empty), "size")));
     backend.describe(run);
     return run;
 }
@@ -61,27 +72,35 @@ bool RankWork::agreeWithOthers()
     const std::string plan = RINGFIRE_VERSION + writePlan(m_plan);
     if (m_meeting.broadcast("agreed-plan", plan, m_progress) != plan)
         throw Error("its options, device or version of ringfire-bench differ from those of rank 0");
-    const std::vector<std::string> hosts = m_meeting.gather("host", thisSystem().nodename, m_progress);
+    // Containers on different machines can have one name.
+    std::string bootId;
+    std::ifstream("/proc/sys/kernel/random/boot_id") >> bootId;
+    const std::vector<std::string> hosts = m_meeting.gather("host", thisSystem().nodename + bootId, m_progress);
     const bool oneHost = std::ranges::adjacent_find(hosts, std::not_equal_to()) == hosts.end();
     return m_meeting.broadcast("hosts", oneHost ? "one" : "several", m_progress) == "one";
 }
 
 void RankWork::work()
 {
-    constexpr Nanos kTimeToConnect = 60'000'000'000;
+    constexpr Nanos kTimeToRecord = 10'000'000'000;
+
     Membership membership{m_plan, m_meeting, m_progress, m_place.localRank, m_place.localRanks};
     // It outlives the handlers, so that a failure is reported before a teardown that may hang.
     std::unique_ptr<Backend> backend;
     try {
-        m_watch.begin("the wait for every rank to start");
+        m_watch.begin("the wait for every rank to start", kTimeToSetUp);
         membership.oneHost = agreeWithOthers();
-        m_watch.begin("the making of the communicators", kTimeToConnect);
+        m_watch.begin("the making of the communicators", kTimeToSetUp);
         backend = m_connect(membership);
         m_meeting.put(Meeting::keyOf(kDeviceTopic, m_place.rank),
                       writeRun(describeRank(m_plan, m_place.rank, *backend)));
         std::size_t row = 0;
         Runner(membership, *backend, m_watch).run([&](const Run& share) {
-            m_meeting.put(Meeting::keyOf(rowTopic(row++), m_place.rank), writeRun(share));
+            // The recorder may share a core with a rank, and must not be at work while the next row is timed.
+            m_watch.begin("the recording of " + (share.rows.empty() ? "the overhead" : share.rows[0].describe()),
+                          kTimeToRecord);
+            m_meeting.put(Meeting::keyOf(rowTopic(row), m_place.rank), writeRun(share));
+            std::ignore = m_meeting.await(rowTopic(row++), m_progress);
         });
         end(RankEnding::How::Done, {});
     } catch (const std::bad_alloc&) {

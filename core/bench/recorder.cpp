@@ -2,12 +2,14 @@
 
 #include "core/bench/run_table.h"
 #include "core/bench/runner.h"
+#include "core/bench/signals.h"
 #include "core/io/atomic_file.h"
 #include "core/model/run_file.h"
 
 #include <fmt/chrono.h>
 
 #include <algorithm>
+#include <span>
 #include <thread>
 #include <utility>
 
@@ -78,6 +80,7 @@ const Run& Recorder::record(const Attend& attend)
     std::vector<RankFate> fates(static_cast<std::size_t>(m_meeting.ranks()));
     std::string stopReason;
     std::optional<Nanos> deadline;
+    std::size_t released = 0;
     for (;; std::this_thread::sleep_for(std::chrono::milliseconds(20))) {
         if (std::string reason = attend(fates); !deadline)
             stopReason = std::move(reason);
@@ -93,11 +96,16 @@ const Run& Recorder::record(const Attend& attend)
             deadline = steadyNow() + kTimeToAnswer;
             m_nextSave = 0;
         }
-        // mpirun and srun kill every rank soon after one has died, so say what is known as it comes.
+        // mpirun and srun kill every rank a second after they have signalled it, so be quick, and say what is known
+        // as it comes.
+        if (deadline && stopReason.empty() && !bench::stopReason().empty())
+            deadline = std::min(*deadline, steadyNow() + kTimeToAnswer / 5);
         if (deadline)
             conclude(fates, stopReason);
         if (m_changed && steadyNow() >= m_nextSave)
             save();
+        for (; released < m_run.rows.size() + m_run.overhead.size(); ++released)
+            m_meeting.put(rowTopic(released), {});
     }
     conclude(fates, stopReason);
     m_print(runFooter(m_run));
@@ -140,7 +148,10 @@ void Recorder::collect(std::vector<RankFate>& fates)
     for (; receive(rowTopic(m_run.rows.size() + m_run.overhead.size()), m_shares); m_shares.clear()) {
         m_changed = true;
         if (m_run.plan.overhead) {
-            m_print(overheadLine(m_run.overhead.emplace_back(m_shares[0].overhead.at(0))));
+            OverheadRow& row = m_run.overhead.emplace_back(m_shares[0].overhead.at(0));
+            for (const Run& share : std::span(m_shares).subspan(1))
+                row.lost += share.overhead.at(0).lost;
+            m_print(overheadLine(row));
             continue;
         }
         std::vector<RunRow> rows;

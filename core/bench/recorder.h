@@ -12,6 +12,7 @@ constexpr std::string_view kDeviceTopic = "device";
 constexpr std::string_view kEndingTopic = "ending";
 /// Tells every rank that the run is over.
 constexpr const char* kAbortKey = "abort";
+/// With a rank, its share of a row. Alone, it says that the row has been recorded.
 std::string rowTopic(std::size_t row);
 
 /// Merges the ranks' shares of one row: the mean time, and all their records.

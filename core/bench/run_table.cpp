@@ -49,7 +49,8 @@ std::string runHeader(const Run& run)
     std::string text = fmt::format("# ringfire-bench {}, {} on {}\n#", RINGFIRE_VERSION, run.backend,
                                    formatCount(static_cast<std::size_t>(run.ranks()), "rank"));
     if (!plan.overhead)
-        text += fmt::format(" warmup iters: {} iters: {}", plan.warmup, plan.iterations);
+        text += fmt::format(" warmup iters: {} iters: {}", plan.warmup,
+                            plan.replays > 0 ? plan.perGraph.value_or(plan.iterations) : plan.iterations);
     text += fmt::format(" graph: {} communicators: {}\n", plan.replays.value_or(0), plan.concurrent);
     for (const auto& [name, version] : run.versions)
         text += name == "ringfire" ? "" : fmt::format("# {} {}\n", name, version);
@@ -101,7 +102,8 @@ std::string runFooter(const Run& run)
         lost += row.outOfPlace.lost + (row.inPlace ? row.inPlace->lost : 0);
     }
     std::string text;
-    if (!run.rows.empty())
+    // Scripts take this line as the sign that a run was whole.
+    if (!run.rows.empty() && (run.outcome == Outcome::Done || run.outcome == Outcome::Wrong))
         text += fmt::format("#\n# Out of bounds values : {} {}\n# Collectives that lost a stamp : {}\n", wrong,
                             wrong == 0 ? "OK" : "FAILED", lost);
     if (const std::size_t rows = run.rows.size() + run.overhead.size(); rows < run.plannedRows)

@@ -72,7 +72,7 @@ void Runner::run(const std::function<void(const Run&)>& deliver)
     }
     m_watch.begin("the wait for every rank to finish");
     m_membership.meeting.barrier("finished", m_membership.progress);
-    m_watch.begin("the closing of the communicators");
+    m_watch.begin("the closing of the communicators", kTimeToSetUp);
     m_backend.close();
 }
 
@@ -83,8 +83,7 @@ Call Runner::callOf(const RunRow& row, bool inPlace) const
 
 void Runner::allocate(std::size_t bytes)
 {
-    constexpr Nanos kAllowance = 30'000'000'000;
-    m_watch.begin("the allocation of buffers", kAllowance);
+    m_watch.begin("the allocation of buffers", kTimeToSetUp);
     m_backend.allocate(m_areaBytes = areaFor(bytes));
 }
 
@@ -94,8 +93,10 @@ Measurement Runner::measure(const RunRow& row, bool inPlace)
     const std::string name =
         fmt::format("{}, {}{}", row.describe(), inPlace ? "in place, " : "", row.captured ? "graph" : "eager");
     Measurement result;
-    if (const int warmup = m_plan.warmup; warmup > 0)
-        runTraced(*ready({call, warmup}, name), warmup, 1, name + ", warm-up");
+    // One call is made even without a warm-up, for the first use of a size may connect peers.
+    const int warmup = std::max(m_plan.warmup, 1);
+    runTraced(*ready({call, warmup}, name), warmup, 1, name + ", warm-up",
+              inPlace || row.captured ? 0 : m_backend.firstUseAllowance());
     result.wrong = check({call, 1, row.captured}, name + ", check");
 
     Schedule schedule{call, row.perReplay, row.captured};
@@ -140,7 +141,7 @@ std::optional<std::int64_t> Runner::check(const Schedule& schedule, const std::s
 std::unique_ptr<Batch> Runner::ready(const Schedule& schedule, const std::string& name, Nanos allowance)
 {
     m_membership.progress.throwIfCancelled();
-    m_watch.begin(name + ", preparation");
+    m_watch.begin(name + ", preparation", m_backend.firstUseAllowance());
     std::unique_ptr<Batch> batch = m_backend.prepare(schedule);
     if (schedule.captured && schedule.traced)
         runTraced(*batch, schedule.perReplay, 1, name + ", first launch");
@@ -153,14 +154,14 @@ std::unique_ptr<Batch> Runner::ready(const Schedule& schedule, const std::string
 void Runner::lineUp(const std::string& name)
 {
     const std::string activity = "the barrier before " + name;
-    m_watch.begin(activity);
+    m_watch.begin(activity, std::exchange(m_hasLinedUp, true) ? 0 : m_backend.firstUseAllowance());
     m_backend.prepare({callOf({CollectiveKind::Barrier}, false), 1, false, false})->run(1);
 }
 
-Runner::Pass Runner::runTraced(Batch& batch, int perReplay, int replays, const std::string& name)
+Runner::Pass Runner::runTraced(Batch& batch, int perReplay, int replays, const std::string& name, Nanos allowance)
 {
     batch.rewind();
-    m_watch.beginTracing(name, m_backend.rings(), perReplay, replays);
+    m_watch.beginTracing(name, m_backend.rings(), perReplay, replays, allowance);
     const Nanos start = steadyNow();
     batch.run(replays);
     const Nanos elapsed = steadyNow() - start;

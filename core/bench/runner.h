@@ -33,7 +33,7 @@ private:
         Nanos elapsed;
         Tracer tracer;
     };
-    Pass runTraced(Batch& batch, int perReplay, int replays, const std::string& name);
+    Pass runTraced(Batch& batch, int perReplay, int replays, const std::string& name, Nanos allowance = 0);
     Nanos runUntraced(Batch& batch, int replays, const std::string& name, Nanos allowance);
 
     // In overhead.cpp.
@@ -46,6 +46,7 @@ private:
     Watch& m_watch;
     std::size_t m_areaBytes = 0;
     std::uint32_t m_seed = 0;
+    bool m_hasLinedUp = false;
 };
 
 } // namespace ringfire::bench

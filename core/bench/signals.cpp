@@ -15,8 +15,12 @@ void catchStopSignals()
     struct sigaction action{};
     action.sa_handler = [](int signal) { stopSignal = signal; };
     action.sa_flags = SA_RESTART;
-    for (const int signal : {SIGINT, SIGTERM, SIGHUP})
-        sigaction(signal, &action, nullptr);
+    for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+        // Under nohup, a hang-up stays ignored.
+        struct sigaction before{};
+        if (sigaction(signal, &action, &before); signal == SIGHUP && before.sa_handler == SIG_IGN)
+            sigaction(signal, &before, nullptr);
+    }
     std::signal(SIGPIPE, SIG_IGN);
 }
 

@@ -31,7 +31,7 @@ int inputValue(const Call& call, int rank, std::size_t index, std::uint32_t seed
                 < static_cast<std::size_t>(limit)
             ? static_cast<int>(hash >> 63)
             : 0;
-    return 1 + static_cast<int>((hash >> 32) % static_cast<std::uint64_t>(limit / terms));
+    return static_cast<int>((hash >> 32) % static_cast<std::uint64_t>(limit / terms + 1));
 }
 
 /// A stretch of some buffer, and the stretch of one rank's input, or of the sum of all, that belongs there.

@@ -29,9 +29,10 @@ void Watch::begin(std::string activity, Nanos allowance)
     m_tracer.reset();
 }
 
-void Watch::beginTracing(std::string activity, const std::vector<StampRing>& rings, int perReplay, int replays)
+void Watch::beginTracing(std::string activity, const std::vector<StampRing>& rings, int perReplay, int replays,
+                         Nanos allowance)
 {
-    begin(std::move(activity));
+    begin(std::move(activity), allowance);
     const std::scoped_lock lock(m_mutex);
     m_tracer.emplace(rings, perReplay, replays, m_since);
 }
@@ -58,7 +59,8 @@ std::optional<std::string> Watch::poll()
         m_since = waiting.front().since;
     if (now - m_since <= m_timeout + m_allowance)
         return std::nullopt;
-    std::erase_if(waiting, [&](const Tracer::Position& position) { return now - position.since <= m_timeout; });
+    std::erase_if(waiting,
+                  [&](const Tracer::Position& position) { return now - position.since <= m_timeout + m_allowance; });
     return fmt::format("stuck for {} in {}", formatWeight(now - m_since, Unit::Time), describe(waiting));
 }
 

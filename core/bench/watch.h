@@ -22,8 +22,9 @@ public:
 
     /// Work without stamps, which may take `allowance` and the timeout on top.
     void begin(std::string activity, Nanos allowance = 0);
-    /// A batch whose collectives each have the timeout.
-    void beginTracing(std::string activity, const std::vector<StampRing>& rings, int perReplay, int replays);
+    /// A batch whose collectives each have that time.
+    void beginTracing(std::string activity, const std::vector<StampRing>& rings, int perReplay, int replays,
+                      Nanos allowance = 0);
     Tracer endTracing();
 
     /// What is stuck, if anything.

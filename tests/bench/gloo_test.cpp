@@ -89,6 +89,7 @@ private slots:
         kill(pids.at(1), SIGKILL);
         QCOMPARE(bench.finish(), 1);
         VERIFY_CONTAINS(bench.err, "ringfire-bench: rank 1 died of signal 9");
+        QVERIFY(!contains(bench.out, "0 OK"));
         QVERIFY(bench.run().outcome == Outcome::Failed && !bench.run().rows.empty());
         QVERIFY(std::ranges::none_of(pids, isAlive));
     }
@@ -137,6 +138,7 @@ private slots:
                  {"--device cpu --op all_gather -b 8 -e 8", 1, "rounds down to nothing"},
                  {"--op allreduce", 2, "takes all_reduce,"},
                  {"-b 2M -e 1M", 2, "from 2M to 1M"},
+                 {"-g 8", 2, "Use --ranks 8"},
                  {"-n 0", 2, "iterations is 0"}}) {
             BenchProcess bench(arguments, {}, {"CUDA_VISIBLE_DEVICES="});
             QCOMPARE(bench.finish(), status);
@@ -172,6 +174,27 @@ private slots:
         QCOMPARE(first.finish(), 1);
         QCOMPARE(second.finish(), 1);
         VERIFY_CONTAINS(first.err, "rank 1 failed: its options");
+        QVERIFY(is_directory(shared.path("meet")) && is_empty(shared.path("meet")));
+    }
+
+    void aRankSpeaksForItselfWhenRankZeroDies()
+    {
+        const Scratch shared;
+        const QString common = kEndless + QString(" --meet ") + QString::fromStdString(shared.path());
+        const BenchProcess first(common, {}, {"RANK=0", "WORLD_SIZE=2", "LOCAL_RANK=0"});
+        BenchProcess second(common, {}, {"RANK=1", "WORLD_SIZE=2", "LOCAL_RANK=1"});
+        first.awaitRow();
+        kill(first.pid(), SIGKILL);
+        QCOMPARE(second.finish(), 1);
+        VERIFY_CONTAINS(second.err, "rank 0 does not answer");
+    }
+
+    void nohupOutlivesItsTerminal()
+    {
+        BenchProcess bench("--device cpu -e 64K -n 2", {"nohup"});
+        bench.awaitRow();
+        kill(bench.pid(), SIGHUP);
+        QCOMPARE(bench.finish(), 0);
     }
 };
 

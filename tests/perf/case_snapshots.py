@@ -1,10 +1,9 @@
 """From start to classified totals on memory snapshots of a million events, beside Python's pickle.load."""
 
 import subprocess
-import sys
 from pathlib import Path
 
-from measure import BIN, ROOT, Options, median_cost, report, run_once
+from measure import BIN, PYTHON, ROOT, Options, median_cost, report, run_once
 
 TARGETS = (0.2, 0.4)
 SEEDS = {"ddp-hook-snapshot": "native and Python frames", "leak-oom-snapshot": "Python frames"}
@@ -16,7 +15,7 @@ def make_inputs(seed: Path, plain: Path, events: int) -> int:
     done = plain.with_suffix(".total")
     if not done.exists():
         script = Path(__file__).with_name("repeat_snapshot.py")
-        total = run_once(sys.executable, script, seed, plain, str(events)).output
+        total = run_once(PYTHON, script, seed, plain, str(events)).output
         subprocess.run(["gzip", "-kf", plain], check=True)
         done.write_text(total)
     return int(done.read_text())
@@ -28,7 +27,7 @@ def run(options: Options) -> None:
         plain = options.folder / f"{name}-{events}.pickle"
         total = make_inputs(ROOT / "tests/data/gpu" / name / "rank0.pickle.gz", plain, events)
         print(f"{name} ({frames}), repeated to {events:,} events, {plain.stat().st_size / 1e6:.0f} MB", flush=True)
-        yardstick = median_cost(min(options.runs, 3), sys.executable, "-c", YARDSTICK, plain)
+        yardstick = median_cost(min(options.runs, 3), PYTHON, "-c", YARDSTICK, plain)
         report("pickle.load", yardstick, yardstick)
         for form, path in {"plain": plain, "gzip": plain.with_suffix(".pickle.gz")}.items():
             cost = median_cost(options.runs, BIN / "ringfire-cli", "memory", "--json", path)

@@ -2,10 +2,9 @@
 
 import os
 import subprocess
-import sys
 from pathlib import Path
 
-from measure import BIN, ROOT, Options, median_cost, report, run_once
+from measure import BIN, PYTHON, ROOT, Options, median_cost, report, run_once
 
 TARGETS = (0.11, 0.11)
 
@@ -22,7 +21,7 @@ def make_inputs(seed: Path, plain: Path, size: int) -> int:
     """Returns the GPU time that the trace holds."""
     done = plain.with_suffix(".total")
     if not done.exists():
-        total = run_once(sys.executable, Path(__file__).with_name("repeat_trace.py"), seed, plain, str(size)).output
+        total = run_once(PYTHON, Path(__file__).with_name("repeat_trace.py"), seed, plain, str(size)).output
         subprocess.run(["gzip", "-kf", plain], check=True)
         with plain.open() as source, plain.with_suffix(".line.json").open("w") as line:
             subprocess.run(["tr", "-d", "\n"], stdin=source, stdout=line, check=True)
@@ -36,7 +35,7 @@ def run(options: Options) -> None:
         plain = options.folder / f"{name}-{size}.json"
         total = make_inputs(seed, plain, size)
         print(f"{seed.parent.name}/{seed.name}, repeated to {plain.stat().st_size / 1e6:.0f} MB", flush=True)
-        yardstick = run_once(sys.executable, "-c", "import json,sys; json.load(open(sys.argv[1]))", plain)
+        yardstick = run_once(PYTHON, "-c", "import json,sys; json.load(open(sys.argv[1]))", plain)
         report("json.load", yardstick, yardstick)
         for form, ending in {"plain": ".json", "gzip": ".json.gz", "on one line": ".line.json"}.items():
             cost = median_cost(options.runs, BIN / "ringfire-cli", "summary", "--json", plain.with_suffix(ending))

@@ -29,7 +29,10 @@ BenchJob::BenchJob(QObject* parent)
     : QObject(parent)
 {
     m_process.setProcessChannelMode(QProcess::MergedChannels);
-    m_process.setChildProcessModifier([] { prctl(PR_SET_PDEATHSIG, SIGHUP); });
+    m_process.setChildProcessModifier([] {
+        std::signal(SIGHUP, SIG_DFL);
+        prctl(PR_SET_PDEATHSIG, SIGHUP);
+    });
     m_patience.setSingleShot(true);
     connect(&m_patience, &QTimer::timeout, &m_process, &QProcess::kill);
     connect(&m_process, &QProcess::readyRead, this, &BenchJob::readLines);

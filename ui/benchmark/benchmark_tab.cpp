@@ -190,9 +190,10 @@ void BenchmarkTab::onFinished(const QString& complaint)
     m_form->setEnabled(true);
     m_stop->setEnabled(false);
     m_progress->hide();
-    if (std::exchange(m_runningPath, {}) == m_shownPath)
+    m_complaint = {std::exchange(m_runningPath, {}), complaint};
+    if (m_complaint.first == m_shownPath)
         loadShownRun();
-    if (!complaint.isEmpty())
+    if (!complaint.isEmpty() && (m_complaint.first == m_shownPath || !QFile::exists(m_complaint.first)))
         m_banner->showMessage(sentence(complaint));
     refreshCommand();
     listHistory();
@@ -201,6 +202,8 @@ void BenchmarkTab::onFinished(const QString& complaint)
 void BenchmarkTab::showRun(const QString& path)
 {
     m_shownPath = path;
+    if (path != m_runningPath)
+        m_progress->setRange(0, 0);
     m_banner->hide();
     m_load.cancel();
     m_view->setRun(nullptr);
@@ -221,7 +224,8 @@ void BenchmarkTab::loadShownRun()
                 m_progress->setRange(0, static_cast<int>(run->plannedRows));
                 m_progress->setValue(static_cast<int>(rows));
             } else if (run->outcome != Outcome::Done) {
-                m_banner->showMessage(sentence(qs(run->ending))
+                const bool sawItDie = run->outcome == Outcome::Unfinished && path == m_complaint.first;
+                m_banner->showMessage(sentence(sawItDie ? m_complaint.second : qs(run->ending))
                                       + tr(" The run has %1 of its %2 rows.").arg(rows).arg(run->plannedRows));
             }
         };
@@ -245,7 +249,7 @@ void BenchmarkTab::listHistory()
         const auto length = static_cast<qsizetype>(qstrlen(kRunTimeFormat));
         const QDateTime time = QDateTime::fromString(name.left(length), kRunTimeFormat);
         auto* item = new QListWidgetItem(
-            time.isValid() ? time.toString("MMM d HH:mm  ") + name.mid(length + 1).replace('-', ' ') : name, m_runs);
+            time.isValid() ? time.toString("MMM d HH:mm:ss  ") + name.mid(length + 1).replace('-', ' ') : name, m_runs);
         item->setData(Qt::UserRole, path);
         item->setToolTip(plainTip(path.toStdString()));
         if (path == m_shownPath)

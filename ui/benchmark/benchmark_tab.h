@@ -49,6 +49,7 @@ private:
     BenchJob m_bench;
     QString m_nextPath; ///< where Start would write
     QString m_runningPath;
+    std::pair<QString, QString> m_complaint; ///< the path of the last run that ended, and what it said
     QString m_shownPath;
     QDateTime m_shownTime;
     QTimer m_poll;

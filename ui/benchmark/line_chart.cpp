@@ -58,6 +58,7 @@ LineChart::LineChart(Axis x, Axis y, QWidget* parent)
     setAcceptDrops(false);
     viewport()->setAcceptDrops(false);
     setRenderHint(QPainter::Antialiasing);
+    setViewportUpdateMode(FullViewportUpdate);
     setMinimumSize(220, 10 * fontMetrics().height());
     setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
     chart()->legend()->hide();
@@ -104,7 +105,8 @@ void LineChart::redraw()
         all << places;
         auto* series = new QLineSeries;
         series->replace(places);
-        series->setPen(QPen(QColor(line.color), places.size() > kMostMarkers ? 1 : 2, line.dashed ? Qt::DashLine : Qt::SolidLine));
+        series->setPen(
+            QPen(QColor(line.color), places.size() > kMostMarkers ? 1 : 2, line.dashed ? Qt::DashLine : Qt::SolidLine));
         series->setPointsVisible(places.size() <= kMostMarkers);
         series->setMarkerSize(3);
         chart()->addSeries(series);
@@ -114,8 +116,9 @@ void LineChart::redraw()
     const QRectF bounds = all.boundingRect();
     const int across = std::max(2, width() / (13 * fontMetrics().horizontalAdvance('0')));
     const int down = std::clamp(height() / (4 * fontMetrics().height()), 2, 6);
-    for (const auto& [axis, side] : {std::pair(labelledAxis(m_x, bounds.left(), bounds.right(), across), Qt::AlignBottom),
-                                     {labelledAxis(m_y, bounds.top(), bounds.bottom(), down), Qt::AlignLeft}}) {
+    for (const auto& [axis, side] :
+         {std::pair(labelledAxis(m_x, bounds.left(), bounds.right(), across), Qt::AlignBottom),
+          {labelledAxis(m_y, bounds.top(), bounds.bottom(), down), Qt::AlignLeft}}) {
         axis->setLabelsFont(font());
         axis->setLabelsColor(blend(ink, canvas, 0.3F));
         axis->setLinePenColor(blend(ink, canvas, 0.6F));
@@ -138,7 +141,8 @@ bool LineChart::viewportEvent(QEvent* event)
             const QPointF at = chart()->mapToPosition({placeOn(m_x.scale, point.x()), placeOn(m_y.scale, point.y())});
             if (const double distance = QLineF(at, help->pos()).length(); distance < nearest) {
                 nearest = distance;
-                tip = plainTip(QString("%1, %2: %3").arg(line.name, m_x.label(point.x()), m_y.label(point.y())).toStdString());
+                tip = plainTip(
+                    QString("%1, %2: %3").arg(line.name, m_x.label(point.x()), m_y.label(point.y())).toStdString());
             }
         }
     }

@@ -8,6 +8,7 @@
 #include "ui/common/theme.h"
 
 #include <QtWidgets>
+#include <fmt/core.h>
 
 namespace ringfire::ui {
 namespace {
@@ -27,7 +28,9 @@ QString sizeLabel(double bytes)
 
 QString bandwidthLabel(double gigabytes)
 {
-    const int down = gigabytes == 0 || gigabytes >= 0.1 ? 0 : gigabytes >= 1e-4 ? 1 : 2;
+    if (gigabytes == 0)
+        return "0";
+    const int down = gigabytes >= 1 ? 0 : gigabytes >= 1e-3 ? 1 : 2;
     const double value = gigabytes * std::pow(1000, down);
     return (value >= 100 ? QString::number(value, 'f', 0) : QString::number(value, 'g', 3))
         + QStringList{" GB/s", " MB/s", " kB/s"}[down];
@@ -68,9 +71,8 @@ RunView::RunView(QWidget* log, QWidget* parent)
     , m_charts(new QWidget)
     , m_latency(new LineChart({AxisScale::PowersOfTwo, sizeLabel}, {AxisScale::PowersOfTen, timeLabel}))
     , m_bandwidth(new LineChart({AxisScale::PowersOfTwo, sizeLabel}, {AxisScale::FromZero, bandwidthLabel}))
-    , m_replays(
-          new LineChart({AxisScale::FromZero, [](double replay) { return tr("replay %1").arg(replay, 0, 'g', 6); }, 1},
-                        {AxisScale::FromZero, timeLabel, 1}))
+    , m_replays(new LineChart({AxisScale::FromZero, [](double replay) { return QString::number(replay, 'g', 6); }, 1},
+                              {AxisScale::FromZero, timeLabel, 1}))
     , m_rows(new QTreeWidget)
 {
     m_headline->setTextFormat(Qt::RichText);
@@ -97,7 +99,7 @@ RunView::RunView(QWidget* log, QWidget* parent)
     auto* tabs = new QTabWidget;
     tabs->setDocumentMode(true);
     tabs->addTab(m_rows, tr("Results"));
-    tabs->addTab(log, tr("Log"));
+    tabs->addTab(log, tr("Log of the last start"));
     auto* splitter = new QSplitter(Qt::Vertical);
     splitter->addWidget(m_charts);
     splitter->addWidget(tabs);
@@ -198,9 +200,10 @@ void RunView::drawCharts()
         m_run && index >= 0 && !m_run->plan.overhead ? &m_run->rows[static_cast<std::size_t>(index)] : nullptr;
     std::vector<SizeSeries> all = row ? seriesBySize(*m_run, inPlace()) : std::vector<SizeSeries>();
     const bool tooMany = all.size() > kMostLines;
-    std::erase_if(all, [&](const SizeSeries& series) {
-        return tooMany && (series.kind != row->kind || series.type != row->type);
-    });
+    if (tooMany) {
+        const auto wanted = row->bytes > 0 ? std::pair(row->kind, row->type) : std::pair(all[0].kind, all[0].type);
+        std::erase_if(all, [&](const SizeSeries& series) { return std::pair(series.kind, series.type) != wanted; });
+    }
 
     QList<LineChart::Line> latency;
     QList<LineChart::Line> bandwidth;
@@ -233,7 +236,7 @@ void RunView::drawCharts()
         fastest.points << QPointF(column.replay, static_cast<double>(column.least));
         slowest.points << QPointF(column.replay, static_cast<double>(column.most));
     }
-    m_replays->setLines(tr("Each %1, %2: slowest rank in blue, fastest in grey")
+    m_replays->setLines(tr("Each %1, %2, by replay: slowest rank in blue, fastest in grey")
                             .arg(qs(row->describe()), row->captured ? tr("in a graph") : tr("eager")),
                         {fastest, slowest}, m_theme);
 }

@@ -121,12 +121,11 @@ void RuleStore::enter(State state, std::shared_ptr<const RuleSet> previous)
     emit choiceChanged();
 }
 
-void RuleStore::choose(const std::string& id)
+void RuleStore::choose(std::string id)
 {
-    const std::string wanted = id; // applying what was typed can free the set that `id` is part of
     emit aboutToChange();
-    if (set().find(wanted) || wanted.empty())
-        m_state.chosen = wanted;
+    if (set().find(id) || id.empty())
+        m_state.chosen = std::move(id);
     m_mergeKey.clear();
     m_session.changeLook([&](Look& look) { look.litRule = m_state.chosen; });
     emit choiceChanged();

@@ -42,7 +42,7 @@ public:
 
     [[nodiscard]] std::optional<std::size_t> chosen() const { return set().find(m_state.chosen); }
     /// Also lights up the rule's frames. An empty id chooses none.
-    void choose(const std::string& id);
+    void choose(std::string id);
 
 signals:
     /// Lets a form apply what has been typed before anything else happens.

@@ -152,6 +152,7 @@ public:
     }
 
     [[nodiscard]] bool tracesForFree() const override { return true; }
+    [[nodiscard]] Nanos firstUseAllowance() const override { return 0; }
 
     void allocate(std::size_t areaBytes) override
     {

@@ -16,11 +16,11 @@ std::string NcclApi::versionText() const
 NcclApi loadNccl()
 {
     void* library = dlopen("libnccl.so.2", RTLD_NOW);
+    const std::string cause = library ? "" : dlerror();
     if (!library)
         library = dlopen(RINGFIRE_NCCL_FOLDER "/libnccl.so.2", RTLD_NOW);
     if (!library)
-        throw Error("libnccl.so.2 was not found. Add its folder, such as that of PyTorch's nvidia/nccl/lib, to "
-                    "LD_LIBRARY_PATH");
+        throw Error(cause + ". Add NCCL's folder, such as PyTorch's nvidia/nccl/lib, to LD_LIBRARY_PATH");
     const auto find = [&]<typename Function>(Function& function, const char* name) {
         function = reinterpret_cast<Function>(dlsym(library, name));
         if (!function)

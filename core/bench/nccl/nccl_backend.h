@@ -13,6 +13,7 @@ public:
 
     void describe(Run& run) const override;
     [[nodiscard]] bool tracesForFree() const override { return false; }
+    [[nodiscard]] Nanos firstUseAllowance() const override { return kTimeToSetUp; }
     void allocate(std::size_t areaBytes) override;
     void write(int communicator, std::size_t offset, std::span<const std::byte> bytes) override;
     void read(int communicator, std::size_t offset, std::span<std::byte> bytes) override;
