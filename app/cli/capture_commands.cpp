@@ -54,6 +54,7 @@ void addFlame(CLI::App& app)
         std::optional<std::string> domain;
         std::string theme = "light";
         bool bottomUp = false;
+        StackOptions stacks;
     };
     const auto options = std::make_shared<Options>();
     CLI::App* command =
@@ -71,12 +72,16 @@ void addFlame(CLI::App& app)
         ->type_name("OUT");
     command->add_option("--domain", options->domain, "Only the stacks of one domain")->type_name("NAME");
     command->add_flag("--bottom-up", options->bottomUp, "In an SVG, put the innermost frames on top");
+    command->add_flag("--by-layer", options->stacks.backwardByLayer,
+                      "Put backward work under the modules of its forward pass");
+    command->add_flag("--split-wait", options->stacks.splitWait, "Show each collective's wait apart from its transfer");
     command->add_option("--theme", options->theme, "The colours of an SVG")
         ->check(CLI::IsMember({"light", "dark"}))
         ->type_name("");
     command->callback([options] {
         SceneRequest request = options->open();
         request.flame.direction = options->bottomUp ? Direction::BottomUp : Direction::TopDown;
+        request.stacks = options->stacks;
         request.isolatedDomain = options->domain;
         if (options->domain && std::ranges::count(request.rules->domainNames(), *options->domain) == 0)
             throw Error("the rules have no such domain. They have " + join(request.rules->domainNames(), ", "));

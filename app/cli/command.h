@@ -17,6 +17,7 @@ struct CheckDidNotHold : std::exception {};
 void addSummary(CLI::App& app);
 void addExplain(CLI::App& app);
 void addFlame(CLI::App& app);
+void addCollectives(CLI::App& app);
 void addMemory(CLI::App& app);
 void addRules(CLI::App& app);
 

@@ -13,6 +13,7 @@ int run(int argc, char** argv)
     addSummary(app);
     addExplain(app);
     addFlame(app);
+    addCollectives(app);
     addMemory(app);
     addRules(app);
     app.footer("Exit status: 0 done, 1 refused or failed, 2 wrong usage, 3 a check did not hold.\n\n"

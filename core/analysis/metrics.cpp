@@ -1,6 +1,8 @@
 #include "core/analysis/metrics.h"
 
+#include "core/analysis/gpu_sweep.h"
 #include "core/analysis/memory_metrics.h"
+#include "core/analysis/self_time.h"
 #include "core/base/text.h"
 
 #include <algorithm>
@@ -47,38 +49,12 @@ void foldGpuTime(const Rank& rank, const Filter& filter, const Progress& progres
     }
 }
 
-/// Each instant goes to the most recently started event that is still open.
-void foldSelfTime(const Track& thread, TimeRange range, const Progress& progress, Weights& weights)
-{
-    std::vector<std::size_t> open;
-    Nanos now = range.start;
-    const auto advance = [&](Nanos until) {
-        until = std::min(until, range.end);
-        while (!open.empty() && now < until) {
-            const Nanos end = thread.ends[open.back()];
-            if (const Nanos stop = std::min(end, until); stop > now)
-                weights[toIndex(thread.nodes[open.back()])] += stop - std::exchange(now, stop);
-            if (end <= now)
-                open.pop_back();
-        }
-        now = std::max(now, until);
-    };
-    for (std::size_t i = 0; i < thread.nodes.size() && thread.starts[i] < range.end; ++i) {
-        progress.throwIfCancelled(i);
-        advance(thread.starts[i]);
-        if (thread.ends[i] > now)
-            open.push_back(i);
-    }
-    advance(range.end);
-}
-
 void foldCpuTime(const Rank& rank, const Filter& filter, const Progress& progress, Weights& weights)
 {
-    for (const TimeRange range : passingRanges(rank, filter)) {
-        for (const Track& thread : rank.threads) {
-            if (!filter.track || thread.label == *filter.track)
-                foldSelfTime(thread, range, progress, weights);
-        }
+    const std::vector<TimeRange> ranges = passingRanges(rank, filter);
+    for (const Track& thread : rank.threads) {
+        if (!filter.track || thread.label == *filter.track)
+            foldSelfTime(thread, ranges, progress, weights);
     }
 }
 
@@ -88,16 +64,23 @@ void foldSamples(const Rank& rank, const Filter&, const Progress&, Weights& weig
         weights[toIndex(sample.node)] += sample.weight;
 }
 
+bool hasGpuWork(const Rank& rank)
+{
+    return !rank.streams.empty();
+}
+
+constexpr std::string_view kHowToRecordGpu = "profile with ProfilerActivity.CUDA among the activities";
 constexpr std::string_view kHowToRecordMemory =
     "open a snapshot from torch.cuda.memory._dump_snapshot(), or profile with profile_memory=True";
 
 constexpr std::array kMetrics{
-    MetricInfo{Metric::GpuTime, "gpu-time", "GPU time", Unit::Time,
-               "profile with ProfilerActivity.CUDA among the activities",
-               [](const Rank& rank) { return !rank.streams.empty(); }, foldGpuTime},
+    MetricInfo{Metric::GpuTime, "gpu-time", "GPU time", Unit::Time, kHowToRecordGpu, hasGpuWork, foldGpuTime},
     MetricInfo{Metric::CpuTime, "cpu-time", "CPU time", Unit::Time,
                "profile with ProfilerActivity.CPU among the activities",
                [](const Rank& rank) { return !rank.threads.empty(); }, foldCpuTime},
+    MetricInfo{Metric::ExposedComm, "exposed-comm", "Exposed comm", Unit::Time, kHowToRecordGpu, hasGpuWork,
+               foldExposedCommunication},
+    MetricInfo{Metric::GpuIdle, "gpu-idle", "GPU idle", Unit::Time, kHowToRecordGpu, hasGpuWork, foldGpuIdle},
     MetricInfo{Metric::Samples, "samples", "Samples", Unit::Count,
                "open folded stacks, such as those of py-spy record --format raw",
                [](const Rank& rank) { return !rank.samples.empty(); }, foldSamples},
@@ -152,11 +135,11 @@ std::vector<std::string> trackLabels(const Capture& capture, Metric metric)
     std::set<std::string, decltype(&naturalLess)> labels(naturalLess);
     for (const Rank& rank : capture.ranks) {
         for (const Track& thread : rank.threads) {
-            if (metric == Metric::CpuTime || metric == Metric::GpuTime)
+            if (infoOf(metric).unit == Unit::Time)
                 labels.insert(thread.label);
         }
         for (const Track& stream : rank.streams) {
-            if (metric == Metric::GpuTime)
+            if (metric == Metric::GpuTime || metric == Metric::ExposedComm)
                 labels.insert(stream.label);
         }
     }

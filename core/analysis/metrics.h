@@ -5,7 +5,16 @@
 
 namespace ringfire {
 
-enum class Metric : std::uint8_t { GpuTime, CpuTime, Samples, PeakBytes, AllocatedBytes, LiveBytes };
+enum class Metric : std::uint8_t {
+    GpuTime,
+    CpuTime,
+    ExposedComm,
+    GpuIdle,
+    Samples,
+    PeakBytes,
+    AllocatedBytes,
+    LiveBytes
+};
 
 /// Which rows of a capture count. What is not set lets all pass.
 struct Filter {

@@ -20,6 +20,11 @@ Weights isolate(const Scene& scene)
     return weights;
 }
 
+StackOptions stacksInForce(const SceneRequest& request)
+{
+    return infoOf(request.metric).unit == Unit::Time ? request.stacks : StackOptions();
+}
+
 } // namespace
 
 std::string Scene::withShare(Weight weight) const
@@ -46,17 +51,29 @@ std::string Scene::describe() const
 
 Scene buildScene(const SceneRequest& request, const Progress& progress, const Scene* earlier)
 {
-    const Capture& capture = *request.capture;
-    Scene scene = earlier && earlier->request.capture == request.capture ? *earlier : Scene();
+    const StackOptions stacks = stacksInForce(request);
+    const bool sameTree =
+        earlier && earlier->request.capture == request.capture && stacksInForce(earlier->request) == stacks;
+    Scene scene = sameTree ? *earlier : Scene();
     const SceneRequest was = std::exchange(scene.request, request);
+    if (!sameTree)
+        scene.shown = stacks == StackOptions()
+            ? request.capture
+            : std::make_shared<const Capture>(restack(*request.capture, stacks, progress));
+    const Capture& capture = *scene.shown;
 
     const bool newWeights = !scene.weights || was.metric != request.metric || was.filter != request.filter;
     if (newWeights)
         scene.weights = std::make_shared<const Weights>(weigh(capture, request.metric, request.filter, progress));
     const bool newVerdicts = was.rules != request.rules;
-    if (newVerdicts)
-        scene.verdicts = std::make_shared<const Verdicts>(request.rules, capture.frames, capture.tree, progress,
-                                                          scene.verdicts.get());
+    if (newVerdicts) {
+        const auto judge = [&](const Capture& judged, const Verdicts* before) {
+            return std::make_shared<const Verdicts>(request.rules, judged.frames, judged.tree, progress, before);
+        };
+        scene.verdicts = judge(capture, scene.verdicts.get());
+        scene.recordedVerdicts =
+            scene.shown == request.capture ? scene.verdicts : judge(*request.capture, scene.recordedVerdicts.get());
+    }
     if (newWeights || newVerdicts) {
         scene.totals = std::make_shared<const Totals>(sumTotals(capture.tree, *scene.weights, *scene.verdicts));
         scene.advice = adviceOnUnknown(capture, request.metric, *scene.weights, *scene.verdicts);

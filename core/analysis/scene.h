@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/analysis/frame_totals.h"
+#include "core/analysis/restack.h"
 
 namespace ringfire {
 
@@ -11,6 +12,7 @@ struct SceneRequest {
     Metric metric = Metric::GpuTime;
     Filter filter;
     FlameOptions flame;
+    StackOptions stacks; ///< for the metrics of time
     /// Keeps only the stacks of one domain in the flame graph. The totals stay whole.
     std::optional<std::string> isolatedDomain;
     std::string search;
@@ -20,8 +22,11 @@ struct SceneRequest {
 /// All that views draw from. Immutable, and so safe to hand from thread to thread.
 struct Scene {
     SceneRequest request;
+    /// The capture whose nodes all else refers to: that of the request, with the frames of its StackOptions.
+    std::shared_ptr<const Capture> shown;
     std::shared_ptr<const Weights> weights;
     std::shared_ptr<const Verdicts> verdicts;
+    std::shared_ptr<const Verdicts> recordedVerdicts; ///< on the tree of the request's capture
     std::shared_ptr<const Totals> totals;
     std::shared_ptr<const Flame> flame;
     std::shared_ptr<const FrameTotals> frameTotals;
@@ -29,7 +34,7 @@ struct Scene {
     std::shared_ptr<const Search> search;
     std::string advice; ///< on UNKNOWN
 
-    [[nodiscard]] const Capture& capture() const { return *request.capture; }
+    [[nodiscard]] const Capture& capture() const { return *shown; }
     [[nodiscard]] const RuleSet& rules() const { return *request.rules; }
     [[nodiscard]] Unit unit() const { return infoOf(request.metric).unit; }
     [[nodiscard]] Frame frameOf(NodeId box) const { return capture().frames[flame->tree().frame(box)]; }

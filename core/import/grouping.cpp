@@ -81,6 +81,7 @@ Capture mergeRanks(const FileGroup& group, const Progress& progress)
 {
     Capture capture;
     capture.name = nameOf(group);
+    capture.worldSize = group[0]->worldSize;
     TreeBuilder tree;
     std::vector<std::vector<NodeId>> mergedIds;
     for (const ImportedFile* file : group) {

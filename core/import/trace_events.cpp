@@ -69,6 +69,8 @@ public:
         m_events.clear();
         m_edges.clear();
         m_memoryEvents.clear();
+        m_calls.clear();
+        m_flows.clear();
         m_threadNames.clear();
         m_problems = {};
         m_eventCount = 0;
@@ -83,6 +85,10 @@ public:
             track->edges.push_back(edge);
         for (const auto& [track, event] : m_memoryEvents)
             track->memoryEvents.push_back(event);
+        for (const auto& [track, call] : m_calls)
+            track->calls.push_back(call);
+        for (const auto& [track, flow] : m_flows)
+            track->flows.push_back(flow);
         for (const auto& [track, name] : m_threadNames)
             track->threadName = name;
         m_trace.problems.append(m_problems);
@@ -94,6 +100,7 @@ private:
         FrameId frame{};
         std::optional<std::int64_t> step;
         bool repaired = false;
+        bool isCollective = false;
     };
 
     void read(const EventFields& fields, Place place)
@@ -101,12 +108,33 @@ private:
         m_eventCount += fields.phase.empty() ? 0 : 1;
         if (fields.phase == "X" || fields.phase == "B" || fields.phase == "E")
             readTimed(fields, place);
+        else if (fields.phase == "s" || fields.phase == "f")
+            readFlow(fields);
         else if (isMemoryEvent(fields))
             readMemory(fields, place);
         else if (fields.phase == "M" && fields.name == "thread_name")
             m_threadNames.emplace_back(trackOf(fields, false), decodeJsonString(fields.argumentName).text);
         else if (fields.phase.empty() && !fields.duration.empty())
             m_problems.report(ProblemKind::UnreadableEvent, place, fields.name);
+    }
+
+    void readFlow(const EventFields& fields)
+    {
+        const auto id = parseInteger<std::int64_t>(fields.flowId);
+        if (const std::optional<Nanos> time = parseMicroseconds(fields.time); id && time)
+            m_flows.emplace_back(trackOf(fields, false), RawFlow{*id, *time, fields.phase == "s"});
+    }
+
+    void readCall(const EventFields& fields, const RawEvent& event, RawTrack* track)
+    {
+        const auto keep = [this](std::string_view raw) {
+            return m_keptText.get(raw, [&] {
+                const std::scoped_lock lock(m_trace.mutex);
+                return (*m_trace.text)[m_trace.text->intern(decodeJsonString(raw).text)];
+            });
+        };
+        m_calls.emplace_back(
+            track, RawCall{event.start, event.frame, readCallArguments(fields.arguments, m_words[event.frame], keep)});
     }
 
     void readMemory(const EventFields& fields, Place place)
@@ -139,6 +167,8 @@ private:
         const RawEvent event{*start, *start + *duration, label.step ? *label.step : linkOf(fields, *kind), label.frame,
                              callStackOf(fields.callStack)};
         RawTrack* track = trackOf(fields, isGpuWork(*kind));
+        if (label.isCollective && fields.phase != "E")
+            readCall(fields, event, track);
         if (complete)
             m_events.emplace_back(track, event);
         else
@@ -177,8 +207,12 @@ private:
             if (label.step)
                 frame = {kStepFrame, {}, FrameKind::Annotation};
         }
+        const std::optional<CollectiveWord> word = collectiveWordOf(frame);
         const std::scoped_lock lock(m_trace.mutex);
         label.frame = m_trace.frames.intern(frame);
+        label.isCollective = word.has_value();
+        if (word)
+            m_words[label.frame] = *word;
         return label;
     }
 
@@ -222,12 +256,16 @@ private:
     TextCache<std::optional<FrameKind>> m_kinds;
     std::array<TextCache<Label>, kKindNames.size()> m_labels;
     TextCache<std::uint32_t> m_callStacks;
+    TextCache<std::string_view> m_keptText;
+    absl::flat_hash_map<FrameId, CollectiveWord> m_words;
     std::array<RawTrack*, 2> m_lastTracks{};
     std::string m_key;
 
     std::vector<std::pair<RawTrack*, RawEvent>> m_events;
     std::vector<std::pair<RawTrack*, RawEdge>> m_edges;
     std::vector<std::pair<RawTrack*, RawMemoryEvent>> m_memoryEvents;
+    std::vector<std::pair<RawTrack*, RawCall>> m_calls;
+    std::vector<std::pair<RawTrack*, RawFlow>> m_flows;
     std::vector<std::pair<RawTrack*, std::string>> m_threadNames;
     ProblemLog m_problems;
     std::size_t m_eventCount = 0;

@@ -2,8 +2,9 @@
 
 #include "core/base/problems.h"
 #include "core/base/units.h"
+#include "core/import/call_arguments.h"
 #include "core/io/event_list.h"
-#include "core/model/frames.h"
+#include "core/model/capture.h"
 
 #include <map>
 #include <mutex>
@@ -21,8 +22,6 @@ struct RawEvent {
     FrameId frame{};
     std::uint32_t callStack = 0; ///< index into RawTrace::callStacks; 0 is the empty stack
 };
-
-constexpr std::string_view kStepFrame = "ProfilerStep";
 
 /// Packs the ids of a Python frame and its parent; 0 is no parent.
 constexpr std::int64_t pythonLink(std::int64_t id, std::int64_t parent)
@@ -52,6 +51,20 @@ struct RawMemoryEvent {
     NodeId node{};
 };
 
+/// What an event that is part of a collective has beyond its RawEvent.
+struct RawCall {
+    Nanos start = 0;
+    FrameId frame{};
+    CallArguments arguments;
+};
+
+/// One end of a flow from a forward operator to its autograd node.
+struct RawFlow {
+    std::int64_t id = 0;
+    Nanos time = 0;
+    bool begins = false;
+};
+
 struct RawTrack {
     std::string pid;
     std::string tid;
@@ -60,9 +73,12 @@ struct RawTrack {
     std::vector<RawEvent> events;
     std::vector<RawEdge> edges;
     std::vector<RawMemoryEvent> memoryEvents;
+    std::vector<RawCall> calls;
+    std::vector<RawFlow> flows;
+    std::optional<std::uint32_t> index; ///< into the rank's threads or streams, once it has its stacks
 };
 
-/// What the parsers of one file gather. `mutex` guards the frames, the call stacks and the set of tracks.
+/// What the parsers of one file gather. `mutex` guards the frames, the text, the call stacks and the set of tracks.
 struct RawTrace {
     explicit RawTrace(FrameTable& table)
         : frames(table)
@@ -71,6 +87,7 @@ struct RawTrace {
 
     std::mutex mutex;
     FrameTable& frames;
+    std::shared_ptr<StringPool> text = std::make_shared<StringPool>(); ///< of the calls' arguments
     std::vector<std::vector<FrameId>> callStacks{{}}; ///< the 2021 format's Python stacks, root first
     std::map<std::tuple<bool, std::string, std::string>, RawTrack> tracks;
     ProblemLog problems;

@@ -9,6 +9,8 @@ namespace ringfire {
 struct EventFields {
     const char* start = nullptr;
     std::string_view phase, category, name, pid, tid, time, duration;
+    std::string_view flowId;
+    std::string_view arguments; ///< the text from the value of "args" to the end of the chunk
     // From "args":
     std::string_view correlation, externalId, pythonId, pythonParentId, sequenceNumber, forwardThread;
     std::string_view callStack, file, line, argumentName;
@@ -18,7 +20,7 @@ struct EventFields {
     std::string_view* field(std::string_view key)
     {
         switch (key.size()) {
-        case 2: return key == "ph" ? &phase : key == "ts" ? &time : nullptr;
+        case 2: return key == "ph" ? &phase : key == "ts" ? &time : key == "id" ? &flowId : nullptr;
         case 3:
             return key == "cat" ? &category
                 : key == "pid"  ? &pid

@@ -42,6 +42,20 @@ std::string readHeader(InputFile& input)
                       "torch.profiler's export_chrome_trace() wrote");
 }
 
+ProcessGroup readGroup(const nlohmann::json& entry)
+{
+    const auto text = [&](const char* key) {
+        return !entry.contains(key)  ? std::string()
+            : entry[key].is_string() ? entry[key].get<std::string>()
+                                     : entry[key].dump();
+    };
+    ProcessGroup group{text("pg_name"), text("pg_desc"), text("backend_config"), parseInteger<int>(text("pg_size"))};
+    if (group.size <= 0)
+        group.size.reset();
+    group.ranks = readGroupRanks(text("ranks"), group.size);
+    return group;
+}
+
 void readDistributedInfo(std::string_view text, ImportedFile& out)
 {
     const std::size_t start = findValue(text, "\"distributedInfo\"", '{');
@@ -56,6 +70,8 @@ void readDistributedInfo(std::string_view text, ImportedFile& out)
     };
     out.rank.number = number("rank");
     out.worldSize = number("world_size");
+    if (info.contains("pg_config") && info["pg_config"].is_array())
+        std::ranges::transform(info["pg_config"], std::back_inserter(out.rank.collectives.groups), readGroup);
 }
 
 } // namespace

@@ -57,7 +57,14 @@ bool isFlow(std::string_view phase)
     return phase == "s" || phase == "f" || phase == "t";
 }
 
-bool readEvent(json::object& event, EventFields& fields)
+/// Flows are a quarter of all events, and only those from forward to backward matter. Of the others, hardly
+/// any holds a `w`, which is quicker to find than the category.
+bool mayBeBackwardFlow(std::string_view fromStart)
+{
+    return fromStart.substr(0, fromStart.find('}')).find('w') != std::string_view::npos;
+}
+
+bool readEvent(json::object& event, const char* chunkEnd, EventFields& fields)
 {
     for (auto entry : event) {
         json::field field;
@@ -67,10 +74,12 @@ bool readEvent(json::object& event, EventFields& fields)
         if (std::string_view* slot = fields.field(key)) {
             if (!readScalar(field.value(), *slot))
                 return false;
-            if (slot == &fields.phase && isFlow(fields.phase))
+            if (slot == &fields.phase && isFlow(fields.phase) && !mayBeBackwardFlow({fields.start, chunkEnd}))
                 break;
-        } else if (key == "args" && !readArguments(field.value(), fields)) {
-            return false;
+        } else if (key == "args") {
+            fields.arguments = {field.value().raw_json_token().data(), chunkEnd};
+            if (!readArguments(field.value(), fields))
+                return false;
         }
     }
     return true;
@@ -126,10 +135,11 @@ bool TraceScanner::scan(const EventChunk& chunk, const std::function<void(const 
         if (element.get(value) != simdjson::SUCCESS)
             return false;
         fields.start = value.raw_json_token().data();
-        if (value.get_object().get(event) != simdjson::SUCCESS || !readEvent(event, fields))
+        if (value.get_object().get(event) != simdjson::SUCCESS
+            || !readEvent(event, chunk.json.data() + chunk.json.size(), fields))
             return false;
         phases += fields.phase.empty() ? 0 : 1;
-        if (!isFlow(fields.phase))
+        if (!isFlow(fields.phase) || fields.category == "fwdbwd" || fields.category == "forward_backward")
             visit(fields, chunk.placeOf(index, fields.start));
         ++index;
     }

@@ -11,8 +11,8 @@ public:
     TraceScanner();
     ~TraceScanner();
 
-    /// Calls `visit` for each event but flows. False if the chunk is not valid JSON, in which case the
-    /// calls so far must be forgotten.
+    /// Calls `visit` for each event but flows, of which only those from forward to backward count. False if
+    /// the chunk is not valid JSON, in which case the calls so far must be forgotten.
     bool scan(const EventChunk& chunk, const std::function<void(const EventFields&, Place)>& visit);
 
 private:

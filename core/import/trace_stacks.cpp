@@ -3,6 +3,8 @@
 #include "core/base/sort.h"
 #include "core/base/text.h"
 #include "core/import/trace_cleanup.h"
+#include "core/import/trace_collectives.h"
+#include "core/import/trace_flows.h"
 #include "core/import/trace_memory.h"
 
 #include <fmt/core.h>
@@ -138,7 +140,11 @@ const Launch* findLaunch(const std::vector<Launch>& launches, const RawEvent& ev
 void addStream(const RawTrack& raw, const std::vector<Launch>& launches, const Progress& progress, ImportedFile& out)
 {
     GpuTrack& track = out.rank.streams.emplace_back();
+    const std::string_view pid = raw.pid; // the device, as "0" or "GPU 0"
+    track.device = parseInteger<int>(pid.substr(pid.find_last_not_of("0123456789") + 1)).value_or(0);
+    out.rank.noCpuWork = out.tree.child(kRootNode, out.frames.intern({kNoCpuWorkFrame, {}}));
     copyTimes(raw, track);
+    track.works.reserve(raw.events.size());
     for (const RawEvent& event : raw.events) {
         progress.throwIfCancelled(track.nodes.size());
         const Launch* launch = findLaunch(launches, event, out.rank);
@@ -146,6 +152,8 @@ void addStream(const RawTrack& raw, const std::vector<Launch>& launches, const P
         const NodeId caller =
             launch ? thread->nodes[launch->row] : out.tree.child(kRootNode, out.frames.intern({kNoLaunchFrame, {}}));
         track.nodes.push_back(out.tree.child(caller, event.frame));
+        const bool isKernel = out.frames.rows()[toIndex(event.frame)].kind == FrameKind::Kernel;
+        track.works.push_back(isKernel ? GpuWork::Compute : GpuWork::Copy); // until buildCollectives() knows better
         track.launchTimes.push_back(launch ? thread->starts[launch->row] : event.start);
         track.launchThreads.push_back(launch ? launch->thread : GpuTrack::kNoThread);
     }
@@ -174,6 +182,7 @@ void buildStacks(RawTrace& trace, const Progress& progress, ImportedFile& out)
         tidyTrack(raw, out.frames, out.problems, progress);
         if (raw.events.empty())
             continue;
+        raw.index = raw.onGpu ? out.rank.streams.size() : out.rank.threads.size();
         if (raw.onGpu) {
             if (!std::exchange(launchesSorted, true))
                 sortRuns(
@@ -189,6 +198,8 @@ void buildStacks(RawTrace& trace, const Progress& progress, ImportedFile& out)
     }
     std::ranges::stable_sort(out.rank.steps, {}, [](const Step& step) { return step.range.start; });
     buildTraceMemory(trace, progress, out);
+    linkBackward(trace, progress, out);
+    buildCollectives(trace, progress, out);
 }
 
 } // namespace ringfire

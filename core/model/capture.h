@@ -3,6 +3,7 @@
 #include "core/base/problems.h"
 #include "core/base/units.h"
 #include "core/model/call_tree.h"
+#include "core/model/collectives.h"
 #include "core/model/memory.h"
 
 #include <span>
@@ -11,6 +12,9 @@ namespace ringfire {
 
 /// The frame above GPU work whose launch the trace does not hold.
 constexpr std::string_view kNoLaunchFrame = "[no recorded launch]";
+/// Takes the idle time of a GPU during which the trace shows nothing on the thread that ended it.
+constexpr std::string_view kNoCpuWorkFrame = "[no recorded CPU work]";
+constexpr std::string_view kStepFrame = "ProfilerStep";
 
 /// The timed events of one CPU thread or GPU stream, a column per field. They are sorted by start, and an
 /// event precedes those it encloses.
@@ -22,8 +26,12 @@ struct Track {
     std::vector<NodeId> nodes;
 };
 
+enum class GpuWork : std::uint8_t { Compute, Communication, Copy };
+
 struct GpuTrack : Track {
     static constexpr std::uint32_t kNoThread = UINT32_MAX;
+    int device = 0;
+    std::vector<GpuWork> works;
     /// When each event was launched or, if that is not recorded, when it started.
     std::vector<Nanos> launchTimes;
     std::vector<std::uint32_t> launchThreads; ///< index into Rank::threads, or kNoThread
@@ -48,6 +56,17 @@ struct Rank {
     std::vector<Step> steps;
     std::vector<Sample> samples;
     RankMemory memory;
+    RankCollectives collectives;
+    std::vector<BackwardLink> backwardLinks; ///< by thread, then by start
+    NodeId noCpuWork = kRootNode; ///< the node of kNoCpuWorkFrame, if there are streams
+
+    [[nodiscard]] const Track& trackOf(EventPlace place) const
+    {
+        return place.onGpu ? streams[place.track] : threads[place.track];
+    }
+    [[nodiscard]] std::optional<std::int64_t> stepAt(Nanos time) const;
+    /// The link of the autograd node that a thread was evaluating at some time; null if none.
+    [[nodiscard]] const BackwardLink* backwardLinkAt(std::uint32_t thread, Nanos time) const;
 
     /// Points every row at `newIds[its node]`.
     void renumberNodes(std::span<const NodeId> newIds);
@@ -61,6 +80,7 @@ struct Capture {
     FrameTable frames;
     CallTree tree;
     std::vector<Rank> ranks; ///< by rising number
+    std::optional<int> worldSize;
     std::vector<Problem> problems;
 };
 

@@ -72,10 +72,15 @@ public:
     [[nodiscard]] const StringPool& names() const { return m_names; }
     [[nodiscard]] const StringPool& files() const { return m_files; }
 
+    /// The frames added from now on only arrange a graph. No rule matches them, so no stack changes domain.
+    void beginRemarks() { m_firstRemark = size(); }
+    [[nodiscard]] bool isRemark(FrameId id) const { return toIndex(id) >= m_firstRemark; }
+
 private:
     StringPool m_names;
     StringPool m_files;
     std::vector<Row> m_rows;
+    std::size_t m_firstRemark = SIZE_MAX;
     absl::flat_hash_map<std::tuple<StringId, StringId, FrameKind>, FrameId> m_ids;
 };
 

@@ -1,0 +1,41 @@
+#include "app/cli/command.h"
+#include "core/report/collective_report.h"
+
+namespace ringfire::cli {
+
+void addCollectives(CLI::App& app)
+{
+    struct Options : CaptureOptions, OutputForm {
+        std::string by;
+        std::size_t top = 20;
+        bool calls = false;
+    };
+    const auto options = std::make_shared<Options>();
+    CLI::App* command = app.add_subcommand("collectives", "Which communication a job does, and which rank holds it up");
+    command->footer("Example:\n  ringfire-cli collectives traces/ --by module");
+    options->CaptureOptions::addTo(*command);
+    command->remove_option(command->get_option("--rules"));
+    command->add_option("--step", options->step, "One profiler step")->type_name("N");
+    CLI::Option* by =
+        command->add_option("--by", options->by, "How to group the counts; the default is op. With --csv, prints them")
+            ->check(CLI::IsMember(std::vector<std::string>(kCountGroupingNames.begin(), kCountGroupingNames.end())))
+            ->type_name("");
+    command->add_option("--top", options->top, "How many rows the table lists; 20 unless given")->type_name("N");
+    options->OutputForm::addTo(*command);
+    command->add_flag("--calls", options->calls, "With --csv, a line for each call")->needs("--csv")->excludes(by);
+    command->callback([options] {
+        const SceneRequest request = options->open();
+        const Progress progress;
+        const auto grouping = options->by.empty()
+            ? CountGrouping::Op
+            : toId<CountGrouping>(std::ranges::find(kCountGroupingNames, options->by) - kCountGroupingNames.begin());
+        const CollectiveReport report(std::make_shared<const Job>(analyseJob(request.capture, progress)),
+                                      request.filter, grouping, progress);
+        if (options->csv)
+            print(options->calls ? report.callsCsv() : options->by.empty() ? report.rowsCsv() : report.treeCsv());
+        else
+            print(options->json ? report.json() : report.text(options->top));
+    });
+}
+
+} // namespace ringfire::cli

@@ -1,0 +1,108 @@
+#include "core/analysis/gpu_breakdown.h"
+
+#include "core/analysis/gpu_sweep.h"
+#include "core/analysis/self_time.h"
+#include "core/base/text.h"
+
+#include <map>
+
+namespace ringfire {
+namespace {
+
+/// When a thread that launches work was blocked on the GPU, and so could launch nothing.
+std::vector<TimeRange> synchronisingTimes(const Capture& capture, const Rank& rank, const Progress& progress)
+{
+    std::vector<bool> synchronises(capture.tree.size());
+    for (std::size_t node = 0; node < synchronises.size(); ++node) {
+        const Frame frame = capture.frames[capture.tree.frame(toId<NodeId>(node))];
+        synchronises[node] = frame.kind == FrameKind::Runtime && contains(frame.name, "Synchronize");
+    }
+    std::vector<bool> launches(rank.threads.size());
+    for (const GpuTrack& stream : rank.streams) {
+        for (const std::uint32_t thread : stream.launchThreads) {
+            if (thread != GpuTrack::kNoThread)
+                launches[thread] = true;
+        }
+    }
+    std::vector<TimeRange> ranges;
+    for (std::size_t index = 0; index < rank.threads.size(); ++index) {
+        const Track& thread = rank.threads[index];
+        for (std::size_t row = 0; launches[index] && row < thread.nodes.size(); ++row) {
+            progress.throwIfCancelled(row);
+            if (synchronises[toIndex(thread.nodes[row])])
+                ranges.push_back({thread.starts[row], thread.ends[row]});
+        }
+    }
+    return unionOf(std::move(ranges));
+}
+
+Nanos blockingTime(const GpuStretch& stretch, const std::vector<TimeRange>& synchronising)
+{
+    const Nanos queued = std::clamp(stretch.queuedSince, stretch.range.start, stretch.range.end);
+    Nanos time = stretch.range.end - queued;
+    for (auto range = std::ranges::upper_bound(synchronising, stretch.range.start, {}, &TimeRange::end);
+         range != synchronising.end() && range->start < queued; ++range)
+        time += std::min(range->end, queued) - std::max(range->start, stretch.range.start);
+    return time;
+}
+
+} // namespace
+
+GpuBreakdown& GpuBreakdown::operator+=(const GpuBreakdown& other)
+{
+    for (const auto part : {&GpuBreakdown::compute, &GpuBreakdown::overlapped, &GpuBreakdown::blocking,
+                            &GpuBreakdown::unqueued, &GpuBreakdown::copies, &GpuBreakdown::idle})
+        this->*part += other.*part;
+    return *this;
+}
+
+RankBreakdown breakDown(const Capture& capture, const Rank& rank, const Progress& progress)
+{
+    std::map<std::optional<std::int64_t>, StepBreakdown> steps;
+    std::map<std::int64_t, std::vector<TimeRange>> stepRanges;
+    for (const Step& step : rank.steps)
+        stepRanges[step.number].push_back(step.range);
+    for (const auto& [number, ranges] : stepRanges) {
+        Nanos& duration = steps[number].duration.emplace(0);
+        for (const TimeRange range : unionOf(ranges))
+            duration += range.end - range.start;
+    }
+
+    const std::vector<TimeRange> synchronising = synchronisingTimes(capture, rank, progress);
+    sweepGpus(rank, progress, [&](const GpuStretch& stretch) {
+        GpuBreakdown& gpu = steps[rank.stepAt(rank.streams[stretch.stream].launchTimes[stretch.row])].gpu;
+        const Nanos length = stretch.range.end - stretch.range.start;
+        const Nanos blocking = stretch.state == GpuState::Exposed ? blockingTime(stretch, synchronising) : 0;
+        constexpr std::array kParts{&GpuBreakdown::compute, &GpuBreakdown::overlapped, &GpuBreakdown::unqueued,
+                                    &GpuBreakdown::copies, &GpuBreakdown::idle}; // by GpuState
+        gpu.*kParts[toIndex(stretch.state)] += length - blocking;
+        gpu.blocking += blocking;
+    });
+
+    std::map<std::optional<std::int64_t>, std::vector<Nanos>> delays;
+    for (const GpuTrack& stream : rank.streams) {
+        for (std::size_t row = 0; row < stream.starts.size(); ++row) {
+            progress.throwIfCancelled(row);
+            // The two clocks differ a little, so that a kernel can seem to start before its launch.
+            if (stream.launchThreads[row] != GpuTrack::kNoThread)
+                delays[rank.stepAt(stream.launchTimes[row])].push_back(
+                    std::max<Nanos>(stream.starts[row] - stream.launchTimes[row], 0));
+        }
+    }
+
+    RankBreakdown result;
+    std::vector<Nanos> allDelays;
+    for (auto& [number, step] : steps) {
+        step.step = number;
+        allDelays.insert(allDelays.end(), delays[number].begin(), delays[number].end());
+        step.launchDelay = spreadOf(std::move(delays[number]));
+        result.whole.gpu += step.gpu;
+        if (step.duration)
+            result.whole.duration = result.whole.duration.value_or(0) + *step.duration;
+        result.steps.push_back(step);
+    }
+    result.whole.launchDelay = spreadOf(std::move(allDelays));
+    return result;
+}
+
+} // namespace ringfire

@@ -1,0 +1,35 @@
+#include "core/analysis/job.h"
+
+namespace ringfire {
+
+Job analyseJob(std::shared_ptr<const Capture> capture, const Progress& progress)
+{
+    Job job{std::move(capture)};
+    job.matching = matchCollectives(*job.capture, progress);
+    job.skew = findStragglers(*job.capture, job.matching, progress);
+    std::vector<Nanos> stepTimes;
+    const auto communication = [&](std::size_t rank) {
+        return job.breakdowns[rank].whole.gpu.exposed() + job.breakdowns[rank].whole.gpu.overlapped;
+    };
+    for (std::size_t rank = 0; rank < job.capture->ranks.size(); ++rank) {
+        const RankBreakdown& breakdown =
+            job.breakdowns.emplace_back(breakDown(*job.capture, job.capture->ranks[rank], progress));
+        for (const StepBreakdown& step : breakdown.steps) {
+            if (step.duration)
+                stepTimes.push_back(*step.duration);
+        }
+        if (breakdown.whole.gpu.total() > 0
+            && (!job.pacingRank || communication(rank) < communication(*job.pacingRank)))
+            job.pacingRank = rank;
+    }
+    job.stepTime = spreadOf(std::move(stepTimes));
+    if (job.pacingRank) {
+        const GpuBreakdown& gpu = job.breakdowns[*job.pacingRank].whole.gpu;
+        const std::array parts{gpu.starved(), gpu.compute + gpu.overlapped, gpu.blocking, gpu.copies}; // by Bottleneck
+        job.bottleneck = toId<Bottleneck>(std::ranges::max_element(parts) - parts.begin());
+    }
+    job.findings = findingsOf(job);
+    return job;
+}
+
+} // namespace ringfire

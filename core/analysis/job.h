@@ -1,0 +1,40 @@
+#pragma once
+
+#include "core/analysis/gpu_breakdown.h"
+#include "core/analysis/stragglers.h"
+
+namespace ringfire {
+
+enum class Bottleneck : std::uint8_t { Cpu, Compute, Communication, Copies };
+constexpr std::array<std::string_view, 4> kBottleneckNames{"cpu", "compute", "communication", "copies"};
+
+/// Something worth knowing about a job, and where to see it.
+struct Finding {
+    std::string_view kind; ///< "bottleneck", "straggler"
+    std::string headline;
+    std::string detail;
+    /// Whose flame graph shows it. If none, the collectives do.
+    std::optional<Metric> metric;
+    std::optional<std::size_t> rank;
+    std::optional<NodeId> node;
+};
+
+/// What the ranks of a capture say together. It depends on no rules and no filter.
+struct Job {
+    std::shared_ptr<const Capture> capture;
+    Matching matching;
+    Skew skew;
+    std::vector<RankBreakdown> breakdowns; ///< by rank
+    std::optional<Spread> stepTime; ///< over all ranks and steps
+    /// The rank that spends the least time in communication, and so the one that the others wait for.
+    std::optional<std::size_t> pacingRank;
+    std::optional<Bottleneck> bottleneck; ///< the largest part of that rank's GPU time
+    std::vector<Finding> findings; ///< the most important first
+};
+
+Job analyseJob(std::shared_ptr<const Capture> capture, const Progress& progress);
+
+/// Puts the rest of a Job into words.
+std::vector<Finding> findingsOf(const Job& job);
+
+} // namespace ringfire

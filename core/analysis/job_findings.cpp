@@ -1,0 +1,190 @@
+#include "core/analysis/job.h"
+#include "core/analysis/short_name.h"
+#include "core/base/text.h"
+
+#include <fmt/core.h>
+
+namespace ringfire {
+namespace {
+
+constexpr std::size_t kMostFindingsOfAKind = 4;
+
+std::string inTime(Nanos time)
+{
+    return formatWeight(time, Unit::Time);
+}
+
+std::string capitalised(std::string text)
+{
+    if (text.starts_with("rank"))
+        text[0] = 'R';
+    return text;
+}
+
+void addFaults(const Job& job, std::vector<Finding>& findings)
+{
+    const std::vector<CollectiveFault>& faults = job.matching.faults;
+    if (faults.empty())
+        return;
+    const CollectiveFault& first = faults[0];
+    std::string detail =
+        fmt::format("At collective {} of {}{}, {}.", first.sequence.value_or(0),
+                    first.group.empty() ? "a group that the trace does not name" : "group " + first.group,
+                    first.step ? fmt::format(", in step {}", *first.step) : "", first.what);
+    if (faults.size() > 1)
+        detail += fmt::format(" They disagree in {} too.", formatCount(faults.size() - 1, "other place"));
+    findings.push_back({"disagreement", "The ranks disagree on their collectives.", detail});
+}
+
+void addBottleneck(const Job& job, std::vector<Finding>& findings)
+{
+    if (!job.bottleneck)
+        return;
+    const StepBreakdown& whole = job.breakdowns[*job.pacingRank].whole;
+    const GpuBreakdown& gpu = whole.gpu;
+    const auto share = [&](Nanos part) { return formatShare(part, gpu.total()); };
+    const std::string subject = job.capture->ranks.size() > 1 && gpu.exposed() + gpu.overlapped > 0
+        ? fmt::format("On {}, which waits least for the others, the GPU", job.capture->ranks[*job.pacingRank].label())
+        : "The GPU";
+    Finding finding{"bottleneck", {}, {}, Metric::GpuTime, job.pacingRank};
+    switch (*job.bottleneck) {
+    case Bottleneck::Cpu:
+        finding.headline = "The job is bound by the CPU.";
+        finding.detail = fmt::format("{} is idle {} of the time", subject, share(gpu.idle));
+        if (gpu.unqueued > 0)
+            finding.detail +=
+                fmt::format(", and for another {} it communicates with nothing queued behind", share(gpu.unqueued));
+        finding.detail += '.';
+        if (whole.launchDelay)
+            finding.detail +=
+                fmt::format(" Work starts a median of {} after its launch.", inTime(whole.launchDelay->median));
+        finding.metric = Metric::GpuIdle;
+        break;
+    case Bottleneck::Compute:
+        finding.headline = "The job is bound by compute.";
+        finding.detail = fmt::format("{} computes {} of the time, and is idle for {}.", subject,
+                                     share(gpu.compute + gpu.overlapped), share(gpu.idle));
+        break;
+    case Bottleneck::Communication:
+        finding.headline = "The job is bound by communication.";
+        finding.detail = fmt::format("{} spends {} of the time in communication that holds other work up.", subject,
+                                     share(gpu.blocking));
+        if (job.capture->ranks.size() == 1)
+            finding.detail += " That may be the wait for a slower rank.";
+        finding.metric = Metric::ExposedComm;
+        break;
+    case Bottleneck::Copies:
+        finding.headline = "The job is bound by copies.";
+        finding.detail = fmt::format("{} does nothing but copy for {} of the time.", subject, share(gpu.copies));
+        break;
+    }
+    findings.push_back(std::move(finding));
+}
+
+Finding stragglerFinding(const Job& job, const Straggler& straggler)
+{
+    constexpr std::size_t kNameLength = 60;
+    const Capture& capture = *job.capture;
+    const bool inPass = straggler.phase <= Phase::Optimizer;
+    Finding finding{"straggler",
+                    fmt::format("{} holds the others up{}{}.", capitalised(capture.ranks[straggler.rank].label()),
+                                inPass ? " in " : "", inPass ? kPhaseNames[toIndex(straggler.phase)] : "")};
+    finding.detail = fmt::format("It is {} late, {} of step time, most of all to {}. The others wait {} for it in all.",
+                                 inTime(straggler.lateness), formatShare(straggler.lateness, job.skew.stepTime),
+                                 describeCall(callOf(capture, straggler.calls[0].worst)), inTime(straggler.waitCaused));
+    finding.rank = straggler.rank;
+    if (!straggler.meanwhile.empty()) {
+        const ExcessFrame& frame = straggler.meanwhile[0];
+        finding.detail += fmt::format(
+            " Meanwhile its {} spends {} in {}, where theirs spend {}.", straggler.onGpu ? "GPU" : "CPU",
+            inTime(frame.own), elideMiddle(shortName(capture.frames[capture.tree.frame(frame.node)]), kNameLength),
+            inTime(frame.others));
+        finding.metric = straggler.onGpu ? Metric::GpuTime : Metric::CpuTime;
+        finding.node = frame.node;
+    }
+    return finding;
+}
+
+void addSkew(const Job& job, std::vector<Finding>& findings)
+{
+    const Skew& skew = job.skew;
+    std::vector<std::uint32_t> rest;
+    for (std::size_t i = 0; i < skew.stragglers.size(); ++i) {
+        if (i < kMostFindingsOfAKind)
+            findings.push_back(stragglerFinding(job, skew.stragglers[i]));
+        else
+            rest.push_back(skew.stragglers[i].rank);
+    }
+    if (!rest.empty())
+        findings.push_back(
+            {"straggler", "More ranks are late.", "By less, so too: " + describeRanks(*job.capture, rest) + '.'});
+    for (std::size_t i = 0; i < std::min(skew.lateStarts.size(), kMostFindingsOfAKind); ++i) {
+        const LateStart& start = skew.lateStarts[i];
+        findings.push_back(
+            {"late-start", capitalised(job.capture->ranks[start.rank].label()) + " started late.",
+             fmt::format("It reached the first collective {} after the earliest rank. That skew dates from "
+                         "before the capture, and does not show that the rank is slow.",
+                         inTime(start.delay))});
+    }
+}
+
+void addWait(const Job& job, std::vector<Finding>& findings)
+{
+    Nanos time = 0;
+    Nanos wait = 0;
+    for (const Match& match : job.matching.matches) {
+        for (const CallId id : match.calls) {
+            const std::optional<Nanos> own = job.matching.waitOf(*job.capture, id);
+            wait += own.value_or(0);
+            time += own ? *own + *match.transfer : 0;
+        }
+    }
+    if (time == 0)
+        return;
+    findings.push_back(
+        {"wait", fmt::format("{} of the time in collectives is waiting for other ranks.", formatShare(wait, time)),
+         fmt::format("Transfer takes {} of {}.{}", inTime(time - wait), inTime(time),
+                     job.skew.stragglers.empty() ? " No rank is late often enough to be named." : "")});
+}
+
+void addExposure(const Job& job, std::vector<Finding>& findings)
+{
+    GpuBreakdown gpu;
+    for (const RankBreakdown& rank : job.breakdowns)
+        gpu += rank.whole.gpu;
+    if (gpu.exposed() == 0)
+        return;
+    findings.push_back(
+        {"exposed",
+         fmt::format("{} of communication overlaps no compute.",
+                     formatShare(gpu.exposed(), gpu.exposed() + gpu.overlapped)),
+         fmt::format("Of those {}, {} hold other work up, and {} run over a GPU with nothing queued anyway.",
+                     inTime(gpu.exposed()), inTime(gpu.blocking), inTime(gpu.unqueued)),
+         Metric::ExposedComm});
+}
+
+void addMissingRanks(const Job& job, std::vector<Finding>& findings)
+{
+    const std::vector<int>& missing = job.matching.missingRanks;
+    if (missing.empty()
+        || std::ranges::all_of(job.capture->ranks, [](const Rank& rank) { return rank.collectives.calls.empty(); }))
+        return;
+    findings.push_back(
+        {"missing-ranks",
+         fmt::format("{} {} missing.", capitalised(describeRanks(missing)), missing.size() == 1 ? "is" : "are"),
+         job.capture->ranks.size() == 1
+             ? "One rank's trace cannot tell wait from transfer. Open the traces of all ranks together."
+             : "The slowest rank may be among them, and then some wait counts as transfer."});
+}
+
+} // namespace
+
+std::vector<Finding> findingsOf(const Job& job)
+{
+    std::vector<Finding> findings;
+    for (const auto add : {addFaults, addBottleneck, addSkew, addWait, addExposure, addMissingRanks})
+        add(job, findings);
+    return findings;
+}
+
+} // namespace ringfire

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "core/base/units.h"
+
+#include <algorithm>
+#include <optional>
+#include <vector>
+
+namespace ringfire {
+
+struct Spread {
+    Nanos median = 0; ///< of an even number, the mean of the middle two
+    Nanos p95 = 0; ///< the least value that 95% do not exceed
+};
+
+/// Nothing if there are no values.
+inline std::optional<Spread> spreadOf(std::vector<Nanos> values)
+{
+    if (values.empty())
+        return std::nullopt;
+    const auto nth = [&](std::size_t n) {
+        std::nth_element(values.begin(), values.begin() + static_cast<std::ptrdiff_t>(n), values.end());
+        return values[n];
+    };
+    const std::size_t count = values.size();
+    const Nanos lower = nth((count - 1) / 2);
+    const Nanos upper = nth(count / 2);
+    return Spread{lower + (upper - lower) / 2, nth((count * 95 + 99) / 100 - 1)};
+}
+
+inline Nanos medianOf(std::vector<Nanos> values)
+{
+    return spreadOf(std::move(values)).value_or(Spread()).median;
+}
+
+} // namespace ringfire

@@ -1,0 +1,199 @@
+#include "core/model/collective_words.h"
+
+#include "core/base/text.h"
+
+#include <algorithm>
+
+namespace ringfire {
+namespace {
+
+using enum CollectiveKind;
+constexpr PeerRole kAllRanks = PeerRole::None;
+constexpr std::int8_t kNoPlace = CollectiveWord::kNone;
+
+/// The vocabulary. A name with `::` is that of an operator, and must match in full. Any other is a stem,
+/// sought in lower case and without underscores in the names of other operators, records, annotations and
+/// kernels. The first row that matches wins.
+constexpr auto kCollectiveWords = std::to_array<CollectiveWord>({
+    {"c10d::allreduce_", AllReduce, kAllRanks, 0, 0},
+    {"c10d::allreduce_coalesced_", AllReduce, kAllRanks, 0, 0},
+    {"c10d::allgather_", AllGather, kAllRanks, 1, 0},
+    {"c10d::_allgather_base_", AllGather, kAllRanks, 1, 0},
+    {"c10d::allgather_coalesced_", AllGather, kAllRanks, 1, 0},
+    {"c10d::allgather_into_tensor_coalesced_", AllGather, kAllRanks, 1, 0},
+    {"c10d::reduce_scatter_", ReduceScatter, kAllRanks, 1, 0},
+    {"c10d::_reduce_scatter_base_", ReduceScatter, kAllRanks, 1, 0},
+    {"c10d::reduce_scatter_tensor_coalesced_", ReduceScatter, kAllRanks, 1, 0},
+    {"c10d::alltoall_", AllToAll, kAllRanks, 1, 0},
+    {"c10d::alltoall_base_", AllToAll, kAllRanks, 1, 0, kNoPlace, 3},
+    {"c10d::broadcast_", Broadcast, kAllRanks, 0, 0},
+    {"c10d::reduce_", Reduce, kAllRanks, 0, 0},
+    {"c10d::gather_", Gather, kAllRanks, 1, 0},
+    {"c10d::scatter_", Scatter, kAllRanks, 1, 0},
+    {"c10d::send", SendRecv, PeerRole::Send, 0, kNoPlace, 2},
+    {"c10d::recv_", SendRecv, PeerRole::Receive, kNoPlace, 0, 2},
+    {"c10d::recv_any_source_", SendRecv, PeerRole::Receive, kNoPlace, 0},
+    {"symm_mem::nccl_put", SendRecv, PeerRole::Send, 0, kNoPlace, 1},
+    {"symm_mem::nccl_put_signal", SendRecv, PeerRole::Send, 0, kNoPlace, 2},
+    {"symm_mem::nccl_put_with_signal", SendRecv, PeerRole::Send, 0, kNoPlace, 2},
+    {"symm_mem::nccl_get", SendRecv, PeerRole::Receive, kNoPlace, 0, 1},
+    {"symm_mem::nvshmem_put", SendRecv, PeerRole::Send, 0, kNoPlace, 1},
+    {"symm_mem::nvshmem_put_with_signal", SendRecv, PeerRole::Send, 0, kNoPlace, 3},
+    {"symm_mem::nvshmem_get", SendRecv, PeerRole::Receive, kNoPlace, 0, 1},
+    // The first argument of these is a factor of a product, and not what is sent.
+    {"symm_mem::fused_matmul_reduce_scatter", ReduceScatter},
+    {"symm_mem::fused_scaled_matmul_reduce_scatter", ReduceScatter},
+    {"barrier", Barrier},
+    {"reducescatter", ReduceScatter, kAllRanks, 0},
+    {"allreduce", AllReduce, kAllRanks, 0, 0},
+    {"crossdevicereduce", AllReduce},
+    {"allgather", AllGather, kAllRanks, 0},
+    {"alltoall", AllToAll, kAllRanks, 0},
+    {"deepep", AllToAll},
+    {"broadcast", Broadcast, kAllRanks, 0, 0},
+    {"gather", Gather, kAllRanks, 0},
+    {"scatter", Scatter, kAllRanks, 0},
+    {"reduce", Reduce, kAllRanks, 0, 0},
+    {"sendrecv", SendRecv},
+    {"batchp2p", SendRecv},
+    {"send", SendRecv, PeerRole::Send, 0},
+    {"recv", SendRecv, PeerRole::Receive, kNoPlace, 0},
+});
+
+constexpr std::array<std::string_view, 5> kFunctionalSpaces{
+    "_c10d_functional::", "c10d_functional::", "_c10d_functional_autograd::", "_dtensor::", "symm_mem::"};
+constexpr std::array<std::string_view, 6> kBackendPrefixes{"nccl:", "gloo:", "xccl:", "hccl:", "ucc:", "mpi:"};
+/// Parts of the names of communication kernels, in lower case.
+constexpr std::array<std::string_view, 14> kKernelMarks{"nccl",
+                                                        "rccl",
+                                                        "msccl",
+                                                        "cross_device_reduce_",
+                                                        "one_shot_all_reduce",
+                                                        "two_shot_all_reduce",
+                                                        "multimem_all_reduce",
+                                                        "multimem_all_gather",
+                                                        "allreduce_oneshot",
+                                                        "allreduce_twoshot",
+                                                        "allreduce_prototype_",
+                                                        "allreduce_fusion_kernel",
+                                                        "multimem_one_shot_",
+                                                        "nvshmemi_"};
+
+std::string_view kernelFunction(std::string_view name)
+{
+    constexpr std::string_view kAnonymous = "(anonymous namespace)::";
+    if (name.starts_with("void "))
+        name.remove_prefix(5);
+    if (const std::size_t at = name.find(kAnonymous); at != std::string_view::npos && at == name.find_first_of("(<"))
+        name.remove_prefix(at + kAnonymous.size());
+    return name.substr(0, name.find_first_of("(<"));
+}
+
+bool isCommunicationKernel(std::string_view name)
+{
+    const std::string lower = lowerCase(name);
+    const std::string_view function = kernelFunction(lower);
+    return std::ranges::any_of(kKernelMarks, [&](std::string_view mark) { return contains(lower, mark); })
+        || (contains(function, "deep_ep::") && !contains(function, "layout")
+            && (contains(function, "dispatch") || contains(function, "combine")));
+}
+
+std::optional<CollectiveWord> inLayer(std::optional<CollectiveWord> word, CollectiveLayer layer)
+{
+    if (word)
+        word->layer = layer;
+    return word;
+}
+
+std::optional<CollectiveWord> operatorWord(std::string_view name, CollectiveLayer layer)
+{
+    const auto* exact = std::ranges::find(kCollectiveWords, name, &CollectiveWord::name);
+    return inLayer(exact != kCollectiveWords.end() ? *exact : collectiveWordIn(name.substr(name.find("::") + 2)),
+                   layer);
+}
+
+} // namespace
+
+std::optional<CollectiveWord> collectiveWordIn(std::string_view spelling)
+{
+    const std::string plain = replaceAll(lowerCase(spelling), "_", "");
+    const auto* found =
+        std::ranges::find_if(kCollectiveWords, [&](const CollectiveWord& word) { return contains(plain, word.name); });
+    return found == kCollectiveWords.end() ? std::nullopt : std::optional(*found);
+}
+
+std::optional<CollectiveWord> collectiveWordOf(const Frame& frame)
+{
+    const std::string_view name = frame.name;
+    if (frame.kind == FrameKind::Kernel) {
+        if (!isCommunicationKernel(name))
+            return std::nullopt;
+        return inLayer(collectiveWordIn(kernelFunction(name)).value_or(CollectiveWord()), CollectiveLayer::Kernel);
+    }
+    if (frame.kind == FrameKind::Python || frame.kind == FrameKind::Runtime || isGpuWork(frame.kind))
+        return std::nullopt;
+    const auto begins = [&](std::string_view prefix) { return name.starts_with(prefix); };
+    if (name == "record_param_comms")
+        return inLayer(CollectiveWord(), CollectiveLayer::Record);
+    if (begins("c10d::"))
+        return operatorWord(name, CollectiveLayer::Dispatcher);
+    if (std::ranges::any_of(kFunctionalSpaces, begins))
+        return operatorWord(name, CollectiveLayer::Functional);
+    if (std::ranges::any_of(kBackendPrefixes, begins))
+        return inLayer(collectiveWordIn(name), CollectiveLayer::Backend);
+    return std::nullopt;
+}
+
+std::string collectiveOperator(const Frame& frame, CollectiveLayer layer)
+{
+    if (layer == CollectiveLayer::Kernel)
+        return std::string(kernelFunction(frame.name));
+    const std::size_t colons = frame.name.find("::");
+    if (layer > CollectiveLayer::Dispatcher || colons == std::string_view::npos)
+        return std::string(frame.name.substr(0, frame.name.find(' '))); // "nccl:send 0->1"
+    const std::string_view space = frame.name.substr(0, colons);
+    return std::string(contains(space, "c10d_functional") ? "c10d_functional" : space)
+        .append(".")
+        .append(frame.name.substr(colons + 2));
+}
+
+std::optional<ElementType> elementTypeNamed(std::string_view spelling)
+{
+    struct Spellings {
+        ElementType type;
+        std::array<std::string_view, 5> names;
+    };
+    static constexpr auto kTypes = std::to_array<Spellings>({
+        {{"float32", 4}, {"Float", "float"}},
+        {{"bfloat16", 2}, {"BFloat16"}},
+        {{"float16", 2}, {"Half"}},
+        {{"float64", 8}, {"Double", "double"}},
+        {{"int64", 8}, {"Long", "long int", "long", "long long", "__int64"}},
+        {{"int32", 4}, {"Int", "int"}},
+        {{"int16", 2}, {"Short", "short int", "short"}},
+        {{"int8", 1}, {"Char", "signed char"}},
+        {{"uint8", 1}, {"Byte", "unsigned char"}},
+        {{"uint16", 2}, {"UInt16", "short unsigned int", "unsigned short"}},
+        {{"uint32", 4}, {"UInt32", "unsigned int"}},
+        {{"uint64", 8}, {"UInt64", "long unsigned int", "unsigned long"}},
+        {{"bool", 1}, {"Bool", "bool"}},
+        {{"complex32", 4}, {"ComplexHalf", "complex<c10::Half>"}},
+        {{"complex64", 8}, {"ComplexFloat", "complex<float>"}},
+        {{"complex128", 16}, {"ComplexDouble", "complex<double>"}},
+        {{"float8_e4m3fn", 1}, {"Float8_e4m3fn"}},
+        {{"float8_e4m3fnuz", 1}, {"Float8_e4m3fnuz"}},
+        {{"float8_e5m2", 1}, {"Float8_e5m2"}},
+        {{"float8_e5m2fnuz", 1}, {"Float8_e5m2fnuz"}},
+        {{"float8_e8m0fnu", 1}, {"Float8_e8m0fnu"}},
+        {{"float4_e2m1fn_x2", 1}, {"Float4_e2m1fn_x2"}},
+    });
+    if (spelling.starts_with("c10::"))
+        spelling.remove_prefix(5);
+    for (const Spellings& entry : kTypes) {
+        if (!spelling.empty() && (spelling == entry.type.name || std::ranges::count(entry.names, spelling) > 0))
+            return entry.type;
+    }
+    return std::nullopt;
+}
+
+} // namespace ringfire

@@ -1,0 +1,98 @@
+#pragma once
+
+#include "core/model/call_tree.h"
+#include "core/model/collective_words.h"
+
+#include <memory>
+
+namespace ringfire {
+
+enum class Phase : std::uint8_t { Forward, Backward, Optimizer, Other, Unknown };
+constexpr std::array<std::string_view, 5> kPhaseNames{"forward", "backward", "optimizer", "other", "unknown"};
+
+/// Stands between the names in Collective::module.
+constexpr char kModuleSeparator = '/';
+
+struct ProcessGroup {
+    std::string name; ///< PyTorch's, such as "0". Empty for calls that are only known to belong together
+    std::string description; ///< "default_pg", "mesh_tp"
+    std::string backends; ///< "cpu:gloo,cuda:nccl"
+    std::optional<int> size;
+    std::vector<int> ranks; ///< empty if unknown
+    /// Names the same group on each of its ranks.
+    std::string key;
+
+    /// "0 (default_pg)". Empty if the group has no name.
+    [[nodiscard]] std::string label() const
+    {
+        return name.empty() || description.empty() ? name : name + " (" + description + ")";
+    }
+};
+
+/// An event of one of a rank's tracks.
+struct EventPlace {
+    bool onGpu = false;
+    std::uint32_t track = 0; ///< index into Rank::streams or Rank::threads
+    std::uint32_t row = 0;
+};
+
+/// One logical collective on one rank, however many events it left. Text that is unknown is empty.
+struct Collective {
+    std::string_view op; ///< the outermost operator or, failing that, the annotation or the kernel
+    std::string_view recordedName; ///< its `Collective name`
+    std::optional<CollectiveKind> kind;
+    PeerRole role = PeerRole::None;
+    std::optional<int> peer; ///< of a send or a receive, as a rank of the group
+
+    std::uint32_t group = 0; ///< index into RankCollectives::groups
+    std::optional<int> groupSize;
+    bool groupInferred = false; ///< the call itself does not name its group
+    std::optional<std::int64_t> sequence;
+
+    std::string_view dtype;
+    std::optional<std::int64_t> elementsIn, elementsOut;
+    std::optional<Bytes> bytesIn, bytesOut;
+    std::optional<Bytes> bytes; ///< by the convention of nccl-tests
+    bool bytesInferred = false; ///< from one rank's chunk and the size of the group
+    std::optional<float> imbalance; ///< of an all-to-all: its largest split over the mean
+
+    std::string_view backend; ///< "nccl", "rccl", "gloo"
+    std::string_view device; ///< "GPU" or "CPU"
+    std::optional<int> deviceNumber;
+
+    std::optional<std::int64_t> step;
+    Phase phase = Phase::Unknown;
+    std::string_view module; ///< from the outermost in
+
+    Nanos called = 0; ///< or, if the call is not in the trace, when it started to run
+    std::optional<EventPlace> call; ///< its innermost operator, or the launch of its graph
+    std::optional<EventPlace> work; ///< its longest kernel, or the event on Gloo's thread
+    NodeId node{}; ///< of the work, or else of the call
+    /// On the device or Gloo's thread. Sends and receives that share a kernel share its time evenly.
+    std::optional<Nanos> duration;
+    TimeRange run; ///< from the start of its first work to the end of its last
+    std::optional<Nanos> launchDelay;
+};
+
+struct RankCollectives {
+    std::shared_ptr<StringPool> text; ///< owns what the calls' views point at
+    std::vector<ProcessGroup> groups;
+    std::vector<Collective> calls; ///< in the order they were called
+};
+
+/// Ties the evaluation of one autograd node to the forward operator that made it.
+struct BackwardLink {
+    std::uint32_t thread = 0;
+    TimeRange range;
+    NodeId backward{};
+    NodeId forward{};
+};
+
+/// The class and number in the frame of a module's call, "Linear_3". Empty for any other frame.
+constexpr std::string_view moduleCalledBy(const Frame& frame)
+{
+    constexpr std::string_view kPrefix = "nn.Module: ";
+    return frame.name.starts_with(kPrefix) ? frame.name.substr(kPrefix.size()) : std::string_view();
+}
+
+} // namespace ringfire

@@ -1,0 +1,84 @@
+#include "tests/support/synthetic_trace.h"
+
+#include "core/base/text.h"
+
+namespace ringfire::test {
+
+SyntheticTrace::SyntheticTrace(int rank, int worldSize, std::string groups)
+    : m_header(fmt::format("'distributedInfo':{{'rank':{},'world_size':{},'pg_config':[{}]}}", rank, worldSize,
+                           std::move(groups)))
+    , m_worldSize(worldSize)
+{
+}
+
+void SyntheticTrace::add(std::string_view category, std::string_view name, int start, int duration,
+                         std::string_view args, int pid, int tid)
+{
+    m_events.push_back(
+        fmt::format("{{'ph':'X','cat':'{}','name':'{}','pid':{},'tid':{},'ts':{},'dur':{},'args':{{{}}}}}", category,
+                    name, pid, tid, start, duration, args));
+}
+
+void SyntheticTrace::op(std::string_view name, int start, int duration, std::string_view args, int thread)
+{
+    add("cpu_op", name, start, duration, args, 1, thread);
+}
+
+void SyntheticTrace::annotation(std::string_view name, int start, int duration, std::string_view args, int thread)
+{
+    add("user_annotation", name, start, duration, args, 1, thread);
+}
+
+void SyntheticTrace::python(std::string_view name, int start, int duration)
+{
+    add("python_function", name, start, duration, "", 1, 1);
+}
+
+void SyntheticTrace::runtime(std::string_view name, int start, int duration)
+{
+    add("cuda_runtime", name, start, duration, "", 1, 1);
+}
+
+void SyntheticTrace::kernel(std::string_view name, int launch, int start, int duration, int stream, int device)
+{
+    const std::string link = fmt::format("'correlation':{}", m_events.size());
+    add("cuda_runtime", "launch", launch, 0, link, 1, 1);
+    add(name.starts_with("Memcpy") ? "gpu_memcpy" : "kernel", name, start, duration, link, device, stream);
+}
+
+void SyntheticTrace::flow(int from, int to)
+{
+    const std::size_t id = m_events.size();
+    for (const auto& [phase, time] : {std::pair('s', from), {'f', to}})
+        m_events.push_back(fmt::format("{{'ph':'{}','id':{},'pid':1,'tid':1,'ts':{},'cat':'fwdbwd','name':'fwdbwd'}}",
+                                       phase, id, time));
+}
+
+void SyntheticTrace::collective(std::string_view name, int time, int duration, int elements, std::string_view args)
+{
+    std::string recorded =
+        fmt::format("'Collective name':'{0}','dtype':'Float','In msg nelems':{1},'Out msg nelems':{1}", name, elements);
+    if (!contains(args, "Process Group Name"))
+        recorded += fmt::format(",'Process Group Name':'0','Group size':{}", m_worldSize);
+    op(fmt::format("c10d::{}_", name), time - 3, 6);
+    op("record_param_comms", time - 2, 4, args.empty() ? recorded : recorded + ',' + std::string(args));
+    annotation(fmt::format("nccl:{}", name), time - 1, 2);
+    kernel("ncclDevKernel_Generic(ncclDevKernelArgs)", time, time, duration, 20);
+}
+
+std::string SyntheticTrace::text() const
+{
+    return replaceAll(fmt::format("{{{},'traceEvents':[{}]}}", m_header, join(m_events, ",\n")), "'", "\"");
+}
+
+Path writeJob(const Scratch& files, int ranks, const std::function<void(SyntheticTrace&, int rank)>& record)
+{
+    for (int rank = 0; rank < ranks; ++rank) {
+        SyntheticTrace trace(rank, ranks);
+        record(trace, rank);
+        files.write(fmt::format("job/rank{}.json", rank), trace.text());
+    }
+    return files.path("job");
+}
+
+} // namespace ringfire::test

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "tests/support/support.h"
+
+namespace ringfire::test {
+
+/// Writes one rank's profiler trace. Times are in microseconds, and `args` is the inside of a JSON object,
+/// with apostrophes for quotes.
+class SyntheticTrace {
+public:
+    explicit SyntheticTrace(int rank = 0, int worldSize = 1, std::string groups = "");
+
+    void op(std::string_view name, int start, int duration, std::string_view args = "", int thread = 1);
+    void annotation(std::string_view name, int start, int duration, std::string_view args = "", int thread = 1);
+    void python(std::string_view name, int start, int duration);
+    void runtime(std::string_view name, int start, int duration);
+    /// With its launch, from the first thread.
+    void kernel(std::string_view name, int launch, int start, int duration, int stream = 7, int device = 0);
+    void flow(int from, int to);
+    /// All the events of an NCCL call that is launched at `time`, with `elements` floats in and out.
+    void collective(std::string_view name, int time, int duration, int elements, std::string_view args = "");
+
+    [[nodiscard]] std::string text() const;
+    [[nodiscard]] std::shared_ptr<const Capture> load() const { return loadText(text()); }
+
+private:
+    void add(std::string_view category, std::string_view name, int start, int duration, std::string_view args, int pid,
+             int tid);
+
+    std::string m_header;
+    std::vector<std::string> m_events;
+    int m_worldSize;
+};
+
+/// Writes a job's traces, and returns their folder.
+Path writeJob(const Scratch& files, int ranks, const std::function<void(SyntheticTrace&, int rank)>& record);
+
+} // namespace ringfire::test
