@@ -230,6 +230,13 @@ std::vector<int> absentRanks(const Capture& capture)
 
 } // namespace
 
+std::string CollectiveFault::place() const
+{
+    return fmt::format("collective {} of {}{}", sequence,
+                       group.empty() ? "a group that the trace does not name" : "group " + group,
+                       step ? fmt::format(", in step {}", *step) : "");
+}
+
 std::optional<Nanos> Matching::waitOf(const Capture& capture, CallId id) const
 {
     const Match* match = matchOf(id);

@@ -35,10 +35,13 @@ struct Match {
 /// A place where the ranks of a group disagree.
 struct CollectiveFault {
     std::string group;
-    std::optional<std::int64_t> sequence; ///< as recorded, or else the place among the group's calls, from 1
+    std::int64_t sequence = 0; ///< as recorded, or else the place among the group's calls, from 1
     std::optional<std::int64_t> step;
     std::vector<std::uint32_t> ranks; ///< those at fault, as indices
     std::string what;
+
+    /// "collective 3 of group 0, in step 12".
+    [[nodiscard]] std::string place() const;
 };
 
 struct Matching {

@@ -26,11 +26,7 @@ void addFaults(const Job& job, std::vector<Finding>& findings)
     const std::vector<CollectiveFault>& faults = job.matching.faults;
     if (faults.empty())
         return;
-    const CollectiveFault& first = faults[0];
-    std::string detail =
-        fmt::format("At collective {} of {}{}, {}.", first.sequence.value_or(0),
-                    first.group.empty() ? "a group that the trace does not name" : "group " + first.group,
-                    first.step ? fmt::format(", in step {}", *first.step) : "", first.what);
+    std::string detail = fmt::format("At {}, {}.", faults[0].place(), faults[0].what);
     if (faults.size() > 1)
         detail += fmt::format(" They disagree in {} too.", formatCount(faults.size() - 1, "other place"));
     findings.push_back({"disagreement", "The ranks disagree on their collectives.", detail});
@@ -117,7 +113,7 @@ void addSkew(const Job& job, std::vector<Finding>& findings)
     }
     if (!rest.empty())
         findings.push_back(
-            {"straggler", "More ranks are late.", "By less, so too: " + describeRanks(*job.capture, rest) + '.'});
+            {"straggler", "More ranks are late.", "They are " + describeRanks(*job.capture, rest) + '.'});
     for (std::size_t i = 0; i < std::min(skew.lateStarts.size(), kMostFindingsOfAKind); ++i) {
         const LateStart& start = skew.lateStarts[i];
         findings.push_back(

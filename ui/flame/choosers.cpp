@@ -67,6 +67,20 @@ Choosers::Choosers(Session& session, QWidget* parent)
         }
         return options.size() > 1 ? options : Options();
     });
+    addChooser(tr("Backward"), [](const SceneRequest& request) {
+        const auto hasLinks = [](const Rank& rank) { return !rank.backwardLinks.empty(); };
+        if (infoOf(request.metric).unit != Unit::Time || std::ranges::none_of(request.capture->ranks, hasLinks))
+            return Options();
+        return Options{{tr("Backward as run"), [](SceneRequest& r) { r.stacks.backwardByLayer = false; }},
+                       {tr("Backward by layer"), [](SceneRequest& r) { r.stacks.backwardByLayer = true; }}};
+    });
+    addChooser(tr("Wait"), [](const SceneRequest& request) {
+        const auto hasCalls = [](const Rank& rank) { return !rank.collectives.calls.empty(); };
+        if (infoOf(request.metric).unit != Unit::Time || std::ranges::count_if(request.capture->ranks, hasCalls) < 2)
+            return Options();
+        return Options{{tr("NET whole"), [](SceneRequest& r) { r.stacks.splitWait = false; }},
+                       {tr("Wait and transfer"), [](SceneRequest& r) { r.stacks.splitWait = true; }}};
+    });
 
     auto* mode = new QComboBox;
     mode->setObjectName("Colour");
@@ -87,7 +101,7 @@ void Choosers::addChooser(const QString& name, const std::function<Options(const
     box->setToolTip(name);
     box->setMaxVisibleItems(24);
     box->setSizeAdjustPolicy(QComboBox::AdjustToContents);
-    box->setMaximumWidth(18 * fontMetrics().horizontalAdvance('0'));
+    box->setMaximumWidth(20 * fontMetrics().horizontalAdvance('0'));
     append(box);
 
     const auto options = std::make_shared<Options>();

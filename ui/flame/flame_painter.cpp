@@ -79,8 +79,8 @@ const QStaticText& FlamePainter::label(const Scene& scene, const Tile& tile, int
 
 QImage FlamePainter::paint(const Scene& scene, const Look& look, const std::vector<Tile>& tiles, const Canvas& canvas)
 {
-    if (m_capture.lock() != scene.request.capture || m_font != canvas.font) {
-        m_capture = scene.request.capture;
+    if (m_capture.lock() != scene.shown || m_font != canvas.font) {
+        m_capture = scene.shown;
         m_font = canvas.font;
         m_names.clear();
         m_labels.clear();

@@ -77,7 +77,8 @@ void MemoryTab::refresh()
     }
     if (!isVisible() || !scene)
         return;
-    const std::vector<DeviceView> views = deviceViews(scene->request.capture, scene->verdicts, scene->request.filter);
+    const std::vector<DeviceView> views =
+        deviceViews(scene->request.capture, scene->recordedVerdicts, scene->request.filter);
     if (views.empty())
         return setCurrentIndex(0);
     if (!m_panel) {

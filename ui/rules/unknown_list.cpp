@@ -103,7 +103,7 @@ void UnknownList::showInGraph()
 {
     const auto& scene = m_session.scene();
     QTreeWidgetItem* item = m_rows->currentItem();
-    if (!item || !scene || scene->request.capture != m_findings.found().scene->request.capture)
+    if (!item || !scene || scene->shown != m_findings.found().scene->shown)
         return;
     const UnknownGroup& group = *chosenGroup();
     const auto child = static_cast<std::size_t>(item->parent() ? item->parent()->indexOfChild(item) : 0);

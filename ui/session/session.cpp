@@ -23,7 +23,7 @@ void Session::change(const std::function<void(SceneRequest&)>& edit)
         return;
     remember();
     if (next.capture != m_request.capture || next.flame.direction != m_request.flame.direction
-        || next.flame.frames != m_request.flame.frames) {
+        || next.flame.frames != m_request.flame.frames || next.stacks != m_request.stacks) {
         m_zoomPath.clear();
         m_selectedPath.reset();
     }

@@ -2,14 +2,15 @@
 
 #include "core/model/run_file.h"
 #include "ui/benchmark/benchmark_tab.h"
+#include "ui/collectives/collectives_tab.h"
 #include "ui/common/banner.h"
 #include "ui/common/strings.h"
 #include "ui/common/theme.h"
 #include "ui/flame/flame_view.h"
 #include "ui/memory/memory_tab.h"
+#include "ui/overview/overview.h"
 #include "ui/panels/capture_list.h"
 #include "ui/panels/inspector.h"
-#include "ui/panels/overview.h"
 #include "ui/panels/problem_list.h"
 #include "ui/panels/top_frames.h"
 #include "ui/window/drop_catcher.h"
@@ -80,11 +81,17 @@ void MainWindow::buildViews()
     m_tabs = new QTabWidget;
     m_tabs->setDocumentMode(true);
 
-    auto* overview = new Overview(m_session);
+    auto* job = new JobStore(m_session, m_tabs);
+    connect(job, &JobStore::viewWanted, this, &MainWindow::showView);
+    auto* overview = new Overview(m_session, *job);
     overview->setObjectName("overview");
     connect(overview, &Overview::flameWanted, this, [this] { showView("flame"); });
     m_tabs->addTab(overview, tr("Overview"));
     m_tabs->addTab(m_flame, tr("Flame graph"));
+    auto* collectives = new CollectivesTab(m_session, *job);
+    collectives->setObjectName("collectives");
+    connect(collectives, &CollectivesTab::exported, m_flame, &FlameView::exported);
+    m_tabs->addTab(collectives, tr("Collectives"));
     auto* memory = new MemoryTab(m_session);
     memory->setObjectName("memory");
     connect(memory, &MemoryTab::flameWanted, this, [this] { showView("flame"); });
@@ -107,7 +114,7 @@ void MainWindow::buildViews()
 
 QStringList MainWindow::viewNames()
 {
-    return {"overview", "flame", "memory", "benchmark"};
+    return {"overview", "flame", "collectives", "memory", "benchmark"};
 }
 
 void MainWindow::showView(const QString& name)

@@ -1,4 +1,4 @@
-#include "ui/panels/overview.h"
+#include "ui/overview/overview.h"
 
 #include "core/analysis/domain_frames.h"
 #include "core/analysis/short_name.h"
@@ -7,6 +7,8 @@
 #include "ui/common/strings.h"
 #include "ui/common/tables.h"
 #include "ui/common/theme.h"
+#include "ui/overview/finding_list.h"
+#include "ui/overview/rank_table.h"
 
 #include <QtWidgets>
 
@@ -47,11 +49,14 @@ QTreeWidgetItem* domainRow(const Scene& scene, const DomainTotal& domain, const 
 
 } // namespace
 
-Overview::Overview(Session& session, QWidget* parent)
+Overview::Overview(Session& session, JobStore& store, QWidget* parent)
     : QWidget(parent)
     , m_session(session)
+    , m_store(store)
     , m_headline(plainLabel("Headline"))
     , m_advice(plainLabel("Advice"))
+    , m_findings(new FindingList(store))
+    , m_ranks(new RankTable(session, store))
     , m_rows(new QTreeWidget)
 {
     m_headline->setTextFormat(Qt::RichText);
@@ -65,7 +70,9 @@ Overview::Overview(Session& session, QWidget* parent)
     layout->setContentsMargins(6, 8, 6, 4);
     layout->addWidget(m_headline);
     layout->addWidget(m_advice);
-    layout->addWidget(m_rows, 1);
+    layout->addWidget(m_findings, 4);
+    layout->addWidget(m_ranks, 4);
+    layout->addWidget(m_rows, 3);
 
     const auto follow = [this](const QTreeWidgetItem* item) {
         if (!isVisible() || m_job.isRunning() || m_session.isBusy())
@@ -84,6 +91,7 @@ Overview::Overview(Session& session, QWidget* parent)
     connect(m_rows, &QTreeWidget::itemActivated, this, follow);
     connect(&session, &Session::sceneChanged, this, &Overview::refresh);
     connect(&session, &Session::lookChanged, this, &Overview::refresh);
+    connect(&store, &JobStore::changed, this, &Overview::refresh);
     connect(&m_job, &LatestJob::failed, &session, &Session::failed);
 }
 
@@ -96,16 +104,25 @@ void Overview::refresh()
 {
     constexpr std::size_t kFramesEach = 4;
     const auto& scene = m_session.scene();
+    const bool isCurrent = scene && isVisible() && scene->request.capture == m_session.request().capture;
+    const std::shared_ptr<const Job> job = isCurrent && scene->unit() == Unit::Time ? m_store.job() : nullptr;
+    m_findings->showJob(job, m_session.look().theme);
+    m_ranks->showJob(scene, job);
     if (!scene || !isVisible()) {
         m_job.cancel();
         m_rows->clear();
         return;
     }
+    const QString steps = job && job->stepTime ? tr(" A step takes a median of %1 (p95: %2).")
+                                                     .arg(html(formatWeight(job->stepTime->median, Unit::Time)),
+                                                          html(formatWeight(job->stepTime->p95, Unit::Time)))
+                                               : QString();
     showText(*m_headline,
              tr("<span style='font-size:x-large'>%1</span> &nbsp;%2<br>%3 under the rules %4. UNKNOWN is %5.")
-                 .arg(html(formatWeight(scene->totals->total, scene->unit())), html(scene->describe()),
-                      html(scene->capture().name), html(scene->rules().name),
-                      html(scene->withShare(scene->totals->unknown()))));
+                     .arg(html(formatWeight(scene->totals->total, scene->unit())), html(scene->describe()),
+                          html(scene->capture().name), html(scene->rules().name),
+                          html(scene->withShare(scene->totals->unknown())))
+                 + steps);
     showText(*m_advice, qs(scene->advice));
     m_job.start([this, scene](Progress& progress) {
         return [this, scene, frames = topFramesByDomain(*scene, kFramesEach, progress)] {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/session/session.h"
+#include "ui/collectives/job_store.h"
 
 #include <QWidget>
 
@@ -9,11 +9,15 @@ class QTreeWidget;
 
 namespace ringfire::ui {
 
-/// The headline figures, and each domain with its heaviest frames. Every row leads into the flame graph.
+class FindingList;
+class RankTable;
+
+/// The headline figures, the findings, time by rank, and each domain with its heaviest frames. Every row leads
+/// to its evidence.
 class Overview : public QWidget {
     Q_OBJECT
 public:
-    explicit Overview(Session& session, QWidget* parent = nullptr);
+    Overview(Session& session, JobStore& store, QWidget* parent = nullptr);
 
 signals:
     void flameWanted();
@@ -25,8 +29,11 @@ private:
     void refresh();
 
     Session& m_session;
+    JobStore& m_store;
     QLabel* m_headline;
     QLabel* m_advice;
+    FindingList* m_findings;
+    RankTable* m_ranks;
     QTreeWidget* m_rows;
     LatestJob m_job{this};
 };

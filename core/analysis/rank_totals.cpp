@@ -1,0 +1,20 @@
+#include "core/analysis/rank_totals.h"
+
+namespace ringfire {
+
+std::vector<Totals> totalsByRank(const Scene& scene, const Progress& progress)
+{
+    const Capture& capture = scene.capture();
+    if (capture.ranks.size() == 1)
+        return {*scene.totals};
+    std::vector<Totals> totals;
+    Filter filter = scene.request.filter;
+    for (std::size_t rank = 0; rank < capture.ranks.size(); ++rank) {
+        filter.rank = rank;
+        totals.push_back(
+            sumTotals(capture.tree, weigh(capture, scene.request.metric, filter, progress), *scene.verdicts));
+    }
+    return totals;
+}
+
+} // namespace ringfire

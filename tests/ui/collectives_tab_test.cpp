@@ -1,0 +1,198 @@
+#include "tests/support/synthetic_trace.h"
+#include "tests/ui/driver.h"
+#include "ui/collectives/bandwidth_chart.h"
+#include "ui/collectives/collectives_tab.h"
+#include "ui/collectives/row_model.h"
+#include "ui/collectives/wait_map.h"
+#include "ui/overview/rank_table.h"
+
+#include <QAbstractItemModelTester>
+#include <QScatterSeries>
+
+using namespace ringfire;
+using namespace ringfire::test;
+using namespace ringfire::ui;
+
+class CollectivesTabTest : public QObject {
+    Q_OBJECT
+
+    /// Three ranks and four steps. Rank 1 loads slowly before each all-reduce of 1 MB, which takes 10 µs.
+    static void openSlowJob(const Driver& app, const char* view)
+    {
+        app.drop(writeJob(app.files, 3, [](SyntheticTrace& trace, int rank) {
+            for (int start = 0; start < 4000; start += 1000) {
+                const int delay = rank == 1 ? 300 : 0;
+                trace.annotation(fmt::format("ProfilerStep#{}", start / 1000), start, 1000);
+                trace.op("<b>load</b>", start + 1, 50 + delay);
+                trace.collective("allreduce", start + 100 + delay, 310 - delay, 250'000);
+                trace.collective("allgather", start + 600, 5, 64);
+            }
+        }));
+        show(app, view);
+    }
+
+    static void show(const Driver& app, const char* view)
+    {
+        app.window().showView(view);
+        app.settle();
+    }
+
+    static std::string currentView(const Driver& app)
+    {
+        const auto* tabs = qobject_cast<QTabWidget*>(app.child<QWidget>("flame").parentWidget()->parentWidget());
+        return tabs->currentWidget()->objectName().toStdString();
+    }
+
+    static std::string cellOf(const Driver& app, int row, int column)
+    {
+        return app.child<QTreeView>("CollectiveRows").model()->index(row, column).data().toString().toStdString();
+    }
+
+    static void activate(const Driver& app, QTreeView& view, const QModelIndex& index)
+    {
+        view.setCurrentIndex(index);
+        QTest::keyClick(&view, Qt::Key_Return);
+        app.settle();
+        QCoreApplication::processEvents();
+    }
+
+private slots:
+    void theTableFollowsRankAndStep()
+    {
+        const Driver app;
+        const QAbstractItemModelTester tester(&app.child<CollectiveRowModel>());
+        openSlowJob(app, "collectives");
+        using enum CollectiveRowModel::Column;
+        QCOMPARE(cellOf(app, 0, Operator) + cellOf(app, 0, Calls) + ' ' + cellOf(app, 0, Wait) + ' '
+                     + cellOf(app, 0, Bus),
+                 "c10d.allreduce_12 2.40 ms 133"s);
+        VERIFY_CONTAINS(app.labelText("CollectiveVerdict"), "Rank 1 holds the others up");
+        app.choose("CollectiveRank", "rank 2");
+        app.choose("CollectiveStep", "step 1");
+        QCOMPARE(cellOf(app, 0, Calls) + ' ' + cellOf(app, 0, Wait), "1 300 µs"s);
+        app.child<QTreeView>("CollectiveRows").sortByColumn(Size, Qt::AscendingOrder);
+        QCOMPARE(cellOf(app, 0, Size), "256 B"s);
+    }
+
+    void aRowLeadsToItsStack()
+    {
+        const Driver app;
+        openSlowJob(app, "collectives");
+        app.window().session().change([](SceneRequest& request) { request.metric = Metric::CpuTime; });
+        auto& rows = app.child<QTreeView>("CollectiveRows");
+        activate(app, rows, rows.model()->index(1, 0));
+        QCOMPARE(currentView(app), "flame"s);
+        const std::vector<FrameId> stack = app.scene().flame->tree().stack(app.window().session().selected().value());
+        QCOMPARE(std::string(app.scene().capture().frames[stack.at(1)].name), "c10d::allgather_"s);
+        VERIFY_CONTAINS(app.selectedName(), "ncclDevKernel");
+    }
+
+    void theChartHasAPointForEachRow()
+    {
+        const Driver app;
+        openSlowJob(app, "collectives");
+        QMap<QString, QList<QPointF>> points;
+        for (const QScatterSeries* series : app.child<BandwidthChart>().chart()->findChildren<QScatterSeries*>())
+            points[series->name()] = series->points();
+        QCOMPARE(points["all_gather"].at(0).x(), 8.0);
+        QCOMPARE(std::lround(points["all_reduce"].at(0).y()), 133);
+    }
+
+    void theMapShowsWhoWaitsAndLeadsThere()
+    {
+        const Driver app;
+        openSlowJob(app, "collectives");
+        auto& map = app.child<WaitMap>();
+        const QImage picture = map.grab().toImage().scaled(map.size());
+        const auto lightness = [&](std::size_t rank) {
+            return picture.pixelColor(map.rectOf(rank, 2).topLeft() + QPoint(3, 3)).lightness();
+        };
+        QVERIFY(lightness(0) == lightness(2) && std::abs(lightness(0) - lightness(1)) > 100);
+        QTest::keyClick(&map, Qt::Key_Down);
+        VERIFY_CONTAINS(map.accessibleDescription().toStdString(), "rank 1 is the last in all_reduce");
+        QTest::mouseClick(&map, Qt::LeftButton, {}, map.rectOf(2, 2).center());
+        app.settle();
+        QVERIFY(currentView(app) == "flame" && app.scene().request.filter.rank == 2U);
+    }
+
+    void countsAndCallsExportAsCsv()
+    {
+        const Driver app;
+        app.drop(dataPath("gpu/fsdp2"));
+        show(app, "collectives");
+        app.choose("CountBy", "Count by module");
+        auto& counts = app.child<QTreeWidget>("CollectiveCounts");
+        QVERIFY(counts.isVisible());
+        QCOMPARE(counts.topLevelItem(0)->text(0) + counts.topLevelItem(0)->text(1), "Global36");
+        for (const auto& [what, start] : {std::pair(CollectivesTab::Csv::Rows, "op,kind,"),
+                                          {CollectivesTab::Csv::Counts, "0,Global,false,36,"},
+                                          {CollectivesTab::Csv::Calls, "rank,step,"}}) {
+            app.child<CollectivesTab>().exportTo(what, qs(app.files.path("out.csv").string()));
+            app.settle();
+            VERIFY_CONTAINS(readText(app.files.path("out.csv")), start);
+        }
+    }
+
+    void saysWhatIsMissingAndLetsGoOfAClosedCapture()
+    {
+        const Driver app;
+        app.drop(dataPath("gpu/nccl-graph"));
+        show(app, "collectives");
+        QCOMPARE(cellOf(app, 0, CollectiveRowModel::Size), "?"s);
+        VERIFY_CONTAINS(app.labelText("CollectiveAdvice"), "CUDA graph");
+        const std::weak_ptr capture = app.window().session().request().capture;
+        show(app, "overview");
+        app.trigger("&Close");
+        app.settle();
+        QTRY_VERIFY(capture.expired());
+        app.dropStacks("a;b 1");
+        show(app, "collectives");
+        VERIFY_CONTAINS(app.labelText("NoCollectives"), "holds no collectives");
+    }
+
+    void aFindingLeadsToItsEvidence()
+    {
+        const Driver app;
+        openSlowJob(app, "overview");
+        VERIFY_CONTAINS(app.labelText("Headline"), "A step takes a median of 1.00 ms");
+        auto& findings = app.child<QTextBrowser>("Findings");
+        VERIFY_CONTAINS(findings.toPlainText().toStdString(), " in <b>load</b>, where");
+        QTextCursor link = findings.document()->find("holds the others up");
+        link.setPosition(link.selectionStart() + 3);
+        QTest::mouseClick(findings.viewport(), Qt::LeftButton, {}, findings.cursorRect(link).center());
+        app.settle();
+        QTRY_COMPARE(app.selectedName(), "<b>load</b>"s);
+        QVERIFY(currentView(app) == "flame" && app.scene().request.filter.rank == 1U);
+    }
+
+    void aRanksIdleTimeLeadsToItsFlameGraph()
+    {
+        const Driver app;
+        openSlowJob(app, "overview");
+        auto& ranks = app.child<RankTable>();
+        const QString idle = ranks.topLevelItem(1)->child(2)->text(RankTable::Idle);
+        QCOMPARE(idle, "985 µs");
+        ranks.expandAll();
+        activate(app, ranks, ranks.model()->index(2, RankTable::Idle, ranks.model()->index(1, 0)));
+        QCOMPARE(app.scene().describe(), "GPU idle, rank 1, step 2"s);
+        QCOMPARE(app.scene().totals->total, 985'000);
+    }
+
+    void theFlameGraphShowsLayersAndWait()
+    {
+        const Driver app;
+        app.drop(dataPath("gpu/ddp-hook"));
+        const std::string totals = app.totals();
+        app.choose("Backward", "Backward by layer");
+        app.choose("Wait", "Wait and transfer");
+        QCOMPARE(app.totals(), totals);
+        const std::string stacks = stacksOf(app.scene().capture(), Metric::GpuTime);
+        VERIFY_CONTAINS(stacks, "[Linear_0];autograd::engine::evaluate_function: AddmmBackward0");
+        app.clickBox("[transfer]");
+        QCOMPARE(app.selectedName(), "[transfer]"s);
+        VERIFY_CONTAINS(stacks, ";[wait] ");
+    }
+};
+
+RINGFIRE_TEST(CollectivesTabTest);
+#include "collectives_tab_test.moc"

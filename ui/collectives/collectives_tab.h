@@ -1,0 +1,81 @@
+#pragma once
+
+#include "core/analysis/wait_grid.h"
+#include "core/report/collective_report.h"
+#include "ui/collectives/job_store.h"
+
+#include <QStackedWidget>
+
+class QComboBox;
+class QLabel;
+class QSortFilterProxyModel;
+class QTabWidget;
+class QTreeView;
+
+namespace ringfire::ui {
+
+class BandwidthChart;
+class CollectiveRowModel;
+class LinkTree;
+class WaitMap;
+
+/// A job's collectives: the table, the counts, the stragglers, bandwidth by size and the map of wait.
+class CollectivesTab : public QStackedWidget {
+    Q_OBJECT
+public:
+    enum class Csv : std::uint8_t { Rows, Counts, Calls };
+
+    CollectivesTab(Session& session, JobStore& store, QWidget* parent = nullptr);
+
+    /// Writes in the background.
+    void exportTo(Csv what, const QString& path);
+
+signals:
+    void exported(const QString& path);
+
+protected:
+    void showEvent(QShowEvent* event) override;
+
+private:
+    QLayout* buildToolbar();
+    QWidget* buildTables();
+    QWidget* buildPictures();
+    void refresh();
+    void fillChoosers(const Capture& capture);
+    void showReport(std::shared_ptr<const CollectiveReport> report, WaitGrid grid);
+
+    struct Choices {
+        std::shared_ptr<const Job> job;
+        Filter filter;
+        CountGrouping grouping = CountGrouping::Op;
+        Theme theme = Theme::Light;
+        bool operator==(const Choices&) const = default;
+    };
+
+    Session& m_session;
+    JobStore& m_store;
+    Choices m_choices;
+    std::shared_ptr<const CollectiveReport> m_report;
+
+    QLabel* m_nothing;
+    QWidget* m_page;
+    QComboBox* m_rank;
+    QComboBox* m_step;
+    QComboBox* m_grouping;
+    QLabel* m_verdict;
+    QLabel* m_advice;
+    QTabWidget* m_tables;
+    CollectiveRowModel* m_model;
+    QSortFilterProxyModel* m_sorted;
+    QTreeView* m_rows;
+    LinkTree* m_counts;
+    LinkTree* m_skew;
+    BandwidthChart* m_chart;
+    QLabel* m_chartCaption;
+    WaitMap* m_map;
+    QLabel* m_mapCaption;
+    LatestJob m_work{this};
+    LatestJob m_export{this};
+};
+
+} // namespace ringfire::ui

@@ -1,0 +1,41 @@
+#include "ui/overview/finding_list.h"
+
+#include "ui/common/strings.h"
+
+#include <QtWidgets>
+
+namespace ringfire::ui {
+
+FindingList::FindingList(JobStore& store, QWidget* parent)
+    : QTextBrowser(parent)
+{
+    setObjectName("Findings");
+    setAccessibleName(tr("Findings"));
+    setOpenLinks(false);
+    setAcceptDrops(false);
+    viewport()->setAcceptDrops(false);
+    hide();
+    connect(this, &QTextBrowser::anchorClicked, this, [this, &store](const QUrl& link) {
+        store.showEvidence(Finding(m_job->findings.at(link.fragment().toUInt())));
+    });
+    // It takes no more room than its text needs.
+    connect(document()->documentLayout(), &QAbstractTextDocumentLayout::documentSizeChanged, this,
+            [this](const QSizeF& size) { setMaximumHeight(qCeil(size.height()) + 2 * frameWidth() + 2); });
+}
+
+void FindingList::showJob(std::shared_ptr<const Job> job, Theme theme)
+{
+    if (job == m_job && theme == m_theme)
+        return;
+    m_job = std::move(job);
+    m_theme = theme;
+    QString text;
+    for (std::size_t i = 0; m_job && i < m_job->findings.size(); ++i) {
+        text += QString("<p style='margin:0 0 3px 0'><a href='#%1' style='text-decoration:none'><b>%2</b></a> %3</p>")
+                    .arg(QString::number(i), html(m_job->findings[i].headline), html(m_job->findings[i].detail));
+    }
+    setHtml(text);
+    setVisible(!text.isEmpty());
+}
+
+} // namespace ringfire::ui

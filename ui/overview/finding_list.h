@@ -1,0 +1,22 @@
+#pragma once
+
+#include "ui/collectives/job_store.h"
+
+#include <QTextBrowser>
+
+namespace ringfire::ui {
+
+/// A job's findings in plain words, each a link to its evidence. It hides while there are none.
+class FindingList : public QTextBrowser {
+    Q_OBJECT
+public:
+    explicit FindingList(JobStore& store, QWidget* parent = nullptr);
+
+    void showJob(std::shared_ptr<const Job> job, Theme theme);
+
+private:
+    std::shared_ptr<const Job> m_job;
+    Theme m_theme = Theme::Light;
+};
+
+} // namespace ringfire::ui
