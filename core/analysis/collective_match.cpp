@@ -256,8 +256,7 @@ Matching matchCollectives(const Capture& capture, const Progress& progress)
             // How many kernels are left over from before the recording differs from rank to rank.
             const bool isLeftOver = !call.call && !call.sequence && call.work && call.work->onGpu;
             // A kernel of a graph that is named SendRecv may be either an all-to-all or a send.
-            if (call.kind != CollectiveKind::SendRecv && !isLeftOver && call.groupSize != 1
-                && (call.work || !group.name.empty()))
+            if (call.kind != CollectiveKind::SendRecv && !isLeftOver && call.groupSize != 1 && !group.key.empty())
                 groups[group.key][rank].push_back(row);
         }
     }

@@ -22,24 +22,28 @@ std::optional<int> groupSizeOf(const Job& job, CallId id)
                                                                                             : own;
 }
 
-/// From the recorded splits or, failing those, from what each rank sends in all.
+/// From the recorded splits or, failing those, from what each rank sends and receives in all.
 std::optional<float> imbalanceOf(const Job& job, CallId id)
 {
     const Collective& call = callOf(*job.capture, id);
     const Match* match = job.matching.matchOf(id);
     if (call.imbalance || call.kind != CollectiveKind::AllToAll || !match)
         return call.imbalance;
-    double sum = 0;
-    double largest = 0;
-    for (const CallId peer : match->calls) {
-        const std::optional<Bytes> bytes = callOf(*job.capture, peer).bytesIn;
-        if (!bytes)
-            return std::nullopt;
-        sum += static_cast<double>(*bytes);
-        largest = std::max(largest, static_cast<double>(*bytes));
+    std::optional<float> worst;
+    for (const auto side : {&Collective::bytesIn, &Collective::bytesOut}) {
+        double sum = 0;
+        double largest = 0;
+        std::size_t known = 0;
+        for (const CallId peer : match->calls) {
+            const std::optional<Bytes> bytes = callOf(*job.capture, peer).*side;
+            known += bytes ? 1 : 0;
+            sum += static_cast<double>(bytes.value_or(0));
+            largest = std::max(largest, static_cast<double>(bytes.value_or(0)));
+        }
+        if (known == match->calls.size() && sum > 0)
+            worst = std::max(worst.value_or(0), static_cast<float>(largest * static_cast<double>(known) / sum));
     }
-    return sum > 0 ? std::optional(static_cast<float>(largest * static_cast<double>(match->calls.size()) / sum))
-                   : std::nullopt;
+    return worst;
 }
 
 void measureRow(const Job& job, CollectiveRow& row)
@@ -68,7 +72,7 @@ void measureRow(const Job& job, CollectiveRow& row)
             addKnown(row.transfer, transfers.emplace_back(*call.duration - *wait));
         }
     }
-    row.duration = spreadOf(std::move(durations));
+    row.duration = timeSpreadOf(std::move(durations));
     if (!transfers.empty())
         row.medianTransfer = medianOf(std::move(transfers));
     if (!delays.empty())
@@ -140,18 +144,20 @@ std::vector<std::string> adviceOnCollectives(const std::vector<CollectiveRow>& r
     const auto isBareKernel = [](const CollectiveRow& row) {
         return row.op.find_first_of(".:") == std::string_view::npos || row.backend == "custom";
     };
-    advise("The size",
-           "their kernels have no operator in the trace, as in a CUDA graph or when launched before the recording. "
-           "Profile a step that runs without graphs",
+    advise("The size", "profile a step with no CUDA graph, and synchronize before the profiler starts",
            [&](const CollectiveRow& row) { return !row.bytes && isBareKernel(row); });
-    advise("The size", "profile with record_shapes=True",
-           [&](const CollectiveRow& row) { return !row.bytes && !isBareKernel(row) && row.dtype.empty(); });
-    advise("The group size", "PyTorch records it for NCCL from version 2.3. Or open the traces of all ranks together",
+    advise("The size", "profile with record_shapes=True", [&](const CollectiveRow& row) {
+        return !row.bytes && !row.elementsIn && !row.elementsOut && !isBareKernel(row);
+    });
+    advise("The group size", "open the traces of all ranks, or record NCCL with a newer PyTorch",
            [&](const CollectiveRow& row) {
                return !row.groupSize && !isBareKernel(row) && row.kind != CollectiveKind::SendRecv;
            });
-    advise("The time", "no kernel of theirs is in the trace. Profile with ProfilerActivity.CUDA among the activities",
-           [](const CollectiveRow& row) { return !row.time && row.groupSize != 1 && row.device != "CPU"; });
+    // A call of nothing, or on one rank, launches no kernel.
+    advise("The time", "profile with ProfilerActivity.CUDA, and synchronize before the profiler stops",
+           [](const CollectiveRow& row) {
+               return !row.time && row.groupSize != 1 && row.bytes != 0 && row.device != "CPU";
+           });
     return advice;
 }
 

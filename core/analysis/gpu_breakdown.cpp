@@ -95,13 +95,13 @@ RankBreakdown breakDown(const Capture& capture, const Rank& rank, const Progress
     for (auto& [number, step] : steps) {
         step.step = number;
         allDelays.insert(allDelays.end(), delays[number].begin(), delays[number].end());
-        step.launchDelay = spreadOf(std::move(delays[number]));
+        step.launchDelay = timeSpreadOf(std::move(delays[number]));
         result.whole.gpu += step.gpu;
         if (step.duration)
             result.whole.duration = result.whole.duration.value_or(0) + *step.duration;
         result.steps.push_back(step);
     }
-    result.whole.launchDelay = spreadOf(std::move(allDelays));
+    result.whole.launchDelay = timeSpreadOf(std::move(allDelays));
     return result;
 }
 

@@ -25,7 +25,7 @@ struct StepBreakdown {
     std::optional<std::int64_t> step; ///< nothing for what was launched outside every step
     std::optional<Nanos> duration; ///< of the step on the CPU
     GpuBreakdown gpu;
-    std::optional<Spread> launchDelay; ///< from launch to start, over kernels and copies
+    std::optional<TimeSpread> launchDelay; ///< from launch to start, over kernels and copies
 };
 
 struct RankBreakdown {

@@ -22,7 +22,7 @@ Job analyseJob(std::shared_ptr<const Capture> capture, const Progress& progress)
             && (!job.pacingRank || communication(rank) < communication(*job.pacingRank)))
             job.pacingRank = rank;
     }
-    job.stepTime = spreadOf(std::move(stepTimes));
+    job.stepTime = timeSpreadOf(std::move(stepTimes));
     if (job.pacingRank) {
         const GpuBreakdown& gpu = job.breakdowns[*job.pacingRank].whole.gpu;
         const std::array parts{gpu.starved(), gpu.compute + gpu.overlapped, gpu.blocking, gpu.copies}; // by Bottleneck

@@ -25,7 +25,7 @@ struct Job {
     Matching matching;
     Skew skew;
     std::vector<RankBreakdown> breakdowns; ///< by rank
-    std::optional<Spread> stepTime; ///< over all ranks and steps
+    std::optional<TimeSpread> stepTime; ///< over all ranks and steps
     /// The rank that spends the least time in communication, and so the one that the others wait for.
     std::optional<std::size_t> pacingRank;
     std::optional<Bottleneck> bottleneck; ///< the largest part of that rank's GPU time

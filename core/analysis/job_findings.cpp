@@ -91,8 +91,10 @@ Finding stragglerFinding(const Job& job, const Straggler& straggler)
     finding.rank = straggler.rank;
     if (!straggler.meanwhile.empty()) {
         const ExcessFrame& frame = straggler.meanwhile[0];
+        const bool explains = frame.own - frame.others > straggler.lateness / 4;
         finding.detail += fmt::format(
-            " Meanwhile its {} spends {} in {}, where theirs spend {}.", straggler.onGpu ? "GPU" : "CPU",
+            " {} its {} spends {} in {}, where theirs spend {}.",
+            explains ? "Meanwhile" : "No one frame explains it; at most,", straggler.onGpu ? "GPU" : "CPU",
             inTime(frame.own), elideMiddle(shortName(capture.frames[capture.tree.frame(frame.node)]), kNameLength),
             inTime(frame.others));
         finding.metric = straggler.onGpu ? Metric::GpuTime : Metric::CpuTime;

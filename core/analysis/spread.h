@@ -8,13 +8,13 @@
 
 namespace ringfire {
 
-struct Spread {
+struct TimeSpread {
     Nanos median = 0; ///< of an even number, the mean of the middle two
     Nanos p95 = 0; ///< the least value that 95% do not exceed
 };
 
 /// Nothing if there are no values.
-inline std::optional<Spread> spreadOf(std::vector<Nanos> values)
+inline std::optional<TimeSpread> timeSpreadOf(std::vector<Nanos> values)
 {
     if (values.empty())
         return std::nullopt;
@@ -25,12 +25,12 @@ inline std::optional<Spread> spreadOf(std::vector<Nanos> values)
     const std::size_t count = values.size();
     const Nanos lower = nth((count - 1) / 2);
     const Nanos upper = nth(count / 2);
-    return Spread{lower + (upper - lower) / 2, nth((count * 95 + 99) / 100 - 1)};
+    return TimeSpread{lower + (upper - lower) / 2, nth((count * 95 + 99) / 100 - 1)};
 }
 
 inline Nanos medianOf(std::vector<Nanos> values)
 {
-    return spreadOf(std::move(values)).value_or(Spread()).median;
+    return timeSpreadOf(std::move(values)).value_or(TimeSpread()).median;
 }
 
 } // namespace ringfire

@@ -131,6 +131,9 @@ private:
         straggler.phase = toId<Phase>(std::ranges::max_element(byPhase) - byPhase.begin());
         straggler.onGpu = 2 * queued > total;
         straggler.meanwhile = excessFrames(straggler, matches);
+        // Its kernels may have been queued behind nothing but earlier collectives.
+        if (straggler.meanwhile.empty() && std::exchange(straggler.onGpu, false))
+            straggler.meanwhile = excessFrames(straggler, matches);
         return straggler;
     }
 

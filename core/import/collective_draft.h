@@ -30,6 +30,12 @@ struct CollectiveDraft {
 /// trace links the two, so this goes by order, kind and number of elements.
 void attachGlooWork(std::vector<const CallEvent*> workers, std::vector<CollectiveDraft>& drafts);
 
+/// Makes the rank's rows, in the order they were called, with what their own events say.
+void writeCollectives(const std::vector<CollectiveDraft>& drafts, const Progress& progress, ImportedFile& out);
+
+/// From the counts of elements, once the size of the group is settled.
+void setCollectiveBytes(Collective& call);
+
 /// Sets Collective::group for the calls that did not name theirs, and gives every group its key.
 /// `threadIds` are the system's, by Rank::threads.
 void inferGroups(Rank& rank, const std::vector<std::int64_t>& threadIds, std::optional<int> worldSize);

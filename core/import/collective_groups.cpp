@@ -107,6 +107,7 @@ void inferGroups(Rank& rank, const std::vector<std::int64_t>& threadIds, std::op
     const std::vector<std::optional<std::uint32_t>> pairGroups = groupsOfPairs(table, pairs);
     std::map<std::string_view, std::vector<std::uint32_t>> served;
     std::map<std::uint32_t, std::size_t> streamOrder;
+    std::map<std::string_view, std::string> lastLanes;
     std::map<std::string, std::uint32_t> unnamed;
 
     // Calls that belong together although their group is unknown: each group of NCCL has a stream of its own.
@@ -114,11 +115,15 @@ void inferGroups(Rank& rank, const std::vector<std::int64_t>& threadIds, std::op
         if (ranOnGlooThread(call) && pairs.contains(call.work->track))
             return table.groups.size() > unnamed.size() ? fmt::format("threads {}", pairs.at(call.work->track))
                                                         : "threads";
+        // An all-to-all of nothing has no kernel, although it may have one on other ranks.
+        if (!call.work && lastLanes.contains(call.op))
+            return lastLanes[call.op];
         if (!call.work || !call.work->onGpu || !call.call)
-            return "calls";
+            return {};
         if (call.phase == Phase::Unknown)
             return "graphs";
-        return fmt::format("stream {}", streamOrder.try_emplace(call.work->track, streamOrder.size()).first->second);
+        return lastLanes[call.op] = fmt::format(
+                   "stream {}", streamOrder.try_emplace(call.work->track, streamOrder.size()).first->second);
     };
     const auto groupOf = [&](const Collective& call) {
         if (!served.contains(call.backend))
@@ -130,7 +135,7 @@ void inferGroups(Rank& rank, const std::vector<std::int64_t>& threadIds, std::op
             return *pairGroups[pairs.at(call.work->track)];
         const auto [entry, added] = unnamed.try_emplace(laneOf(call), table.groups.size());
         if (added)
-            table.groups.emplace_back().key = '?' + entry->first;
+            table.groups.emplace_back().key = entry->first.empty() ? "" : '?' + entry->first;
         if (call.groupSize)
             table.groups[entry->second].size = call.groupSize;
         return entry->second;
@@ -142,7 +147,7 @@ void inferGroups(Rank& rank, const std::vector<std::int64_t>& threadIds, std::op
     for (ProcessGroup& group : table.groups)
         completeGroup(group, worldSize);
     for (Collective& call : table.calls) {
-        if (const ProcessGroup& group = table.groups[call.group]; !call.groupSize && (!group.name.empty() || call.work))
+        if (const ProcessGroup& group = table.groups[call.group]; !call.groupSize && !group.key.empty())
             call.groupSize = group.size;
     }
 }

@@ -11,14 +11,14 @@ namespace {
 
 namespace json = simdjson::ondemand;
 
-/// No key that we read holds an escape, so it ends at the first quote.
+/// Not unescaped, for no key that we read holds an escape. Its end is sought back from the value, which is a
+/// fixed few steps, where a search from its start would take as many as it is long.
 std::string_view keyOf(json::field& field)
 {
-    const char* start = field.key().raw();
-    const char* end = start;
+    const char* end = field.value().raw_json_token().data() - 1;
     while (*end != '"')
-        ++end;
-    return {start, end};
+        --end;
+    return {field.key().raw(), end};
 }
 
 /// False if the value is missing, as in `"key": ,`.

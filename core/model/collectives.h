@@ -19,7 +19,7 @@ struct ProcessGroup {
     std::string backends; ///< "cpu:gloo,cuda:nccl"
     std::optional<int> size;
     std::vector<int> ranks; ///< empty if unknown
-    /// Names the same group on each of its ranks.
+    /// Names the same group on each of its ranks. Empty for the calls of which nothing is known.
     std::string key;
 
     /// "0 (default_pg)". Empty if the group has no name.

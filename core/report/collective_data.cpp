@@ -59,7 +59,7 @@ std::string_view kindOrNothing(std::optional<CollectiveKind> kind)
     return kind ? collectiveName(*kind) : std::string_view();
 }
 
-std::optional<Nanos> partOf(const std::optional<Spread>& spread, Nanos Spread::* part)
+std::optional<Nanos> figureOf(const std::optional<TimeSpread>& spread, Nanos TimeSpread::* part)
 {
     return spread ? std::optional((*spread).*part) : std::nullopt;
 }
@@ -83,8 +83,8 @@ Json rowRecord(const CollectiveRow& row)
                    {"time_ns", row.time},
                    {"transfer_ns", row.transfer},
                    {"wait_ns", row.wait},
-                   {"median_ns", partOf(row.duration, &Spread::median)},
-                   {"p95_ns", partOf(row.duration, &Spread::p95)},
+                   {"median_ns", figureOf(row.duration, &TimeSpread::median)},
+                   {"p95_ns", figureOf(row.duration, &TimeSpread::p95)},
                    {"median_transfer_ns", row.medianTransfer},
                    {"median_launch_delay_ns", row.medianLaunchDelay},
                    {"algbw_gb_s", row.algorithmBandwidth},
@@ -165,8 +165,8 @@ Json stepRecord(const StepBreakdown& step, bool hasGpu)
                    {"exposed_unqueued_ns", known(gpu.unqueued)},
                    {"copies_ns", known(gpu.copies)},
                    {"idle_ns", known(gpu.idle)},
-                   {"median_launch_delay_ns", partOf(step.launchDelay, &Spread::median)},
-                   {"p95_launch_delay_ns", partOf(step.launchDelay, &Spread::p95)}});
+                   {"median_launch_delay_ns", figureOf(step.launchDelay, &TimeSpread::median)},
+                   {"p95_launch_delay_ns", figureOf(step.launchDelay, &TimeSpread::p95)}});
 }
 
 Json rankRecords(const CollectiveReport& report)

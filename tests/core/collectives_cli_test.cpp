@@ -128,15 +128,18 @@ private slots:
                 const std::vector<const Collective*>& calls = cases[one["annotation"]];
                 QVERIFY2(calls.size() == one["calls"].get<std::size_t>() * (contains(api, "batch") ? 2 : 1),
                          api.c_str());
-                Bytes bytes = std::max(one["input_bytes"].get<Bytes>(), one["output_bytes"].get<Bytes>());
-                // Away from the root, the buffer is one rank's chunk of the whole.
-                if (*rank.number == 1 && (api == "dist.gather" || api == "dist.scatter"))
-                    bytes *= 2;
+                std::optional<Bytes> bytes =
+                    std::max(one["input_bytes"].get<Bytes>(), one["output_bytes"].get<Bytes>());
+                // Away from the root, a gather has one rank's chunk of the whole, and a scatter records no dtype.
+                if (*rank.number == 1 && api == "dist.gather")
+                    *bytes *= 2;
+                if (*rank.number == 1 && api == "dist.scatter")
+                    bytes.reset();
                 Tally counts;
                 for (const Collective* call : calls) {
                     ++counts[std::string(call->op)];
                     QVERIFY2(call->bytes == bytes, api.c_str());
-                    QVERIFY2(bytes == 0 || one["dtype"] == "torch." + std::string(call->dtype), api.c_str());
+                    QVERIFY2(bytes <= 0 || one["dtype"] == "torch." + std::string(call->dtype), api.c_str());
                 }
                 QVERIFY2(one["comm_counts"].empty() || Json(counts).dump() == sorted(one["comm_counts"]), api.c_str());
             }
@@ -222,6 +225,8 @@ private slots:
         QVERIFY(dlrm["stragglers"][0]["phase"] == "backward" && dlrm["stragglers"][1]["phase"] == "backward");
         QCOMPARE(ranksIn(dlrm["late_starts"]), "[7]"s);
         QVERIFY(dlrm["faults"].empty());
+        QVERIFY(std::ranges::any_of(dlrm["rows"].get<std::vector<Json>>(),
+                                    [](const Json& row) { return row["imbalance"] > 2; }));
     }
 
     void aStarvedGpuIsNotBlamedOnTheNetwork()

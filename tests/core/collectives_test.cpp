@@ -278,6 +278,19 @@ private slots:
         QCOMPARE(shownImbalance(report.rows.at(1)), ""s);
     }
 
+    void aCallWithNoKernelKeepsItsPlace()
+    {
+        const Job job = jobOf(2, [](SyntheticTrace& trace, int rank) {
+            for (const int time : {0, 100, 200}) {
+                trace.annotation("nccl:all_to_all", time, 5);
+                if (rank == 0 || time != 100)
+                    trace.kernel("ncclKernel_SendRecv", time + 1, time + 2, 10 + time / 10 * rank);
+            }
+        });
+        QVERIFY(job.matching.faults.empty() && !job.matching.waitOf(*job.capture, {0, 1}));
+        QVERIFY(job.matching.waitOf(*job.capture, {1, 2}) == 20'000);
+    }
+
     void missingRanksAreNamed()
     {
         SyntheticTrace trace(1, 8);

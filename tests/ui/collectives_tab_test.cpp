@@ -142,7 +142,7 @@ private slots:
         VERIFY_CONTAINS(app.labelText("CollectiveAdvice"), "CUDA graph");
         const std::weak_ptr capture = app.window().session().request().capture;
         show(app, "overview");
-        app.trigger("&Close");
+        app.trigger("Close capture");
         app.settle();
         QTRY_VERIFY(capture.expired());
         app.dropStacks("a;b 1");

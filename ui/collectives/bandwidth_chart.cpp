@@ -45,7 +45,10 @@ QString BandwidthChart::showRows(const std::vector<CollectiveRow>& rows, Theme t
     const QColor ink(labelColor(canvasColor(theme)));
     chart()->legend()->setLabelColor(ink);
 
-    const bool onBus = std::ranges::any_of(rows, [](const CollectiveRow& row) { return row.busBandwidth > 0; });
+    const auto countKnown = [&](auto speed) {
+        return std::ranges::count_if(rows, [&](const CollectiveRow& row) { return (row.*speed).has_value(); });
+    };
+    const bool onBus = 2 * countKnown(&CollectiveRow::busBandwidth) >= countKnown(&CollectiveRow::algorithmBandwidth);
     std::map<CollectiveKind, QList<QPointF>> kinds;
     for (std::size_t i = 0; i < rows.size() && m_points.size() < kMostPoints; ++i) {
         if (const std::optional<double> speed = onBus ? rows[i].busBandwidth : rows[i].algorithmBandwidth;
@@ -113,6 +116,11 @@ void BandwidthChart::addAxes(Theme theme)
     speeds->setRange(0, std::max(fastest, 1e-6) * 1.1);
     speeds->setTickCount(4);
     speeds->applyNiceNumbers();
+    // A little room under zero, so that the slowest points are whole.
+    speeds->setTickInterval(speeds->max() / (speeds->tickCount() - 1));
+    speeds->setTickAnchor(0);
+    speeds->setRange(-0.07 * speeds->max(), 1.02 * speeds->max());
+    speeds->setTickType(QValueAxis::TicksDynamic);
     speeds->setLabelFormat("%g");
     const QColor ink(labelColor(canvasColor(theme)));
     const QColor faint = blend(ink, QColor(canvasColor(theme)), 0.85F);

@@ -128,6 +128,7 @@ QWidget* CollectivesTab::buildTables()
     m_tables->addTab(m_skew, tr("Stragglers"));
     auto* hint = new QLabel(tr("Double-click a row for its stack"));
     hint->setForegroundRole(QPalette::PlaceholderText);
+    hint->setContentsMargins(0, 0, 2, 5);
     m_tables->setCornerWidget(hint);
     return m_tables;
 }
@@ -244,7 +245,7 @@ void CollectivesTab::showReport(std::shared_ptr<const CollectiveReport> report, 
         m_rows->setColumnWidth(
             column,
             std::clamp(static_cast<QAbstractItemView*>(m_rows)->sizeHintForColumn(column) + digit / 2, header,
-                       34 * digit));
+                       30 * digit));
     }
     setCurrentWidget(m_page);
 }

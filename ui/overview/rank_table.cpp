@@ -66,18 +66,10 @@ RankTable::RankTable(Session& session, JobStore& store, QWidget* parent)
     , m_session(session)
 {
     setObjectName("RankTable");
-    setHeaderLabels({tr("Rank"),
-                     tr("Steps"),
-                     {},
-                     tr("Compute"),
-                     tr("Overlapped"),
-                     tr("Blocking"),
-                     tr("Unqueued"),
-                     tr("Copies"),
-                     tr("Idle"),
-                     tr("Delay")});
+    setHeaderLabels({tr("Rank"), tr("Step time"), tr("By domain"), tr("Compute"), tr("Overlapped"), tr("Blocking"),
+                     tr("Unqueued"), tr("Copies"), tr("Idle"), tr("Delay")});
     const QStringList tips{{},
-                           tr("The time of the profiler's steps on the CPU"),
+                           tr("On the CPU. For a rank, the sum of its steps"),
                            {},
                            tr("The GPU computes, and does not communicate"),
                            tr("It communicates while it computes"),
@@ -88,7 +80,9 @@ RankTable::RankTable(Session& session, JobStore& store, QWidget* parent)
                            tr("The median time from a launch to the start of its work")};
     for (int column = 0; column < ColumnCount; ++column)
         headerItem()->setToolTip(column, tips[column]);
-    setUpTable(*this, tr("Time by rank and step"), {13, 8, 0, 8, 10, 8, 9, 8, 8, 8});
+    setUpTable(*this, tr("Time by rank and step"), {11, 8, 0, 8, 9, 7, 8, 7, 7, 7});
+    setIndentation(fontMetrics().height());
+    header()->setMinimumSectionSize(7 * fontMetrics().horizontalAdvance('0'));
     setRootIsDecorated(true);
     setExpandsOnDoubleClick(false);
     setItemDelegateForColumn(Domains, new SegmentDelegate(this));
@@ -110,6 +104,7 @@ RankTable::RankTable(Session& session, JobStore& store, QWidget* parent)
     connect(this, &QTreeWidget::itemActivated, this, follow);
     connect(this, &QTreeWidget::itemExpanded, this, &RankTable::fitHeight);
     connect(this, &QTreeWidget::itemCollapsed, this, &RankTable::fitHeight);
+    connect(horizontalScrollBar(), &QScrollBar::rangeChanged, this, &RankTable::fitHeight);
     connect(&m_work, &LatestJob::failed, &session, &Session::failed);
 }
 
@@ -162,7 +157,7 @@ void RankTable::fill(const Scene& scene, const Job& job, const std::vector<Total
             item->addChild(breakdownRow(tr("%1 more").arg(breakdown.steps.size() - steps), {}, rank));
     }
     addTopLevelItems(items);
-    headerItem()->setText(Domains, tr("%1 by domain").arg(qs(infoOf(scene.request.metric).title)));
+    headerItem()->setToolTip(Domains, tr("%1 by domain").arg(qs(infoOf(scene.request.metric).title)));
     setColumnHidden(StepTime, !job.stepTime);
     for (int column = Compute; column < ColumnCount; ++column)
         setColumnHidden(column, !job.pacingRank);
@@ -177,7 +172,8 @@ void RankTable::fitHeight()
     int rows = 0;
     for (int i = 0; i < topLevelItemCount(); ++i)
         rows += 1 + (topLevelItem(i)->isExpanded() ? topLevelItem(i)->childCount() : 0);
-    setMaximumHeight(header()->sizeHint().height() + rows * sizeHintForRow(0) + 2 * frameWidth() + 2);
+    const int bar = horizontalScrollBar()->maximum() > 0 ? horizontalScrollBar()->sizeHint().height() : 0;
+    setMaximumHeight(bar + header()->sizeHint().height() + rows * sizeHintForRow(0) + 2 * frameWidth() + 2);
 }
 
 } // namespace ringfire::ui
