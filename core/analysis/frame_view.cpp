@@ -1,4 +1,5 @@
 #include "core/analysis/frame_view.h"
+#include "core/base/text.h"
 
 #include <algorithm>
 
@@ -17,17 +18,23 @@ bool isRecordingMachinery(const Frame& frame)
         "c10::cuda::CUDACachingAllocator::",
         "c10::hip::HIPCachingAllocator::",
         "c10::CachingDeviceAllocator::",
+        "c10::intrusive_ptr<c10::StorageImpl",
+        "c10::make_storage_impl",
+        "c10::StorageImpl::",
+        "at::detail::empty_",
+        "at::native::empty_",
         // The interpreter between any two Python frames, and the dispatcher between any two operators.
         "Py",
         "_Py",
         "c10::impl::wrap_kernel_functor",
+        "at::autocast::WrapFunction_",
         // The start of a process or thread, which PyTorch puts somewhere among the Python frames.
         "__libc_",
         "__clone",
         "pthread_",
     });
     return frame.kind == FrameKind::Native
-        && (frame.name == "_start"
+        && (frame.name == "_start" || (frame.name.starts_with("at::_ops::") && contains(frame.name, "::redispatch("))
             || std::ranges::any_of(kPrefixes, [&](std::string_view p) { return frame.name.starts_with(p); }));
 }
 

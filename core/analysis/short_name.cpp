@@ -78,6 +78,7 @@ bool isCommonplace(std::string_view word)
                                                       "const",
                                                       "false",
                                                       "lambda",
+                                                      "decltype",
                                                       "operator",
                                                       "anonymous",
                                                       "namespace",

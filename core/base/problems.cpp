@@ -34,6 +34,10 @@ Wording wording(ProblemKind kind)
     case MissingFree:
         return {"missing-free", "an address was allocated again with no free between, which ended its first use"};
     case UnrecordedMemory: return {"unrecorded-memory", "some allocations left no event, so the true peak is higher"};
+    case MismatchedRanks: return {"mismatched-ranks", "these ranks are summed, but may not be of one recording"};
+    case UnaddressedMemory:
+        return {"unaddressed-memory",
+                "memory events were left out, for this old version of PyTorch records no addresses in them", false};
     case RepeatedRank: return {"repeated-rank", "a rank has several files, which open as separate captures", false};
     case MissingRanks: return {"missing-ranks", "totals cover only some of the job's ranks", false};
     case ClippedPythonFrame:

@@ -22,6 +22,8 @@ enum class ProblemKind : std::uint8_t {
     UnreadableRecord,
     MissingFree,
     UnrecordedMemory,
+    MismatchedRanks,
+    UnaddressedMemory,
     RepeatedRank,
     MissingRanks,
     ClippedPythonFrame,

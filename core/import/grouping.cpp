@@ -42,6 +42,41 @@ void place(const FileGroup& files, std::vector<FileGroup>& groups)
     group.insert(group.end(), files.begin(), files.end());
 }
 
+/// Bare numbers in the names of a folder's files are ranks only if they run from 0 without a gap.
+void adoptNumbersInNames(const std::vector<ImportedFile*>& files)
+{
+    std::map<std::pair<std::filesystem::path, std::string_view>, std::map<int, FileGroup>> numbered;
+    for (ImportedFile* file : files) {
+        if (file->numberInName)
+            numbered[{folderOf(*file), file->format}][*file->numberInName].push_back(file);
+    }
+    for (const auto& [where, byNumber] : numbered) {
+        const FileGroup& last = byNumber.rbegin()->second;
+        if (std::cmp_not_equal(byNumber.rbegin()->first + 1, byNumber.size())
+            || !sameSteps(*last[0], *byNumber.begin()->second[0]))
+            continue;
+        for (const auto& [number, group] : byNumber) {
+            for (ImportedFile* file : group)
+                file->rank.number = number;
+        }
+    }
+}
+
+std::optional<Problem> mismatchIn(const FileGroup& group, const std::string& name)
+{
+    for (const ImportedFile* file : group) {
+        const bool sameWorld = file->worldSize == group[0]->worldSize;
+        if (!sameWorld || !sameSteps(*file, *group[0]))
+            return Problem{ProblemKind::MismatchedRanks,
+                           name,
+                           1,
+                           {},
+                           fmt::format("{} and {} differ in {}", group[0]->rank.label(), file->rank.label(),
+                                       sameWorld ? "their steps" : "world size")};
+    }
+    return std::nullopt;
+}
+
 std::string nameOf(const FileGroup& group)
 {
     if (group.size() == 1)
@@ -58,6 +93,7 @@ std::string nameOf(const FileGroup& group)
 
 std::vector<FileGroup> groupRanks(const std::vector<ImportedFile*>& files)
 {
+    adoptNumbersInNames(files);
     // Folder by folder first, so that two runs side by side never trade ranks.
     std::vector<std::filesystem::path> folders;
     std::map<std::filesystem::path, std::vector<FileGroup>> byFolder;
@@ -81,6 +117,8 @@ Capture mergeRanks(const FileGroup& group, const Progress& progress)
 {
     Capture capture;
     capture.name = nameOf(group);
+    if (const auto mismatch = mismatchIn(group, capture.name))
+        capture.problems.push_back(*mismatch);
     capture.worldSize = group[0]->worldSize;
     TreeBuilder tree;
     std::vector<std::vector<NodeId>> mergedIds;

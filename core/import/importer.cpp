@@ -37,7 +37,12 @@ std::optional<int> rankInName(const std::filesystem::path& path)
         if (int rank = 0; RE2::PartialMatch(name, kPattern, &rank))
             return rank;
     }
-    // The last number of a name such as trace_3.json. A longer one is a process id or a time.
+    return std::nullopt;
+}
+
+/// A longer number is a process id or a time.
+std::optional<int> numberInName(const std::filesystem::path& path)
+{
     static const RE2 kTrailing(R"((?i)^(?:(?:trace|profile|snapshot|memory|gpu|r)[-_.]?)?(\d{1,4})\.[a-z.]+$)",
                                RE2::Latin1);
     int rank = 0;
@@ -75,6 +80,8 @@ ImportedFile importFile(const std::filesystem::path& path, const ImportOptions& 
         file.problems.report(ProblemKind::DamagedCompression, Place::byte(input.position()), input.damage());
     if (!file.rank.number)
         file.rank.number = rankInName(path);
+    if (!file.rank.number)
+        file.numberInName = numberInName(path);
     return file;
 }
 

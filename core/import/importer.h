@@ -18,6 +18,8 @@ struct ImportedFile {
     TreeBuilder tree;
     Rank rank;
     std::optional<int> worldSize;
+    /// The number in a name such as trace_3.json, which may as well be a step.
+    std::optional<int> numberInName;
     ProblemLog problems;
 };
 

@@ -141,6 +141,8 @@ private:
     {
         if (const std::optional<RawMemoryEvent> event = readMemoryEvent(fields, place))
             m_memoryEvents.emplace_back(trackOf(fields, false), *event);
+        else if (fields.address.empty() && !fields.bytes.empty() && fields.totalAllocated.empty())
+            m_problems.report(ProblemKind::UnaddressedMemory, place);
         else
             m_problems.report(ProblemKind::UnreadableRecord, place, fields.name);
     }

@@ -40,7 +40,13 @@ Table frameTable(const Scene& scene)
     Table table({{"Top frames"}, {"Self", kRight}, {"Share", kRight}, {"Mostly"}});
     for (const FrameId frame : frames) {
         const Weight self = (*scene.frameTotals)[frame].self;
-        const Mix domains = byDomain(scene.mix->of(scene.frameTotals->stacksOf(frame)), *scene.verdicts);
+        std::vector<StackRange> endingHere;
+        for (std::size_t box = 1; box < scene.flame->tree().size(); ++box) {
+            if (scene.flame->tree().frame(toId<NodeId>(box)) == frame)
+                endingHere.push_back(
+                    {scene.flame->firstStack(toId<NodeId>(box)), scene.flame->firstStack(toId<NodeId>(box + 1))});
+        }
+        const Mix domains = byDomain(scene.mix->of(endingHere), *scene.verdicts);
         if (self > 0) {
             table.add({elideMiddle(shortName(scene.capture().frames[frame]), kNameLength),
                        formatWeight(self, scene.unit()), formatShare(self, scene.totals->total),

@@ -101,7 +101,12 @@ MosaicExport exportMosaic(const RuleSet& set)
         if (key != domain)
             result.losses.push_back(
                 fmt::format("{} comes up again further down, so Mosaic will list \"{}\" apart", domain, key));
-        json[key] = toRegex(condition);
+        const std::string regex = toRegex(condition);
+        for (const std::string_view syntax : {"\\Q", "\\p", "\\P", "\\z", "\\C", "[[:"}) {
+            if (contains(replaceAll(regex, "\\\\", ""), syntax))
+                result.losses.push_back(fmt::format("{} uses {}, which Python does not read as RE2 does", key, syntax));
+        }
+        json[key] = regex;
     }
     if (widened > 0)
         result.losses.push_back(fmt::format("Mosaic tries every pattern on both name and file, which widens {}",

@@ -74,6 +74,8 @@ Rgb colorFromName(std::string_view name)
     std::uint32_t hash = 2166136261U; // FNV-1a
     for (const char c : name)
         hash = (hash ^ static_cast<unsigned char>(c)) * 16777619U;
+    hash = (hash ^ hash >> 15) * 0x2C1B3C6DU;
+    hash ^= hash >> 16;
     // The greens and the pinks, which the built-in colours leave free.
     const double spread = (hash % 1024) / 1024.0;
     return fromHsl(hash & 1024 ? 0.22 + 0.22 * spread : 0.76 + 0.22 * spread, 0.75, 0.42 + 0.08 * ((hash >> 11) % 4));

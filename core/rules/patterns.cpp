@@ -170,8 +170,12 @@ std::string toRegex(const Condition& condition)
 {
     std::vector<std::string> parts;
     for (const std::string& pattern : condition.patterns) {
-        const std::string regex = condition.op == Operator::Regex ? pattern : regexOf(condition.op, pattern);
-        parts.push_back(condition.patterns.size() > 1 && regex.starts_with("(?") ? "(?:" + regex + ")" : regex);
+        std::string regex = condition.op == Operator::Regex ? pattern : regexOf(condition.op, pattern);
+        // Python takes flags for the whole expression only at its very start.
+        static const RE2 kLeadingFlags(R"(^\(\?([imsU]+)\))");
+        if (condition.patterns.size() > 1 && RE2::Replace(&regex, kLeadingFlags, R"((?\1:)"))
+            regex += ')';
+        parts.push_back(std::move(regex));
     }
     return join(parts, "|");
 }

@@ -41,7 +41,8 @@ std::string relisted(const TomlLine& line, const TomlEntry& before, const TomlEn
         return after.value;
     const std::size_t secondLine = value.find('\n') + 1;
     const std::string indent(value.substr(secondLine, value.find_first_not_of(" \t", secondLine) - secondLine));
-    std::string list = "[\n";
+    const std::string_view opening = trimmed(value.substr(1, secondLine - 1));
+    std::string list(opening.starts_with('#') ? value.substr(0, secondLine) : "[\n");
     for (std::size_t i = 0; i < now.size(); ++i) {
         const auto same = std::ranges::find(was, now[i].text, &TomlLine::Item::text);
         TomlLine::Item item = same == was.end() ? now[i] : line.items[static_cast<std::size_t>(same - was.begin())];
@@ -51,6 +52,8 @@ std::string relisted(const TomlLine& line, const TomlEntry& before, const TomlEn
             list += indent + comment + "\n";
         list += indent + item.text + "," + item.after + "\n";
     }
+    for (const std::string& comment : line.belowItems)
+        list += indent + comment + "\n";
     return list + "]";
 }
 
@@ -103,6 +106,10 @@ Lines changed(const Lines& lines, const TomlEntries& before, const TomlEntries& 
         inSubtable |= line.kind == TomlLine::Kind::Table && !line.key.starts_with("[[");
         const TomlEntry* was = entryNamed(before, line.key);
         const TomlEntry* now = entryNamed(after, line.key);
+        // A key with a comment stays when it goes back to its default.
+        static const TomlEntry kEnabled{"enabled", "true"};
+        if (was && !now && line.key == kEnabled.key && !line.comments.empty())
+            now = &kEnabled;
         if (was && !now && isConditionKey(line.key) && !newConditions.empty()) {
             now = newConditions.front();
             newConditions.erase(newConditions.begin());

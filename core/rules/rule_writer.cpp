@@ -16,7 +16,7 @@ bool isControl(char c)
 }
 
 /// Single quotes where they spare a pattern its escapes.
-std::string quoted(std::string_view text)
+std::string quoted(std::string_view text, bool keepLines = false)
 {
     if (text.find_first_of("\\\"") != std::string_view::npos && !contains(text, "'")
         && std::ranges::none_of(text, isControl))
@@ -24,7 +24,7 @@ std::string quoted(std::string_view text)
     std::string out = "\"";
     for (const char c : text) {
         if (c == '\n')
-            out += "\\n";
+            out += keepLines ? "\n" : "\\n";
         else if (isControl(c))
             out += fmt::format("\\u{:04X}", static_cast<int>(c));
         else
@@ -82,7 +82,9 @@ TomlEntries entriesOf(const Rule& rule)
         entries.push_back({plainKind ? "kind" : condition.key(), patternList(condition.patterns)});
     }
     if (!rule.note.empty())
-        entries.push_back(text("note", rule.note));
+        entries.push_back(contains(rule.note, "\n")
+                              ? TomlEntry{"note", "\"\"\"\n" + quoted(rule.note, true).substr(1) + "\"\""}
+                              : text("note", rule.note));
     if (!rule.enabled)
         entries.push_back({"enabled", "false"});
     return entries;

@@ -41,6 +41,7 @@ public:
                 readToken();
         }
         m_line.text = std::string(m_text.substr(0, m_at)) + '\n';
+        m_line.belowItems = m_above;
         if (m_line.key.empty())
             m_line.kind = m_line.comments.empty() ? TomlLine::Kind::Blank : TomlLine::Kind::Comment;
         else
@@ -56,7 +57,7 @@ private:
         if (m_depth > 0 && m_itemOnLine)
             m_line.items.back().after =
                 std::string(m_text.substr(0, m_at).substr(m_text.find_last_not_of(" \t", m_at - 1) + 1)) + comment;
-        else
+        else if (m_depth > 0 && contains(m_text.substr(0, m_at), "\n"))
             m_above.push_back(comment);
         m_at += comment.size();
     }

@@ -26,6 +26,7 @@ struct TomlLine {
     std::size_t valueEnd = 0;
     std::vector<std::string> comments; ///< all of them
     std::vector<Item> items;
+    std::vector<std::string> belowItems; ///< comments between the last item and the end of the list
 
     [[nodiscard]] std::string_view value() const
     {

@@ -42,6 +42,13 @@ private slots:
         QCOMPARE(runCli({"summary", "x", "--metric", "joy"}).status, 2);
     }
 
+    void aTopFrameHasTheDomainOfItsSelfWeight()
+    {
+        const Scratch scratch;
+        VERIFY_CONTAINS(runCli({"summary", scratch.write("in.folded", "main 2\nmain;forward 8\n")}).out,
+                        "20.0%  UNKNOWN");
+    }
+
     void explainNamesTheRuleAndTheFrame()
     {
         const Json why = runCli({"explain", "backward;hook (path/file.py:12);c10d::allreduce_", "--json"}).json();

@@ -85,6 +85,17 @@ private slots:
         QCOMPARE(withRule(0, [](Rule& r) { r.id = "z"; }, windows), replaceAll(windows, "'a'", "\"z\""));
     }
 
+    void commentsStayWhereTheyWereWritten()
+    {
+        const std::string text = "format = 1\n[[rule]]\nid = 'a'\ndomain = 'X'\nname.equals = [ # why\n  'p',\n  # "
+                                 "'q',\n]\nenabled = false # for now\n";
+        QCOMPARE(withRule(0, [](Rule& r) { r.enabled = true; }, text), replaceAll(text, "false", "true"));
+        QCOMPARE(withRule(
+                     0, [](Rule& r) { r.conditions[0].patterns.emplace_back("r"); }, text),
+                 replaceAll(text, "'p',\n", "'p',\n  \"r\",\n"));
+        QCOMPARE(withRule(2, [](Rule& r) { r.note += "!"; }), replaceAll(teamRules(), "a comment", "a comment!"));
+    }
+
     void aRuleTakesItsCommentAlongAndSectionsStay()
     {
         const RuleSource down = edited(sourceOf(teamRules()), [](RuleEdit& edit) { edit.moveRule(0, 1); });

@@ -193,6 +193,10 @@ private slots:
         const MosaicExport exported = exportMosaic(importMosaic(profile, "p.json"));
         QCOMPARE(Json::parse(exported.json).dump(), Json::parse(profile).dump());
         QVERIFY(exported.losses.empty());
+        const MosaicExport odd =
+            exportMosaic(*rulesOf("format = 1\n[[rule]]\nid = 'a'\ndomain = 'X'\nany.regex = ['(?i)a', 'b\\z']"));
+        VERIFY_CONTAINS(odd.json, "(?i:a)|b");
+        VERIFY_CONTAINS(join(odd.losses, " "), "Python does not read");
         QVERIFY(!exportMosaic(*rulesOf("pytorch")).losses.empty());
     }
 

@@ -194,6 +194,20 @@ private slots:
         QCOMPARE(problemsOf(*capture), "skipped-file:1"s);
     }
 
+    void bareNumbersAreRanksOnlyFromZero()
+    {
+        const Scratch scratch;
+        const std::string text = trace({event("cpu_op", "op", 0, 1)});
+        for (const char* name :
+             {"steps/trace_5.json", "steps/trace_10.json", "ranks/trace_0.json", "ranks/trace_1.json"})
+            scratch.write(name, text);
+        QCOMPARE(errorOf([&] { load(scratch.path("steps")); }), "several captures"s);
+        QCOMPARE(load(scratch.path("ranks"))->ranks.size(), std::size_t{2});
+        scratch.write("odd/rank0.json", text);
+        scratch.write("odd/rank1.json", trace({event("user_annotation", "ProfilerStep#7", 0, 1)}));
+        QCOMPARE(problemsOf(*load(scratch.path("odd"))), "mismatched-ranks:1"s);
+    }
+
     void twoFilesOfOneRankAreNeverSummed()
     {
         const Scratch scratch;

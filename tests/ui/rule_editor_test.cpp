@@ -97,6 +97,11 @@ private slots:
         VERIFY_CONTAINS(app.labelText("PatternFault"), "no lookahead");
         QCOMPARE(patterns.extraSelections().size(), 1);
         QCOMPARE(app.totals(), std::string(kAtFirst));
+        app.type(app.child<QLineEdit>("RuleNote"), "kept");
+        QCOMPARE(app.scene().rules().rules[0].note, "kept"s);
+        Driver::answer(QMessageBox::Cancel);
+        app.trigger("Save rules");
+        QCOMPARE(readText(app.files.path("team.toml")), std::string(kRules));
         app.type(patterns, ".*mm.*");
         QCOMPARE(app.labelText("PatternFault"), ""s);
         QCOMPARE(app.totals(), std::string(kHookFirst));
@@ -273,6 +278,20 @@ private slots:
         VERIFY_CONTAINS(readText(app.files.path("team.toml")), "TWO");
         app.press("Reload");
         QCOMPARE(app.totals(), "TWO=80 UNKNOWN=20"s);
+    }
+
+    void restoredEditsDoNotOverwriteALaterChangeUnasked()
+    {
+        Driver app;
+        openBoth(app);
+        dragAbove(app, 1, 0);
+        QTest::qWait(500); // for the backup
+        app.files.write("team.toml", std::string(kRules) + "# later\n");
+        app.restart();
+        app.press("Restore");
+        Driver::answer(QMessageBox::Cancel);
+        app.trigger("Save rules");
+        VERIFY_CONTAINS(readText(app.files.path("team.toml")), "# later");
     }
 
     void unsavedEditsSurviveACrashAndAreAskedAboutOnClose()

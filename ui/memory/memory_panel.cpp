@@ -290,7 +290,13 @@ void MemoryPanel::present()
     m_model->setListing(m_listing, theme);
     // A label keeps the colour of its links until its text changes.
     m_notes->clear();
-    showText(*m_notes, findingsHtml(*m_findings, *m_listing, theme));
+    QStringList notes{findingsHtml(*m_findings, *m_listing, theme)};
+    for (const DeviceMemory& other : m_listing->view.memory().devices) {
+        if (&other != &device && !other.ooms.empty())
+            notes << tr("<b>Out of memory on %1.</b> Choose it above.").arg(html(deviceLabel(other.number)));
+    }
+    notes.removeAll({});
+    showText(*m_notes, notes.join("<br>"));
     showText(*m_legend, legendHtml(*m_listing, theme));
     const bool atPeak = m_listing->moment == device.peak && device.lastMoment() > 1;
     m_headline->setText(
@@ -356,10 +362,14 @@ void MemoryPanel::explainRow(const QModelIndex& row)
     if (!row.isValid() || !scene || scene->request.capture != m_listing->view.capture)
         return;
     const Capture& capture = scene->capture();
-    const std::vector<FrameId> stack =
-        capture.tree.stack(m_listing->view.memory().nodeOf(m_model->representative(row).site));
-    const bool topDown = scene->flame->options().direction == Direction::TopDown;
-    m_session.select(scene->flame->boxOf(stack, topDown ? stack.size() - 1 : 0, capture.frames));
+    const NodeId node = m_listing->view.memory().nodeOf(m_model->representative(row).site);
+    const std::vector<FrameId> stack = capture.tree.stack(node);
+    // A rule is better made from the last Python frame than from the native ones beneath it.
+    const auto python = std::find_if(stack.rbegin(), stack.rend(),
+                                     [&](FrameId id) { return capture.frames[id].kind == FrameKind::Python; });
+    const std::size_t depth =
+        static_cast<std::size_t>(stack.rend() - (python == stack.rend() ? stack.rbegin() : python)) - 1;
+    m_session.select(scene->flame->boxOf(stack, depth, capture.frames), node);
 }
 
 void MemoryPanel::copyRow() const

@@ -14,7 +14,7 @@ CaptureList::CaptureList(CaptureStore& store, Session& session, QWidget* parent)
     setAccessibleName(tr("Captures"));
     setHeaderHidden(true);
     setIndentation(14);
-    setTextElideMode(Qt::ElideMiddle);
+    setTextElideMode(Qt::ElideRight);
     m_poll.setInterval(100);
     connect(&store, &CaptureStore::changed, this, &CaptureList::rebuild);
     connect(&session, &Session::requestChanged, this, &CaptureList::followSession);

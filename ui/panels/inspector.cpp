@@ -1,5 +1,6 @@
 #include "ui/panels/inspector.h"
 
+#include "core/analysis/frame_view.h"
 #include "core/analysis/short_name.h"
 #include "core/model/frame_text.h"
 #include "ui/common/strings.h"
@@ -44,6 +45,11 @@ void Inspector::refresh()
     if (!box)
         return setHtml(htmlDim(tr("Click a frame to see its stack, every rule that matches it, and which one won.")));
     const Scene& scene = *m_session.scene();
+    if (const auto meant = m_session.selectedStack()) {
+        m_explanations.push_back(explain(*scene.verdicts, scene.capture().tree, *meant));
+        return setHtml(heading(*box) + "<p>" + htmlDim(tr("The stack of the chosen row:")) + "</p>" + verdict(0, 0, 0)
+                       + stack(0));
+    }
     const Mix domains = byDomain(scene.mix->of(*box), *scene.verdicts);
     for (const RuleWeight& part : domains)
         m_explanations.push_back(
@@ -139,6 +145,9 @@ QString Inspector::stack(std::size_t part) const
         + htmlDim(tr("innermost first")) + "</p><table cellspacing=0 cellpadding=2 width='100%'>";
     const std::size_t outermost = why.stack.size() - std::min(why.stack.size(), kMostRows);
     for (std::size_t depth = why.stack.size(); depth-- > outermost;) {
+        if (scene.verdicts->rulesMatching(why.stack[depth]).empty() && scene.request.flame.frames != FrameView::All
+            && !isShown(scene.capture().frames[why.stack[depth]], FrameView::Tidy))
+            continue;
         QStringList rules;
         for (const RuleIndex rule : scene.verdicts->rulesMatching(why.stack[depth])) {
             const bool fired = rule == why.matches[0].rule && depth == why.matches[0].depth;

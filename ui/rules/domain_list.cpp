@@ -18,7 +18,7 @@ DomainList::DomainList(Session& session, RuleStore& store, QWidget* parent)
     m_rows->setObjectName("DomainRows");
     m_rows->setHeaderLabels({tr("Domain"), tr("Rules"), tr("Total")});
     setUpTable(*m_rows, windowTitle(), {0, 8, 18});
-    auto* buttons = new QVBoxLayout;
+    auto* buttons = new QHBoxLayout;
     const auto addButton = [&](const char* name, const QString& text, auto run) {
         auto* button = new QPushButton(text);
         button->setObjectName(name);
@@ -35,11 +35,11 @@ DomainList::DomainList(Session& session, RuleStore& store, QWidget* parent)
         m_store.apply({tr("remove domain"), [name = chosen()](RuleEdit& edit) { edit.removeDomain(name); }});
     });
     buttons->addStretch();
-    auto* layout = new QHBoxLayout(this);
-    layout->setContentsMargins({});
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins(4, 0, 0, 0);
     layout->setSpacing(3);
-    layout->addWidget(m_rows, 1);
     layout->addLayout(buttons);
+    layout->addWidget(m_rows, 1);
 
     connect(m_rows, &QTreeWidget::itemDoubleClicked, this, &DomainList::rename, Qt::QueuedConnection);
     connect(&store, &RuleStore::changed, this, &DomainList::refresh);

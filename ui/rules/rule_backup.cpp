@@ -38,8 +38,11 @@ void RuleBackup::write(const Content& content)
     QDir().mkpath(QFileInfo(m_path).path());
     if (!m_lock.isLocked())
         m_lock.tryLock(0);
-    const QJsonObject json{
-        {"format", 1}, {"origin", qs(content.origin)}, {"is_file", content.isFile}, {"text", qs(content.text)}};
+    const QJsonObject json{{"format", 1},
+                           {"origin", qs(content.origin)},
+                           {"is_file", content.isFile},
+                           {"text", qs(content.text)},
+                           {"base", qs(content.base)}};
     writeFileAtomically(toPath(m_path), QJsonDocument(json).toJson().toStdString());
 }
 
@@ -50,7 +53,7 @@ std::optional<RuleBackup::Content> RuleBackup::read() const
     if (!json["text"].isString())
         return std::nullopt;
     return Content{json["origin"].toString().toStdString(), json["is_file"].toBool(),
-                   json["text"].toString().toStdString()};
+                   json["text"].toString().toStdString(), json["base"].toString().toStdString()};
 }
 
 void RuleBackup::remove()

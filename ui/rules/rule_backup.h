@@ -17,6 +17,7 @@ public:
         std::string origin; ///< the file or the draft that was being edited
         bool isFile = false;
         std::string text;
+        std::string base; ///< the text that the edits started from
     };
 
     explicit RuleBackup(const QString& folder);

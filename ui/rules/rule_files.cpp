@@ -133,8 +133,23 @@ void RuleFiles::tieTo(const RuleSource& source)
         m_settings.setValue("rules/last", QFile::decodeName(m_saved.origin.c_str()));
 }
 
+bool RuleFiles::confirmUnapplied()
+{
+    emit m_store.aboutToChange();
+    if (m_store.unapplied().isEmpty())
+        return true;
+    if (askUser(m_banner.window(), tr("%1\n\nGo on without what you typed?").arg(m_store.unapplied()),
+                QMessageBox::Yes | QMessageBox::Cancel)
+        != QMessageBox::Yes)
+        return false;
+    m_store.setUnapplied({});
+    return true;
+}
+
 bool RuleFiles::save()
 {
+    if (!confirmUnapplied())
+        return false;
     if (m_saved.from != From::TomlFile)
         return saveAs();
     if (const auto now = bytesOnDisk(m_saved.origin); now && now != m_replaceable
@@ -147,6 +162,8 @@ bool RuleFiles::save()
 
 bool RuleFiles::saveAs()
 {
+    if (!confirmUnapplied())
+        return false;
     QFileDialog dialog(m_banner.window(), tr("Save rules"), suggestedPath(".toml"), tr("Rule files (*.toml)"));
     dialog.setAcceptMode(QFileDialog::AcceptSave);
     dialog.setDefaultSuffix("toml");
@@ -175,7 +192,8 @@ bool RuleFiles::saveTo(const QString& path)
 void RuleFiles::exportTo(const QString& path)
 {
     constexpr std::size_t kMostShown = 4;
-    emit m_store.aboutToChange();
+    if (!confirmUnapplied())
+        return;
     try {
         const std::vector<std::string> losses = exportRules(m_store.source(), toPath(path));
         emit noticed(tr("Wrote %1").arg(path));
@@ -199,7 +217,8 @@ void RuleFiles::exportTo(const QString& path)
 
 bool RuleFiles::settle()
 {
-    emit m_store.aboutToChange();
+    if (!confirmUnapplied())
+        return false;
     if (!isModified())
         return true;
     const int answer = askUser(m_banner.window(), tr("Save your changes to the rules %1?").arg(title()),
@@ -229,6 +248,7 @@ void RuleFiles::checkDisk()
         const RuleSource source = openRules(m_saved.origin);
         if (!isModified() || source.text == m_store.source().text)
             return reload(source);
+        m_saved.text = source.text;
         m_banner.showMessage(tr("%1 was changed outside Ringfire, and you have unsaved edits.").arg(title()),
                              {{tr("Reload"), [this, source] { reload(source); }},
                               {tr("Keep mine"), [this, now] { m_replaceable = now; }}});
@@ -260,7 +280,8 @@ void RuleFiles::backUp()
 {
     try {
         if (isModified())
-            m_backup.write({hasFile() ? m_saved.origin : m_store.source().origin, hasFile(), m_store.source().text});
+            m_backup.write({hasFile() ? m_saved.origin : m_store.source().origin, hasFile(), m_store.source().text,
+                            m_replaceable.value_or("")});
         else
             m_backup.remove();
     } catch (const Error& error) {
@@ -296,7 +317,13 @@ void RuleFiles::restore(const RuleBackup::Content& content)
         }
         const RuleSource edited = sourceOf(base.from, content.origin, content.text);
         tieTo(base);
-        m_store.reset(edited);
+        m_store.reset(hasFile() ? m_saved : edited);
+        if (hasFile())
+            m_store.replace(tr("restore"), edited);
+        if (hasFile() && std::exchange(m_replaceable, content.base) != content.base)
+            m_banner.showMessage(tr("%1 has changed since these edits were made, and they lack its changes. Undo shows "
+                                    "the file as it is now.")
+                                     .arg(title()));
         m_backup.write(content);
         std::exchange(m_orphan, nullptr)->remove();
     } catch (const Error& error) {

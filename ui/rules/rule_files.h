@@ -52,6 +52,8 @@ private:
     void adopt(const RuleSource& source);
     void tieTo(const RuleSource& source);
     [[nodiscard]] bool hasFile() const;
+    /// Asks whether to go on, if the form holds text that is not part of the set.
+    bool confirmUnapplied();
     void checkDisk();
     void reload(const RuleSource& source);
     void backUp();

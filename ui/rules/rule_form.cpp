@@ -1,6 +1,7 @@
 #include "ui/rules/rule_form.h"
 
 #include "core/analysis/rule_suggestions.h"
+#include "core/rules/rule_parser.h"
 #include "ui/common/labels.h"
 #include "ui/common/strings.h"
 #include "ui/rules/condition_row.h"
@@ -105,6 +106,8 @@ void RuleForm::follow()
     m_draftPlace.reset();
     m_hint->setVisible(!rule);
     m_fields->setVisible(rule.has_value());
+    if (!rule)
+        m_store.setUnapplied({});
     if (std::exchange(m_shown, rule) != rule && rule)
         load(*rule);
 }
@@ -145,6 +148,7 @@ void RuleForm::load(const Rule& rule)
     for (const Condition& condition : rule.conditions)
         addCondition(condition);
     m_fault->hide();
+    m_store.setUnapplied({});
     m_matches->setRule(rule.id);
     m_pause.stop();
 }
@@ -190,38 +194,64 @@ void RuleForm::flush()
         apply();
 }
 
+Rule RuleForm::typedRule(QString& fault)
+{
+    Rule rule = m_shown.value_or(Rule());
+    const auto take = [&](std::string& field, std::string typed, const std::optional<std::string>& reason) {
+        if (reason)
+            fault = qs(*reason);
+        else
+            field = std::move(typed);
+    };
+    if (const std::string id = m_id->text().trimmed().toStdString(); m_id->isModified() || !m_shown)
+        take(rule.id, id, idFault(m_store.set(), id, m_store.chosen()));
+    const std::string domain = m_domain->currentText().trimmed().toStdString();
+    take(rule.domain, domain, nameFault(domain) ? "The domain's name " + *nameFault(domain) + "." : nameFault(domain));
+    if (m_note->isModified())
+        rule.note = m_note->text().toStdString();
+
+    std::vector<Condition> conditions;
+    bool valid = true;
+    for (ConditionRow* row : std::as_const(m_conditions)) {
+        valid &= row->check(m_session.look().theme);
+        if (Condition condition = row->condition(); !condition.patterns.empty())
+            conditions.push_back(std::move(condition));
+    }
+    if (valid && !conditions.empty())
+        rule.conditions = std::move(conditions);
+    else
+        fault = valid ? tr("A rule needs a pattern.") : tr("A pattern is not valid.");
+    return rule;
+}
+
 void RuleForm::apply()
 {
     m_pause.stop();
     const auto chosen = m_store.chosen();
     if (!chosen && !m_draftPlace)
         return;
-    Rule rule = m_shown.value_or(Rule());
-    rule.id = m_id->isModified() || !m_shown ? m_id->text().trimmed().toStdString() : rule.id;
-    rule.note = m_note->isModified() ? m_note->text().toStdString() : rule.note;
-    rule.domain = m_domain->currentText().trimmed().toStdString();
-    rule.conditions.clear();
-    bool valid = true;
-    for (ConditionRow* row : std::as_const(m_conditions)) {
-        valid &= row->check(m_session.look().theme);
-        if (Condition condition = row->condition(); !condition.patterns.empty())
-            rule.conditions.push_back(std::move(condition));
-    }
-    QString fault = rule.conditions.empty() && chosen ? tr("A rule needs a pattern.") : QString();
-    if (valid && !rule.conditions.empty()) {
+    QString fault;
+    const Rule rule = typedRule(fault);
+    if (chosen || fault.isEmpty()) {
         const QScopedValueRollback own(m_ownChange, true);
-        fault = m_store.tryStep(
+        const QString refusal = m_store.tryStep(
             {chosen ? tr("edit rule") : tr("add rule"),
              [&](RuleEdit& edit) { chosen ? edit.replaceRule(*chosen, rule) : edit.insertRule(*m_draftPlace, rule); },
              rule.id, m_editedField});
+        fault = refusal.isEmpty() ? fault : refusal;
     }
-    showFault(*m_fault, fault, m_session.look().theme);
     if (const auto stored = m_store.chosen()) {
         m_draftPlace.reset();
         m_shown = m_store.set().rules[*stored];
         if (!chosen || m_editedField == "id")
             m_matches->setRule(m_shown->id);
     }
+    if (!fault.isEmpty())
+        fault += m_shown ? tr(" For now, %1 is %2 where %3.")
+                               .arg(qs(m_shown->id), qs(m_shown->domain), qs(elideMiddle(m_shown->describe(), 160)))
+                         : tr(" The new rule is not in the set.");
+    showFault(*m_fault, fault, m_session.look().theme);
+    m_store.setUnapplied(fault);
 }
 
 } // namespace ringfire::ui

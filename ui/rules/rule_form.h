@@ -15,8 +15,8 @@ namespace ringfire::ui {
 class ConditionRow;
 class MatchList;
 
-/// The chosen rule, as fields. What is typed applies after a short pause if it makes a valid rule; if not,
-/// the fault shows in place and the rule stays as it last was.
+/// The chosen rule, as fields. What is typed applies after a short pause as far as it is valid; a fault shows
+/// in place, and that field stays as it last was.
 class RuleForm : public QScrollArea {
     Q_OBJECT
 public:
@@ -36,6 +36,8 @@ private:
     ConditionRow* addCondition(const Condition& condition);
     void tidyConditions();
     void onEdited(const QString& field);
+    /// A field that is not valid keeps its last value, and sets `fault`.
+    Rule typedRule(QString& fault);
     void apply();
 
     Session& m_session;

@@ -124,6 +124,8 @@ void RuleStore::enter(State state, std::shared_ptr<const RuleSet> previous)
 void RuleStore::choose(std::string id)
 {
     emit aboutToChange();
+    if (!m_unapplied.isEmpty() && id != m_state.chosen)
+        emit refused(tr("Not all that you typed was kept. %1").arg(std::exchange(m_unapplied, {})));
     if (set().find(id) || id.empty())
         m_state.chosen = std::move(id);
     m_mergeKey.clear();

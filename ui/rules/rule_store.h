@@ -40,6 +40,10 @@ public:
     /// The same rules under the name of the file they are now in.
     void rename(RuleSource source);
 
+    /// Why some of what has been typed is not part of the set; empty if all is.
+    [[nodiscard]] const QString& unapplied() const { return m_unapplied; }
+    void setUnapplied(const QString& reason) { m_unapplied = reason; }
+
     [[nodiscard]] std::optional<std::size_t> chosen() const { return set().find(m_state.chosen); }
     /// Also lights up the rule's frames. An empty id chooses none.
     void choose(std::string id);
@@ -68,6 +72,7 @@ private:
     State m_state;
     std::shared_ptr<const RuleSet> m_previous;
     QString m_mergeKey;
+    QString m_unapplied;
     QUndoStack m_history;
 };
 

@@ -29,7 +29,8 @@ RuleTable::RuleTable(Session& session, RuleStore& store, const RuleFindings& fin
     m_failing->setTextFormat(Qt::RichText);
     m_view->setObjectName("RuleRows");
     m_view->setModel(new RuleTableModel(session, store, findings, this));
-    setUpTable(*m_view, tr("Rules, in order"), {0, 14, 8, 9});
+    setUpTable(*m_view, tr("Rules, in order"), {0, 13, 7, 8});
+    m_view->setMinimumWidth(50 * fontMetrics().horizontalAdvance('0'));
     m_view->setTextElideMode(Qt::ElideRight);
     m_view->setDragDropMode(QAbstractItemView::DragDrop);
     m_view->setDefaultDropAction(Qt::MoveAction);

@@ -47,13 +47,13 @@ int RuleTableModel::columnCount(const QModelIndex& parent) const
     return parent.isValid() ? 0 : ColumnCount;
 }
 
-QIcon RuleTableModel::swatch(const Rule& rule) const
+QVariant RuleTableModel::ruleSwatch(const Rule& rule) const
 {
     const auto& scene = m_session.scene();
     const auto inScene = scene ? scene->rules().find(rule.id) : std::nullopt;
     if (inScene && m_session.look().mode == ColorMode::ByRule)
         return swatchIcon(Colors(*scene, m_session.look()).of(static_cast<RuleIndex>(*inScene)));
-    return swatchIcon(m_rules->colorOf(rule.domain, m_session.look().theme));
+    return {};
 }
 
 QString RuleTableModel::tip(std::size_t row) const
@@ -107,8 +107,9 @@ QVariant RuleTableModel::data(const QModelIndex& index, int role) const
         return qs(index.column() == Id ? rule.id : rule.domain);
     if (role == Qt::CheckStateRole && index.column() == Id)
         return rule.enabled ? Qt::Checked : Qt::Unchecked;
-    if (role == Qt::DecorationRole && index.column() == Domain)
-        return swatch(rule);
+    if (role == Qt::DecorationRole)
+        return index.column() == Id ? ruleSwatch(rule)
+                                    : swatchIcon(m_rules->colorOf(rule.domain, m_session.look().theme));
     if (role == Qt::ForegroundRole && !rule.enabled)
         return QApplication::palette().color(QPalette::PlaceholderText);
     if (role == Qt::FontRole && row >= m_rules->ownRules) {

@@ -31,7 +31,8 @@ private:
     void refresh();
     [[nodiscard]] QVariant weightData(const Rule& rule, int column, int role) const;
     [[nodiscard]] QString tip(std::size_t row) const;
-    [[nodiscard]] QIcon swatch(const Rule& rule) const;
+    /// Only while the graph is coloured by rule.
+    [[nodiscard]] QVariant ruleSwatch(const Rule& rule) const;
 
     Session& m_session;
     RuleStore& m_store;

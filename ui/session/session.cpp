@@ -70,11 +70,12 @@ void Session::setSearch(const std::string& text)
         rebuild();
 }
 
-void Session::select(std::optional<NodeId> box)
+void Session::select(std::optional<NodeId> box, std::optional<NodeId> stack)
 {
     if (!m_scene)
         return;
     m_selected = box;
+    m_selectedStack = stack;
     // While another capture is on its way, a stack of this one would mean nothing in it.
     if (m_scene->request.capture == m_request.capture)
         m_selectedPath = box ? std::optional(m_scene->flame->tree().stack(*box)) : std::nullopt;
@@ -140,6 +141,8 @@ void Session::rebuild()
 
 void Session::land(std::shared_ptr<const Scene> scene)
 {
+    if (!scene || !m_scene || scene->flame != m_scene->flame)
+        m_selectedStack.reset();
     m_scene = std::move(scene);
     m_zoomed = m_scene ? m_scene->flame->follow(m_zoomPath) : kRootNode;
     m_selected.reset();

@@ -42,7 +42,9 @@ public:
     // Both are boxes of the scene's flame graph. A new scene finds them again by their stacks.
     [[nodiscard]] std::optional<NodeId> selected() const { return m_selected; }
     [[nodiscard]] NodeId zoomed() const { return m_zoomed; }
-    void select(std::optional<NodeId> box);
+    /// `stack`, a node of the capture's tree, is the one of the box's stacks that is meant, if there is one.
+    void select(std::optional<NodeId> box, std::optional<NodeId> stack = {});
+    [[nodiscard]] std::optional<NodeId> selectedStack() const { return m_selectedStack; }
     void zoomTo(NodeId box);
 
     [[nodiscard]] bool canGoBack() const { return !m_past.empty(); }
@@ -80,6 +82,7 @@ private:
     std::optional<std::vector<FrameId>> m_selectedPath;
     std::vector<FrameId> m_zoomPath;
     std::optional<NodeId> m_selected;
+    std::optional<NodeId> m_selectedStack;
     NodeId m_zoomed = kRootNode;
     std::vector<Stop> m_past;
     std::vector<Stop> m_future;

@@ -80,6 +80,8 @@ void MainWindow::buildViews()
     m_flame->setObjectName("flame");
     m_tabs = new QTabWidget;
     m_tabs->setDocumentMode(true);
+    // Otherwise the widest tab, even while hidden, would set the least size of the window.
+    m_tabs->setMinimumSize(50 * fontMetrics().horizontalAdvance('0'), 18 * fontMetrics().height());
 
     auto* job = new JobStore(m_session, m_tabs);
     connect(job, &JobStore::viewWanted, this, &MainWindow::showView);
