@@ -72,6 +72,8 @@ void measureRow(const Job& job, CollectiveRow& row)
             addKnown(row.transfer, transfers.emplace_back(*call.duration - *wait));
         }
     }
+    row.timedCalls = durations.size();
+    row.splitCalls = transfers.size();
     row.duration = timeSpreadOf(std::move(durations));
     if (!transfers.empty())
         row.medianTransfer = medianOf(std::move(transfers));
@@ -148,6 +150,9 @@ std::vector<std::string> adviceOnCollectives(const std::vector<CollectiveRow>& r
            [&](const CollectiveRow& row) { return !row.bytes && isBareKernel(row); });
     advise("The size", "profile with record_shapes=True", [&](const CollectiveRow& row) {
         return !row.bytes && !row.elementsIn && !row.elementsOut && !isBareKernel(row);
+    });
+    advise("The size", "the trace gives their elements, but no dtype", [&](const CollectiveRow& row) {
+        return !row.bytes && (row.elementsIn || row.elementsOut) && row.dtype.empty() && !isBareKernel(row);
     });
     advise("The group size", "open the traces of all ranks, or record NCCL with a newer PyTorch",
            [&](const CollectiveRow& row) {

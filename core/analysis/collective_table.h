@@ -24,6 +24,8 @@ struct CollectiveRow {
     std::optional<Nanos> medianTransfer, medianLaunchDelay;
     /// In GB/s, from the median transfer or, where that is unknown, the median duration.
     std::optional<double> algorithmBandwidth, busBandwidth;
+    /// The calls that `time` covers, and those that `transfer` and `wait` do.
+    std::size_t timedCalls = 0, splitCalls = 0;
 };
 
 /// The calls that pass a filter's rank and step.

@@ -50,8 +50,9 @@ Nanos blockingTime(const GpuStretch& stretch, const std::vector<TimeRange>& sync
 
 GpuBreakdown& GpuBreakdown::operator+=(const GpuBreakdown& other)
 {
-    for (const auto part : {&GpuBreakdown::compute, &GpuBreakdown::overlapped, &GpuBreakdown::blocking,
-                            &GpuBreakdown::unqueued, &GpuBreakdown::copies, &GpuBreakdown::idle})
+    for (const auto part :
+         {&GpuBreakdown::compute, &GpuBreakdown::overlapped, &GpuBreakdown::blocking, &GpuBreakdown::unqueued,
+          &GpuBreakdown::copies, &GpuBreakdown::idle, &GpuBreakdown::stalled})
         this->*part += other.*part;
     return *this;
 }
@@ -77,6 +78,9 @@ RankBreakdown breakDown(const Capture& capture, const Rank& rank, const Progress
                                     &GpuBreakdown::copies, &GpuBreakdown::idle}; // by GpuState
         gpu.*kParts[toIndex(stretch.state)] += length - blocking;
         gpu.blocking += blocking;
+        if (stretch.state == GpuState::Idle
+            && rank.streams[stretch.stream].launchTimes[stretch.row] < stretch.range.start)
+            gpu.stalled += length;
     });
 
     std::map<std::optional<std::int64_t>, std::vector<Nanos>> delays;

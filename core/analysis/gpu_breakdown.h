@@ -13,10 +13,11 @@ struct GpuBreakdown {
     Nanos unqueued = 0; ///< exposed communication, over a GPU that had nothing else to run
     Nanos copies = 0;
     Nanos idle = 0;
+    Nanos stalled = 0; ///< the part of `idle` in gaps whose next work had been launched before they began
 
     [[nodiscard]] Nanos exposed() const { return blocking + unqueued; }
     /// The time in which the GPU lacked work.
-    [[nodiscard]] Nanos starved() const { return idle + unqueued; }
+    [[nodiscard]] Nanos starved() const { return idle - stalled + unqueued; }
     [[nodiscard]] Nanos total() const { return compute + overlapped + exposed() + copies + idle; }
     GpuBreakdown& operator+=(const GpuBreakdown& other);
 };

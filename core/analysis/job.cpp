@@ -26,7 +26,8 @@ Job analyseJob(std::shared_ptr<const Capture> capture, const Progress& progress)
     if (job.pacingRank) {
         const GpuBreakdown& gpu = job.breakdowns[*job.pacingRank].whole.gpu;
         const std::array parts{gpu.starved(), gpu.compute + gpu.overlapped, gpu.blocking, gpu.copies}; // by Bottleneck
-        job.bottleneck = toId<Bottleneck>(std::ranges::max_element(parts) - parts.begin());
+        if (gpu.stalled <= std::ranges::max(parts))
+            job.bottleneck = toId<Bottleneck>(std::ranges::max_element(parts) - parts.begin());
     }
     job.findings = findingsOf(job);
     return job;

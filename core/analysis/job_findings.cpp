@@ -34,7 +34,7 @@ void addFaults(const Job& job, std::vector<Finding>& findings)
 
 void addBottleneck(const Job& job, std::vector<Finding>& findings)
 {
-    if (!job.bottleneck)
+    if (!job.pacingRank)
         return;
     const StepBreakdown& whole = job.breakdowns[*job.pacingRank].whole;
     const GpuBreakdown& gpu = whole.gpu;
@@ -43,6 +43,15 @@ void addBottleneck(const Job& job, std::vector<Finding>& findings)
         ? fmt::format("On {}, which waits least for the others, the GPU", job.capture->ranks[*job.pacingRank].label())
         : "The GPU";
     Finding finding{"bottleneck", {}, {}, Metric::GpuTime, job.pacingRank};
+    if (!job.bottleneck) {
+        findings.push_back(
+            {"stalled", "The GPU seems idle while launched work waits.",
+             fmt::format("{} runs nothing recorded for {} of the time although its next work has been launched. The "
+                         "trace may lack the kernels of a CUDA graph, or the GPU may be shared.",
+                         subject, share(gpu.stalled)),
+             Metric::GpuIdle, job.pacingRank});
+        return;
+    }
     switch (*job.bottleneck) {
     case Bottleneck::Cpu:
         finding.headline = "The job is bound by the CPU.";
@@ -130,10 +139,12 @@ void addWait(const Job& job, std::vector<Finding>& findings)
 {
     Nanos time = 0;
     Nanos wait = 0;
+    Nanos inherited = 0;
     for (const Match& match : job.matching.matches) {
         for (const CallId id : match.calls) {
             const std::optional<Nanos> own = job.matching.waitOf(*job.capture, id);
             wait += own.value_or(0);
+            inherited += match.inherited ? own.value_or(0) : 0;
             time += own ? *own + *match.transfer : 0;
         }
     }
@@ -141,8 +152,13 @@ void addWait(const Job& job, std::vector<Finding>& findings)
         return;
     findings.push_back(
         {"wait", fmt::format("{} of the time in collectives is waiting for other ranks.", formatShare(wait, time)),
-         fmt::format("Transfer takes {} of {}.{}", inTime(time - wait), inTime(time),
-                     job.skew.stragglers.empty() ? " No rank is late often enough to be named." : "")});
+         fmt::format(
+             "Transfer takes {} of {}.{}", inTime(time - wait), inTime(time),
+             inherited > wait / 2
+                 ? " Most of the wait is in the first collective, whose skew may date from before the capture."
+                 : job.skew.stragglers.empty()
+                 ? " In the collectives that could be split, no rank is later than the median often enough to be named."
+                 : "")});
 }
 
 void addExposure(const Job& job, std::vector<Finding>& findings)
@@ -159,6 +175,44 @@ void addExposure(const Job& job, std::vector<Finding>& findings)
          fmt::format("Of those {}, {} hold other work up, and {} run over a GPU with nothing queued anyway.",
                      inTime(gpu.exposed()), inTime(gpu.blocking), inTime(gpu.unqueued)),
          Metric::ExposedComm});
+}
+
+/// A rank that cannot be set beside the others may be the very one that they wait for.
+void addUnjudgedRanks(const Job& job, std::vector<Finding>& findings)
+{
+    const Capture& capture = *job.capture;
+    std::vector<std::uint32_t> unmatched;
+    std::vector<std::uint32_t> untimed;
+    for (std::uint32_t rank = 0; capture.ranks.size() > 1 && rank < capture.ranks.size(); ++rank) {
+        bool joins = false;
+        bool matches = false;
+        bool lacksTime = false;
+        for (CallId id{rank, 0}; id.index < capture.ranks[rank].collectives.calls.size(); ++id.index) {
+            const Collective& call = callOf(capture, id);
+            const Match* match = job.matching.matchOf(id);
+            joins |= call.call && call.kind != CollectiveKind::SendRecv && call.groupSize != 1;
+            matches |= match != nullptr;
+            lacksTime |= match && !call.duration && std::ranges::any_of(match->calls, [&](CallId peer) {
+                             return callOf(capture, peer).duration.has_value();
+                         });
+        }
+        if (joins && !matches)
+            unmatched.push_back(rank);
+        if (lacksTime)
+            untimed.push_back(rank);
+    }
+    if (!unmatched.empty())
+        findings.push_back(
+            {"unmatched-ranks",
+             fmt::format("No collective of {} was found on another rank.", describeRanks(capture, unmatched)),
+             "The traces may cover different steps, or lack GPU events.  The slowest rank may be among these, and then "
+             "some wait counts as "
+             "transfer."});
+    if (!untimed.empty())
+        findings.push_back({"untimed-ranks",
+                            fmt::format("Some collectives have no time on {}.", describeRanks(capture, untimed)),
+                            "The trace may be cut short, or lack its GPU events. Those collectives are not split into "
+                            "wait and transfer, and no straggler can show in them."});
 }
 
 void addMissingRanks(const Job& job, std::vector<Finding>& findings)
@@ -180,7 +234,7 @@ void addMissingRanks(const Job& job, std::vector<Finding>& findings)
 std::vector<Finding> findingsOf(const Job& job)
 {
     std::vector<Finding> findings;
-    for (const auto add : {addFaults, addBottleneck, addSkew, addWait, addExposure, addMissingRanks})
+    for (const auto add : {addFaults, addUnjudgedRanks, addBottleneck, addSkew, addWait, addExposure, addMissingRanks})
         add(job, findings);
     return findings;
 }

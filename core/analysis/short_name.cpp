@@ -46,7 +46,7 @@ std::string_view templateArguments(std::string_view text)
 /// Whether a word in a template's arguments is one that many kernels share.
 bool isCommonplace(std::string_view word)
 {
-    constexpr std::array<std::string_view, 38> kWords{"Array",
+    constexpr std::array<std::string_view, 39> kWords{"Array",
                                                       "array",
                                                       "BFloat16",
                                                       "Half",

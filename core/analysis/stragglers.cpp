@@ -47,6 +47,7 @@ public:
         }
         m_skew.stepTime = medianOf(std::move(stepTimes));
         m_skew.ranks.resize(m_capture.ranks.size());
+        measureLateness();
         for (const Match& match : m_matching.matches) {
             for (const CallId call : match.calls)
                 (match.inherited ? m_skew.ranks[call.rank].inherited : m_skew.ranks[call.rank].later) +=
@@ -68,10 +69,41 @@ private:
     [[nodiscard]] const Collective& at(CallId id) const { return callOf(m_capture, id); }
     [[nodiscard]] bool isMoreThanNoise(Nanos time) const { return time > m_skew.stepTime / 100 * kStragglerPercent; }
 
-    [[nodiscard]] Nanos latenessOf(CallId id) const
+    [[nodiscard]] Nanos latenessOf(CallId id) const { return m_lateness[id.rank][id.index]; }
+
+    /// In a mesh, a rank that waited in one group comes late to the next through no fault of its own, and one
+    /// delay shows in every group. So what a rank carries in from other groups, since it last met these
+    /// peers, is taken off: the wait that they were spared, and lateness that has been counted.
+    void measureLateness()
     {
-        const Match* match = m_matching.matchOf(id);
-        return match && match->transfer ? match->median - *at(id).duration : 0;
+        struct Carried {
+            Nanos waited = 0;
+            Nanos counted = 0;
+        };
+        for (const std::vector<std::uint32_t>& calls : m_matching.matchIndices)
+            m_lateness.emplace_back(calls.size());
+        std::vector<Carried> soFar(m_capture.ranks.size());
+        std::map<std::vector<std::uint32_t>, std::vector<Carried>> whenLastMet;
+        for (const Match& match : m_matching.matches) {
+            if (!match.transfer)
+                continue;
+            std::vector<std::uint32_t> members(match.calls.size());
+            std::ranges::transform(match.calls, members.begin(), &CallId::rank);
+            std::vector<Carried>& before = whenLastMet.try_emplace(members, members.size()).first->second;
+            std::vector<Nanos> waits(members.size());
+            for (std::size_t i = 0; i < members.size(); ++i)
+                waits[i] = soFar[members[i]].waited - before[i].waited;
+            const Nanos usualWait = medianOf(waits);
+            for (std::size_t i = 0; i < members.size(); ++i) {
+                Carried& own = soFar[members[i]];
+                const Nanos duration = *at(match.calls[i]).duration;
+                const Nanos carried = std::max<Nanos>(waits[i] - usualWait, 0) + own.counted - before[i].counted;
+                const Nanos late = match.median - duration;
+                const Nanos lateness = m_lateness[members[i]][match.calls[i].index] =
+                    late > 0 ? std::max<Nanos>(late - carried, 0) : late;
+                before[i] = own = {own.waited + duration - *match.transfer, own.counted + std::max<Nanos>(lateness, 0)};
+            }
+        }
     }
 
     /// By its own clock a rank that began late reaches the collective as soon as the others do. One that is
@@ -220,6 +252,7 @@ private:
     const Matching& m_matching;
     const Progress& m_progress;
     std::vector<Nanos> m_beginnings;
+    std::vector<std::vector<Nanos>> m_lateness; ///< by rank and row
     Skew m_skew;
 };
 

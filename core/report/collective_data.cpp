@@ -83,6 +83,8 @@ Json rowRecord(const CollectiveRow& row)
                    {"time_ns", row.time},
                    {"transfer_ns", row.transfer},
                    {"wait_ns", row.wait},
+                   {"timed_count", row.timedCalls},
+                   {"split_count", row.splitCalls},
                    {"median_ns", figureOf(row.duration, &TimeSpread::median)},
                    {"p95_ns", figureOf(row.duration, &TimeSpread::p95)},
                    {"median_transfer_ns", row.medianTransfer},
@@ -125,7 +127,9 @@ Json callRecord(std::optional<int> rank, const Collective& call, std::string_vie
                    {"called_ns", call.called},
                    {"launch_delay_ns", call.launchDelay},
                    {"time_ns", call.duration},
-                   {"wait_ns", wait}});
+                   {"wait_ns", wait},
+                   {"group_inferred", call.groupInferred},
+                   {"bytes_inferred", call.bytesInferred}});
 }
 
 Json stragglerRecord(const Job& job, const Straggler& straggler)

@@ -38,7 +38,8 @@ std::string rowsText(const CollectiveReport& report, std::size_t mostRows)
         const CollectiveRow& row = report.rows[i];
         table.add({elideMiddle(row.op, 60), shownBackend(row), elideMiddle(shownGroup(row), 24), shownGroupSize(row),
                    orUnknown(row.dtype), shownBytes(row.bytes, row.bytesInferred), formatCount(std::ssize(row.calls)),
-                   shownTime(row.time), shownTime(row.wait), row.duration ? shownTime(row.duration->median) : "?",
+                   shownSum(row.time, row.timedCalls, row), shownSum(row.wait, row.splitCalls, row),
+                   row.duration ? shownTime(row.duration->median) : "?",
                    row.duration ? shownTime(row.duration->p95) : "?", shownBandwidth(row.algorithmBandwidth),
                    shownBandwidth(row.busBandwidth), shownImbalance(row)});
     }
@@ -136,6 +137,8 @@ std::string CollectiveReport::text(std::size_t mostRows) const
         fmt::format("{}: {} on {}{}\n", capture.name, formatCount(calls.size(), "collective"),
                     filter.rank ? capture.ranks[*filter.rank].label() : formatCount(capture.ranks.size(), "rank"),
                     filter.step ? fmt::format(", step {}", *filter.step) : "");
+    if ((filter.rank || filter.step) && !job->findings.empty())
+        out += "The findings are of all ranks and steps.\n";
     for (const Finding& finding : job->findings)
         out += fmt::format("\n{}\n  {}\n", printable(finding.headline), printable(finding.detail));
     if (!calls.empty())
@@ -152,6 +155,11 @@ std::string CollectiveReport::text(std::size_t mostRows) const
 std::string shownTime(std::optional<Nanos> time)
 {
     return time ? formatWeight(*time, Unit::Time) : "?";
+}
+
+std::string shownSum(std::optional<Nanos> time, std::size_t covered, const CollectiveRow& row)
+{
+    return (time && covered < row.calls.size() ? "≥ " : "") + shownTime(time);
 }
 
 std::string shownBytes(std::optional<Bytes> bytes, bool inferred)

@@ -32,6 +32,8 @@ constexpr std::string_view kNoCollectives =
 
 // As tables show them: what is unknown is a question mark, and what is inferred has a tilde.
 std::string shownTime(std::optional<Nanos> time);
+/// A sum that covers only some of a row's calls is marked as a lower bound.
+std::string shownSum(std::optional<Nanos> time, std::size_t covered, const CollectiveRow& row);
 std::string shownBytes(std::optional<Bytes> bytes, bool inferred = false);
 std::string shownBandwidth(std::optional<double> gigabytes);
 std::string shownGroup(const CollectiveRow& row);

@@ -62,6 +62,45 @@ private slots:
         QCOMPARE(callsIn(trace), "c10d_functional.all_reduce all_reduce float32 32 5000\n"s);
     }
 
+    void inAMeshTheSlowRanksPartnersAreNotBlamed()
+    {
+        // Three rows of three ranks. Rank 4 is 300 µs slow, and its row passes that on to every column.
+        const Job job = jobOf(9, [](SyntheticTrace& trace, int rank) {
+            const int own = rank == 4 ? 300 : 0;
+            const int row = rank / 3 == 1 ? 300 : 0;
+            const auto group = [](const std::string& name) { return "'Process Group Name':'" + name + "'"; };
+            for (int start = 0; start < 4000; start += 1000) {
+                trace.annotation(fmt::format("ProfilerStep#{}", start / 1000), start, 1000);
+                trace.collective("allreduce", start + 100 + own, 10 + row - own, 256,
+                                 group(fmt::format("row{}", rank / 3)));
+                trace.collective("allreduce", start + 200 + row, 310 - row, 256,
+                                 group(fmt::format("column{}", rank % 3)));
+            }
+        });
+        QCOMPARE(job.skew.stragglers.size(), std::size_t{1});
+        QCOMPARE(job.skew.stragglers[0].rank, 4U);
+        QCOMPARE(job.skew.stragglers[0].lateness, 3 * 300'000);
+    }
+
+    void aGapBehindLaunchedWorkIsNotTheCpusFault()
+    {
+        SyntheticTrace trace;
+        trace.kernel("a", 0, 10, 10);
+        trace.kernel("b", 5, 900, 10);
+        const Job job = analyseJob(trace.load(), Progress());
+        QVERIFY(!job.bottleneck);
+        QCOMPARE(std::string(job.findings.at(0).kind), "stalled"s);
+    }
+
+    void aRankOfOtherStepsIsSaidToMatchNobody()
+    {
+        const Job job = jobOf(3, [](SyntheticTrace& trace, int rank) {
+            trace.annotation(rank == 2 ? "ProfilerStep#9" : "ProfilerStep#1", 0, 1000);
+            trace.collective("allreduce", 100, 10, 256);
+        });
+        QCOMPARE(job.findings.at(0).headline, "No collective of rank 2 was found on another rank."s);
+    }
+
     void anOldTraceHasOnlyAnnotations()
     {
         SyntheticTrace trace;

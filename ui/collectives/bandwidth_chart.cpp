@@ -25,10 +25,8 @@ BandwidthChart::BandwidthChart(QWidget* parent)
     chart()->layout()->setContentsMargins(0, 0, 0, 0);
     chart()->setMargins({0, 4, 8, 0});
     chart()->setBackgroundRoundness(0);
-    chart()->legend()->setAlignment(Qt::AlignTop);
-    chart()->legend()->setFont(font());
-    chart()->legend()->setMarkerShape(QLegend::MarkerShapeFromSeries);
-    chart()->legend()->layout()->setContentsMargins(0, 0, 0, 0);
+    // Its own legend cuts names short instead of wrapping, so the caption stands in for it.
+    chart()->legend()->hide();
 }
 
 QString BandwidthChart::showRows(const std::vector<CollectiveRow>& rows, Theme theme)
@@ -43,7 +41,6 @@ QString BandwidthChart::showRows(const std::vector<CollectiveRow>& rows, Theme t
     m_points.clear();
     chart()->setBackgroundBrush(QColor(canvasColor(theme)));
     const QColor ink(labelColor(canvasColor(theme)));
-    chart()->legend()->setLabelColor(ink);
 
     const auto countKnown = [&](auto speed) {
         return std::ranges::count_if(rows, [&](const CollectiveRow& row) { return (row.*speed).has_value(); });
@@ -64,7 +61,7 @@ QString BandwidthChart::showRows(const std::vector<CollectiveRow>& rows, Theme t
     m_mark->setBrush(QColor(0, 0, 0, 0));
     m_mark->setPen(QPen(ink, 2));
     chart()->addSeries(m_mark);
-    chart()->legend()->markers(m_mark)[0]->setVisible(false);
+    QString legend;
     for (const auto& [kind, points] : kinds) {
         auto* series = new QScatterSeries;
         series->setName(qs(collectiveName(kind)));
@@ -73,6 +70,7 @@ QString BandwidthChart::showRows(const std::vector<CollectiveRow>& rows, Theme t
         series->setColor(QColor(seriesColor(toIndex(kind))));
         series->setBorderColor(blend(ink, QColor(canvasColor(theme)), 0.4F));
         series->replace(points);
+        legend += " &nbsp;" + htmlSwatch(seriesColor(toIndex(kind))) + "&nbsp;" + series->name();
         chart()->addSeries(series);
         connect(series, &QScatterSeries::clicked, this, [this](const QPointF& point) {
             const auto distance = [&](const auto& entry) { return (entry.second - point).manhattanLength(); };
@@ -88,7 +86,7 @@ QString BandwidthChart::showRows(const std::vector<CollectiveRow>& rows, Theme t
     addAxes(theme);
     const QString caption = onBus ? tr("Bus bandwidth in GB/s, by size") : tr("Algorithm bandwidth in GB/s, by size");
     const std::size_t left = rows.size() - m_points.size();
-    return left == 0 ? caption : tr("%1 (%2 left out)").arg(caption, qs(formatCount(left, "row")));
+    return (left == 0 ? caption : tr("%1 (%2 left out)").arg(caption, qs(formatCount(left, "row")))) + legend;
 }
 
 void BandwidthChart::addAxes(Theme theme)

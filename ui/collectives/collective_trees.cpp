@@ -132,7 +132,8 @@ void fillSkewTree(LinkTree& tree, const Job& job, JobStore& store)
         const CollectiveFault& fault = job.matching.faults[i];
         QTreeWidgetItem* top = tree.addRow(nullptr, {"The ranks disagree at " + fault.place()});
         embolden(*top);
-        tree.addRow(top, {fault.what});
+        top->setFirstColumnSpanned(true);
+        tree.addRow(top, {fault.what})->setFirstColumnSpanned(true);
     }
     for (const Straggler& straggler : job.skew.stragglers)
         addStraggler(tree, job, straggler, store);

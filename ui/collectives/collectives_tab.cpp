@@ -222,10 +222,13 @@ void CollectivesTab::showReport(std::shared_ptr<const CollectiveReport> report, 
     }
     const Job& job = *m_report->job;
     QStringList headlines{qs(formatCount(m_report->calls.size(), "collective")) + '.'};
+    if ((m_report->filter.rank || m_report->filter.step) && !job.findings.empty())
+        headlines << tr("Over all ranks and steps:");
     for (const Finding& finding : job.findings)
         headlines << qs(finding.headline);
     showText(*m_verdict, headlines.join(' '));
     showText(*m_advice, qs(join(m_report->advice, "\n")));
+    m_chartCaption->setTextFormat(Qt::RichText);
     showText(*m_chartCaption, m_chart->showRows(m_report->rows, m_choices.theme));
     fillCountTree(*m_counts, *m_report, m_store);
     fillSkewTree(*m_skew, job, m_store);

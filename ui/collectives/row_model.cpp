@@ -23,8 +23,8 @@ CollectiveCell collectiveCell(const CollectiveRow& row, CollectiveRowModel::Colu
     case Size: return {shownBytes(row.bytes, row.bytesInferred), row.bytes.value_or(-1)};
     case Type: return {row.dtype.empty() ? "?" : printable(row.dtype)};
     case Calls: return {formatCount(std::ssize(row.calls)), row.calls.size()};
-    case Time: return time(row.time);
-    case Wait: return time(row.wait);
+    case Time: return {shownSum(row.time, row.timedCalls, row), row.time.value_or(-1)};
+    case Wait: return {shownSum(row.wait, row.splitCalls, row), row.wait.value_or(-1)};
     case Median: return time(row.duration ? std::optional(row.duration->median) : std::nullopt);
     case P95: return time(row.duration ? std::optional(row.duration->p95) : std::nullopt);
     case Algorithm: return speed(row.algorithmBandwidth);

@@ -93,7 +93,7 @@ void WaitMap::paintEvent(QPaintEvent*)
         if (m_job) {
             painter.drawText(
                 rect().marginsRemoved({12, 12, 12, 12}), Qt::AlignCenter | Qt::TextWordWrap,
-                m_grid.ranks > 1
+                m_grid.ranks > 1 || m_job->capture->worldSize == 1
                     ? tr("No collective here is one that several ranks must all enter, and are seen to.")
                     : tr("One rank's trace cannot tell wait from transfer. Open the traces of all ranks together."));
         }
@@ -140,12 +140,17 @@ void WaitMap::paintLabels(QPainter& painter) const
 {
     const QRect all = area();
     const int line = fontMetrics().height();
-    int free = INT_MIN;
-    for (std::uint32_t rank = 0; rank < m_grid.ranks; ++rank) {
+    // Where there is no room for all, stragglers are named first.
+    std::vector<std::uint32_t> order;
+    std::ranges::transform(m_job->skew.stragglers, std::back_inserter(order), &Straggler::rank);
+    for (std::uint32_t rank = 0; rank < m_grid.ranks; ++rank)
+        order.push_back(rank);
+    QRegion taken;
+    for (const std::uint32_t rank : order) {
         const QRect label(0, rectOf(rank, 0).center().y() - line / 2, all.left() - 6, line);
-        if (label.top() < free)
+        if (taken.intersects(label))
             continue;
-        free = label.bottom() - 2;
+        taken += label.adjusted(0, 3, 0, -3);
         QFont face = font();
         face.setBold(std::ranges::count(m_job->skew.stragglers, rank, &Straggler::rank) > 0);
         painter.setFont(face);
