@@ -205,7 +205,7 @@ void addUnjudgedRanks(const Job& job, std::vector<Finding>& findings)
         findings.push_back(
             {"unmatched-ranks",
              fmt::format("No collective of {} was found on another rank.", describeRanks(capture, unmatched)),
-             "The traces may cover different steps, or lack GPU events.  The slowest rank may be among these, and then "
+             "The traces may cover different steps, or lack GPU events. The slowest rank may be among these, and then "
              "some wait counts as "
              "transfer."});
     if (!untimed.empty())
