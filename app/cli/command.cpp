@@ -107,10 +107,23 @@ void CaptureOptions::addMetricTo(CLI::App& command)
 
 SceneRequest CaptureOptions::open() const
 {
+    auto set = openRules(rules).set;
+    SceneRequest request = select(load());
+    request.rules = std::move(set);
+    return request;
+}
+
+std::shared_ptr<const Capture> CaptureOptions::load() const
+{
+    auto loaded = chooseCapture(loadAll(paths), capture);
+    printProblems(*loaded);
+    return loaded;
+}
+
+SceneRequest CaptureOptions::select(std::shared_ptr<const Capture> loaded) const
+{
     SceneRequest request;
-    request.rules = openRules(rules).set;
-    request.capture = chooseCapture(loadAll(paths), capture);
-    printProblems(*request.capture);
+    request.capture = std::move(loaded);
     if (rank)
         request.filter.rank = chooseRank(*request.capture, *rank);
     request.filter.track = thread;

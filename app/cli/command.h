@@ -19,6 +19,7 @@ void addExplain(CLI::App& app);
 void addFlame(CLI::App& app);
 void addCollectives(CLI::App& app);
 void addMemory(CLI::App& app);
+void addDiff(CLI::App& app);
 void addRules(CLI::App& app);
 
 struct OutputForm {
@@ -56,6 +57,10 @@ struct CaptureOptions {
     /// --metric, --step, --thread and the MemoryOptions.
     void addMetricTo(CLI::App& command);
     /// Loads the paths, and prints their problems.
+    [[nodiscard]] std::shared_ptr<const Capture> load() const;
+    /// A request for the metric and the part of a capture that the options choose. It has no rules.
+    [[nodiscard]] SceneRequest select(std::shared_ptr<const Capture> loaded) const;
+    /// Both of those, with the rules.
     [[nodiscard]] SceneRequest open() const;
 };
 

@@ -15,6 +15,7 @@ int run(int argc, char** argv)
     addFlame(app);
     addCollectives(app);
     addMemory(app);
+    addDiff(app);
     addRules(app);
     app.footer("Exit status: 0 done, 1 refused or failed, 2 wrong usage, 3 a check did not hold.\n\n"
                "Example:\n  ringfire-cli summary traces/");

@@ -1,0 +1,116 @@
+#include "app/cli/command.h"
+#include "core/base/text.h"
+#include "core/report/diff_report.h"
+
+namespace ringfire::cli {
+namespace {
+
+struct DiffOptions : OutputForm {
+    CaptureOptions both;
+    Sides<CaptureOptions> sides;
+    std::optional<std::string> domain;
+    std::optional<std::size_t> top;
+    bool markdown = false;
+    bool wholeTotals = false;
+    bool perRank = false;
+};
+
+void addDiffSideOptions(CLI::App& command, const std::string& prefix, const std::string& whose, CaptureOptions& side)
+{
+    command.add_option(prefix + "rank", side.rank, "One rank of " + whose)->type_name("N");
+    command.add_option(prefix + "step", side.step, "One profiler step of " + whose)->type_name("N");
+    command
+        .add_option(prefix + "capture", side.capture,
+                    "Which capture, from 1, if the path of " + whose + " holds several")
+        ->type_name("N");
+}
+
+/// A side's own choices come before those made for both.
+CaptureOptions withSharedChoices(const CaptureOptions& side, CaptureOptions options)
+{
+    options.paths = side.paths;
+    options.rank = side.rank ? side.rank : options.rank;
+    options.step = side.step ? side.step : options.step;
+    options.capture = side.capture ? side.capture : options.capture;
+    return options;
+}
+
+DiffRequest openDiff(const DiffOptions& options)
+{
+    CaptureOptions base = withSharedChoices(options.sides.base, options.both);
+    CaptureOptions candidate = withSharedChoices(options.sides.candidate, options.both);
+    if (candidate.paths.empty()) {
+        if (base.rank == candidate.rank && base.step == candidate.step && base.capture == candidate.capture)
+            throw CLI::ValidationError(
+                "give a CANDIDATE, or two parts of BASE, as with --base-rank 0 --candidate-rank 1");
+        candidate.paths = base.paths;
+    }
+    DiffRequest request;
+    request.rules = openRules(options.both.rules).set;
+    request.domain = options.domain;
+    request.wholeTotals = options.wholeTotals;
+    request.perRank = options.perRank;
+    if (options.domain && std::ranges::count(request.rules->domainNames(), *options.domain) == 0)
+        throw Error("the rules have no such domain. They have " + join(request.rules->domainNames(), ", "));
+
+    const auto first = base.load();
+    const auto second = candidate.paths == base.paths && candidate.capture == base.capture ? first : candidate.load();
+    const auto select = [&] {
+        const SceneRequest chosen = base.select(first);
+        request.sides = {{first, chosen.filter}, {second, candidate.select(second).filter}};
+        request.metric = chosen.metric;
+    };
+    select();
+    if (base.metric.empty() && base.memory.device.empty() && base.memory.at.empty()) {
+        base.metric = candidate.metric = infoOf(chooseSharedMetric(request.sides, {})).name;
+        select();
+    }
+    return request;
+}
+
+} // namespace
+
+void addDiff(CLI::App& app)
+{
+    const auto options = std::make_shared<DiffOptions>();
+    CLI::App* command = app.add_subcommand("diff", "What changed between two captures, or two ranks or steps of one");
+    command->footer("Examples:\n  ringfire-cli diff before/ after/\n"
+                    "  ringfire-cli diff traces/ --base-rank 0 --candidate-rank 3 --metric cpu-time");
+    const auto pathOf = [](CaptureOptions& side) { return [&side](const std::string& path) { side.paths = {path}; }; };
+    command->add_option_function<std::string>("BASE", pathOf(options->sides.base), "A file, or a folder of ranks")
+        ->required()
+        ->type_name("");
+    command
+        ->add_option_function<std::string>("CANDIDATE", pathOf(options->sides.candidate), "Another; BASE unless given")
+        ->type_name("");
+    addRulesOption(*command, options->both.rules);
+    options->both.addMetricTo(*command);
+    command->get_option("--metric")->description("What to weigh; the default is the first that both sides have");
+    command->add_option("--rank", options->both.rank, "One rank of each side, instead of the sum of all")
+        ->type_name("N");
+    command->add_option("--capture", options->both.capture, "Which capture, from 1, if the paths hold several")
+        ->type_name("N");
+    addDiffSideOptions(*command, "--base-", "the baseline", options->sides.base);
+    addDiffSideOptions(*command, "--candidate-", "the candidate", options->sides.candidate);
+    command->add_flag("--totals", options->wholeTotals, "Do not divide by the number of steps where it differs");
+    command->add_flag("--per-rank", options->perRank, "The mean of each side's ranks, instead of their sum");
+    command->add_option("--domain", options->domain, "List only the frames of one domain")->type_name("NAME");
+    command->add_option("--top", options->top, "How many frames to list; 20 unless given, and all with --csv")
+        ->type_name("N");
+    options->addTo(*command);
+    command->add_flag("--markdown", options->markdown, "Print Markdown tables")->excludes("--json")->excludes("--csv");
+    command->callback([options] {
+        const Diff diff = buildDiff(openDiff(*options), Progress());
+        const auto write = options->json ? diffJson
+            : options->csv               ? diffCsv
+            : options->markdown          ? diffMarkdown
+                                         : diffText;
+        if (options->csv) {
+            for (const std::string& note : diff.notes)
+                warn(note);
+        }
+        print(write(diff, options->top.value_or(options->csv ? SIZE_MAX : 20)));
+    });
+}
+
+} // namespace ringfire::cli
