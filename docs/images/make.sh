@@ -12,4 +12,5 @@ picture window tests/data/gpu/fsdp2 --select chunk_cat
 picture collectives tests/data/gpu/fsdp2 --view collectives
 picture rules --example --rule ddp-comm-hook-file
 picture memory tests/data/gpu/leak-oom-snapshot --view memory
+picture diff tests/data/gpu/ddp-hook tests/data/gpu/fsdp2 --view diff
 picture benchmark tests/data/runs/h100-two-ranks.json

@@ -6,6 +6,7 @@
 #include "ui/common/banner.h"
 #include "ui/common/strings.h"
 #include "ui/common/theme.h"
+#include "ui/diff/diff_tab.h"
 #include "ui/flame/flame_view.h"
 #include "ui/memory/memory_tab.h"
 #include "ui/overview/overview.h"
@@ -98,6 +99,11 @@ void MainWindow::buildViews()
     memory->setObjectName("memory");
     connect(memory, &MemoryTab::flameWanted, this, [this] { showView("flame"); });
     m_tabs->addTab(memory, tr("Memory"));
+    auto* diff = new DiffTab(m_session, m_captures);
+    diff->setObjectName("diff");
+    connect(diff, &DiffTab::exported, m_flame, &FlameView::exported);
+    connect(diff, &DiffTab::failed, this, &MainWindow::complain);
+    m_tabs->addTab(diff, tr("Diff"));
     m_tabs->setCurrentWidget(m_flame);
     addBenchmarkTab();
     m_pages = new QStackedWidget;
@@ -116,7 +122,7 @@ void MainWindow::buildViews()
 
 QStringList MainWindow::viewNames()
 {
-    return {"overview", "flame", "collectives", "memory", "benchmark"};
+    return {"overview", "flame", "collectives", "memory", "diff", "benchmark"};
 }
 
 void MainWindow::showView(const QString& name)

@@ -1,0 +1,171 @@
+#include "tests/support/synthetic_trace.h"
+#include "tests/ui/driver.h"
+#include "ui/diff/diff_canvas.h"
+#include "ui/diff/diff_tab.h"
+
+using namespace ringfire;
+using namespace ringfire::test;
+using namespace ringfire::ui;
+
+class DiffTabTest : public QObject {
+    Q_OBJECT
+
+    static void showDiff(const Driver& app)
+    {
+        app.window().showView("diff");
+        app.settle();
+    }
+
+    static void openPair(const Driver& app)
+    {
+        app.drop(app.files.write("before.folded", "main;old 30\nmain;kept 20\nmain;<i>hook</i> 10\n"));
+        app.drop(app.files.write("after.folded", "main;kept 20\nmain;<i>hook</i> 50\n"));
+        showDiff(app);
+    }
+
+    static QRectF boxRect(const Driver& app, std::string_view name)
+    {
+        const Diff& diff = *app.child<DiffTab>().diff();
+        const CallTree& tree = diff.graph->flame().tree();
+        for (std::size_t box = 0; box < tree.size(); ++box) {
+            if (diff.frame(tree.frame(toId<NodeId>(box))).name == name)
+                return app.child<DiffCanvas>().rectOf(toId<NodeId>(box));
+        }
+        return {};
+    }
+
+    /// Red less blue: positive for orange.
+    static int warmthOf(const Driver& app, std::string_view name)
+    {
+        const QImage image = app.child<DiffCanvas>().viewport()->grab().toImage();
+        const QPointF corner = boxRect(app, name).topLeft() + QPointF(1, 1);
+        const QColor color = image.pixelColor((corner * image.devicePixelRatio()).toPoint());
+        return color.red() - color.blue();
+    }
+
+    static std::string firstRow(const Driver& app, const char* table)
+    {
+        const QTreeWidgetItem& item = *app.child<QTreeWidget>(table).topLevelItem(0);
+        return QStringList{item.text(0), item.text(1), item.text(2)}.join(' ').toStdString();
+    }
+
+    static void activateFirstRow(const Driver& app, const char* name)
+    {
+        auto& table = app.child<QTreeWidget>(name);
+        table.setCurrentItem(table.topLevelItem(0));
+        QTest::keyClick(&table, Qt::Key_Return);
+        app.settle();
+    }
+
+private slots:
+    void lessIsBlueAndMoreIsOrange()
+    {
+        const Driver app;
+        openPair(app);
+        QCOMPARE(app.labelText("DiffHeadline"), "Samples: 60 to 70, +10 (+16.7%)"s);
+        for (const Theme theme : {Theme::Light, Theme::Dark}) {
+            app.window().setTheme(theme);
+            QVERIFY(warmthOf(app, "old") < -50 && warmthOf(app, "<i>hook</i>") > 50);
+            QVERIFY(std::abs(warmthOf(app, "kept")) < 10);
+        }
+        app.click("DiffSwap");
+        QVERIFY(warmthOf(app, "old") > 50);
+        QCOMPARE(firstRow(app, "DiffSelf"), "<i>hook</i> 50 10"s);
+        QVERIFY(app.child<DiffTab>().minimumSizeHint().width() <= 500);
+    }
+
+    void tooltipsShowBothSidesAndNoMarkup()
+    {
+        const Driver app;
+        openPair(app);
+        const std::string tip = app.child<DiffCanvas>().tipAt(boxRect(app, "<i>hook</i>").center()).toStdString();
+        VERIFY_CONTAINS(tip, "&lt;i&gt;hook");
+        VERIFY_CONTAINS(tip, "+40");
+    }
+
+    void newRulesChangeTheDomainsAndKeepTheZoom()
+    {
+        const Driver app;
+        openPair(app);
+        auto& canvas = app.child<DiffCanvas>();
+        const auto fillsTheView = [&](const char* name) {
+            return boxRect(app, name).width() > canvas.viewport()->width() - 3;
+        };
+        QTest::mouseDClick(canvas.viewport(), Qt::LeftButton, {}, boxRect(app, "old").center().toPoint());
+        QVERIFY(fillsTheView("old"));
+        app.drop(
+            app.files.write("team.toml", "format = 1\n[[rule]]\nid = 'h'\ndomain = 'NET'\nname.contains = 'hook'\n"));
+        QCOMPARE(firstRow(app, "DiffDomains"), "NET 10 50"s);
+        app.window().rules().store().choose("h");
+        app.type(*app.child<QComboBox>("RuleDomain").lineEdit(), "DATA");
+        QCOMPARE(firstRow(app, "DiffDomains"), "DATA 10 50"s);
+        QVERIFY(fillsTheView("old"));
+
+        activateFirstRow(app, "DiffSelf");
+        QVERIFY(fillsTheView("<i>hook</i>"));
+        app.click("DiffZoomOut");
+        QVERIFY(!boxRect(app, "kept").isEmpty());
+        activateFirstRow(app, "DiffDomains");
+        QVERIFY(boxRect(app, "kept").isEmpty());
+        app.choose("DiffDomain", "All domains");
+        QVERIFY(!boxRect(app, "kept").isEmpty());
+    }
+
+    void ranksAndStepsOfOneCaptureAreCompared()
+    {
+        const Driver app;
+        app.drop(writeJob(app.files, 2, [](SyntheticTrace& trace, int rank) {
+            for (int step = 1; step <= 2; ++step) {
+                trace.annotation(fmt::format("ProfilerStep#{}", step), 1000 * step, 1000);
+                trace.collective("allreduce", 1000 * step + 100, 100 * step + 10 * rank, 64);
+            }
+        }));
+        showDiff(app);
+        VERIFY_CONTAINS(app.labelText("DiffHeadline"), "GPU time: 300 µs to 320 µs");
+        app.choose("CandidateStep", "step 2");
+        VERIFY_CONTAINS(app.labelText("DiffHeadline"), "GPU time per step: 150 µs to 210 µs");
+        VERIFY_CONTAINS(app.labelText("DiffNotes"), "per step");
+        QCOMPARE(firstRow(app, "DiffCollectives"), "c10d.allreduce_ 1 1"s);
+        app.choose("DiffSteps", "Whole totals");
+        QCOMPARE(firstRow(app, "DiffCollectives"), "c10d.allreduce_ 2 1"s);
+    }
+
+    void itSaysWhyThereIsNothingToCompare()
+    {
+        const Driver app;
+        app.dropStacks("a 1\n");
+        showDiff(app);
+        VERIFY_CONTAINS(app.labelText("DiffNotes"), "Open another capture");
+        app.drop(dataPath("gpu/compiled"));
+        VERIFY_CONTAINS(app.labelText("DiffNotes"), "share no metric");
+        QVERIFY(!app.child<QWidget>("DiffExport").isEnabled());
+    }
+
+    void aClosedCaptureIsLetGo()
+    {
+        const Driver app;
+        openPair(app);
+        const std::weak_ptr<const Capture> closed = app.window().captures().captures().back();
+        app.window().showView("flame");
+        app.trigger("Close capture");
+        QTRY_VERIFY(closed.expired());
+    }
+
+    void exportsHoldWhatIsShown()
+    {
+        const Driver app;
+        openPair(app);
+        for (const auto& [name, part] :
+             {std::pair("d.csv", "frame-self,old,,30,0,samples"), {"d.md", "| old | 30 | 0 |"}}) {
+            app.child<DiffTab>().exportTo(qs(app.files.path(name).string()));
+            app.settle();
+            VERIFY_CONTAINS(readText(app.files.path(name)), part);
+        }
+        app.child<DiffTab>().exportTo(qs(app.files.path("missing/d.csv").string()));
+        app.settle();
+        QVERIFY(app.child<QWidget>("Banner").isVisible());
+    }
+};
+
+RINGFIRE_TEST(DiffTabTest);
+#include "diff_tab_test.moc"

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "core/analysis/diff.h"
+
+#include <QWidget>
+
+#include <functional>
+
+class QComboBox;
+
+namespace ringfire::ui {
+
+class CaptureStore;
+
+/// Chooses what to compare. Until the user picks a side, it takes the two newest captures, or two ranks or steps of
+/// the only one.
+class DiffChoosers : public QWidget {
+    Q_OBJECT
+public:
+    explicit DiffChoosers(const CaptureStore& captures, QWidget* parent = nullptr);
+
+    /// It has no rules, and no captures while none is open.
+    [[nodiscard]] const DiffRequest& request() const { return m_request; }
+    void change(const std::function<void(DiffRequest&)>& edit);
+    /// Adds a widget to the last row.
+    void append(QWidget* widget);
+
+signals:
+    void changed();
+
+private:
+    struct Option {
+        QString label;
+        std::function<void(DiffRequest&)> apply;
+    };
+    using Options = std::vector<Option>;
+
+    void addSide(QLayout& row, const QString& name, DiffSide Sides<DiffSide>::* side);
+    void addChooser(QLayout& row, const QString& name, const QString& title, const std::function<Options()>& list);
+    void followCaptures();
+
+    const CaptureStore& m_captures;
+    DiffRequest m_request;
+    bool m_sidesPicked = false;
+    bool m_metricPicked = false;
+    QLayout* m_options;
+};
+
+} // namespace ringfire::ui
