@@ -65,6 +65,7 @@ DiffRequest openDiff(const DiffOptions& options)
         base.metric = candidate.metric = infoOf(chooseSharedMetric(request.sides, {})).name;
         select();
     }
+    request.flame.frames = fairFrameView(request.sides, request.metric);
     return request;
 }
 

@@ -153,6 +153,8 @@ std::vector<std::string> notesOnDiff(const Diff& diff, bool addsUp)
                         diff.request.perRank ? "; figures are the mean of a side's ranks."
                                              : ", and each side is their sum. Compare per rank to even that out."));
     }
+    if (fairFrameView(diff.request.sides, diff.request.metric) == FrameView::NoPython)
+        notes.emplace_back("Only one side has Python stacks, which cost CPU time and can change a stack's domain.");
     return notes;
 }
 
@@ -274,6 +276,15 @@ bool stepCountsDiffer(const Sides<DiffSide>& sides, Metric metric)
             counts.insert(rank.steps);
     }
     return counts.size() > 1 && !counts.contains(0);
+}
+
+FrameView fairFrameView(const Sides<DiffSide>& sides, Metric metric)
+{
+    const auto hasPython = [](const DiffSide& side) {
+        return std::ranges::count(side.capture->frames.rows(), FrameKind::Python, &FrameTable::Row::kind) > 0;
+    };
+    const bool lopsided = infoOf(metric).unit == Unit::Time && hasPython(sides.base) != hasPython(sides.candidate);
+    return lopsided ? FrameView::NoPython : FrameView::Tidy;
 }
 
 Diff buildDiff(const DiffRequest& request, const Progress& progress, const Diff* earlier)

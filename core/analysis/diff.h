@@ -89,6 +89,8 @@ std::vector<Metric> sharedMetrics(const Sides<DiffSide>& sides);
 Metric chooseSharedMetric(const Sides<DiffSide>& sides, std::optional<Metric> wanted);
 /// Every rank of both sides has steps, and not all have as many.
 bool stepCountsDiffer(const Sides<DiffSide>& sides, Metric metric);
+/// Hides Python frames if only one of two traces has them, since no stack would match.
+FrameView fairFrameView(const Sides<DiffSide>& sides, Metric metric);
 
 /// Shares with `earlier` each part whose inputs have not changed.
 Diff buildDiff(const DiffRequest& request, const Progress& progress, const Diff* earlier = nullptr);

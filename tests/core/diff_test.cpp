@@ -116,6 +116,19 @@ private slots:
         VERIFY_CONTAINS(diff.notes.at(0), "Without steps on both sides");
     }
 
+    void pythonIsHiddenIfOnlyOneTraceHasIt()
+    {
+        SyntheticTrace trace;
+        trace.python("train.py(3): main", 0, 5000);
+        recordSteps(trace, 2);
+        DiffRequest request = requestFor(trace.load(), steps(2));
+        QVERIFY(!buildDiff(request, Progress()).graph->frames().empty());
+        request.flame.frames = fairFrameView(request.sides, request.metric);
+        const Diff diff = buildDiff(request, Progress());
+        QVERIFY(diff.graph->frames().empty());
+        VERIFY_CONTAINS(diff.notes.at(0), "Only one side has Python stacks");
+    }
+
     void collectivesChangeInNumberAndInSize()
     {
         const Diff more = buildDiff(requestFor(steps(2), steps(4, 3)), Progress());

@@ -197,6 +197,7 @@ void DiffChoosers::change(const std::function<void(DiffRequest&)>& edit)
     edit(m_request);
     m_sidesPicked = m_sidesPicked || m_request.sides != before.sides;
     m_metricPicked = m_metricPicked || m_request.metric != before.metric;
+    m_framesPicked = m_framesPicked || m_request.flame.frames != before.flame.frames;
     followCaptures();
 }
 
@@ -211,6 +212,8 @@ void DiffChoosers::followCaptures()
     m_metricPicked = m_metricPicked && std::ranges::count(metrics, m_request.metric) > 0;
     if (!m_metricPicked && !metrics.empty())
         m_request.metric = metrics[0];
+    if (!m_framesPicked && !captures.empty())
+        m_request.flame.frames = fairFrameView(m_request.sides, m_request.metric);
     emit changed();
 }
 

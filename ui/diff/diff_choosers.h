@@ -43,6 +43,7 @@ private:
     DiffRequest m_request;
     bool m_sidesPicked = false;
     bool m_metricPicked = false;
+    bool m_framesPicked = false;
     QLayout* m_options;
 };
 

@@ -25,9 +25,9 @@ constexpr std::array<ChangeShade, 9> kChangeShades{{
     {"−2%", 0xC3DAF5, 0x2F4868},
     {"same", 0xE2E2E2, 0x45474B},
     {"+2%", 0xFBD9B5, 0x6B4A2B},
-    {"+10%", 0xF5AB5E, 0xA65F1C},
-    {"+50%", 0xDD7410, 0xE58524},
-    {"new", 0x9A4300, 0xFFB866},
+    {"+10%", 0xF7B26C, 0xA65F1C},
+    {"+50%", 0xEB841C, 0xE58524},
+    {"new", 0xBF5300, 0xFFB866},
 }};
 constexpr std::size_t kSameShade = kChangeShades.size() / 2;
 
