@@ -148,7 +148,8 @@ private slots:
             load(writeJob(files, 3, [](SyntheticTrace& trace, int rank) { recordSteps(trace, 1, rank == 2 ? 4 : 1); }));
         DiffRequest request = requestFor(job, job);
         request.sides.candidate.filter.rank = 2;
-        VERIFY_CONTAINS(buildDiff(request, Progress()).notes.at(0), "3 ranks and the candidate 1");
+        const Diff summed = buildDiff(request, Progress());
+        VERIFY_CONTAINS(summed.notes.at(0), "3 ranks and the candidate 1");
         request.perRank = true;
         const Diff diff = buildDiff(request, Progress());
         QVERIFY(diff.total == (Change{120'000, 140'000}));
