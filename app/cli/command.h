@@ -21,6 +21,9 @@ void addCollectives(CLI::App& app);
 void addMemory(CLI::App& app);
 void addDiff(CLI::App& app);
 void addRules(CLI::App& app);
+void addRuns(CLI::App& app);
+void addPlan(CLI::App& app);
+void addCompare(CLI::App& app);
 
 struct OutputForm {
     bool json = false;

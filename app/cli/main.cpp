@@ -17,6 +17,9 @@ int run(int argc, char** argv)
     addMemory(app);
     addDiff(app);
     addRules(app);
+    addRuns(app);
+    addPlan(app);
+    addCompare(app);
     app.footer("Exit status: 0 done, 1 refused or failed, 2 wrong usage, 3 a check did not hold.\n\n"
                "Example:\n  ringfire-cli summary traces/");
     try {

@@ -1,52 +1,11 @@
 #include "core/analysis/gpu_breakdown.h"
 
-#include "core/analysis/gpu_sweep.h"
+#include "core/analysis/blocking_time.h"
 #include "core/analysis/self_time.h"
-#include "core/base/text.h"
 
 #include <map>
 
 namespace ringfire {
-namespace {
-
-/// When a thread that launches work was blocked on the GPU, and so could launch nothing.
-std::vector<TimeRange> synchronisingTimes(const Capture& capture, const Rank& rank, const Progress& progress)
-{
-    std::vector<bool> synchronises(capture.tree.size());
-    for (std::size_t node = 0; node < synchronises.size(); ++node) {
-        const Frame frame = capture.frames[capture.tree.frame(toId<NodeId>(node))];
-        synchronises[node] = frame.kind == FrameKind::Runtime && contains(frame.name, "Synchronize");
-    }
-    std::vector<bool> launches(rank.threads.size());
-    for (const GpuTrack& stream : rank.streams) {
-        for (const std::uint32_t thread : stream.launchThreads) {
-            if (thread != GpuTrack::kNoThread)
-                launches[thread] = true;
-        }
-    }
-    std::vector<TimeRange> ranges;
-    for (std::size_t index = 0; index < rank.threads.size(); ++index) {
-        const Track& thread = rank.threads[index];
-        for (std::size_t row = 0; launches[index] && row < thread.nodes.size(); ++row) {
-            progress.throwIfCancelled(row);
-            if (synchronises[toIndex(thread.nodes[row])])
-                ranges.push_back({thread.starts[row], thread.ends[row]});
-        }
-    }
-    return unionOf(std::move(ranges));
-}
-
-Nanos blockingTime(const GpuStretch& stretch, const std::vector<TimeRange>& synchronising)
-{
-    const Nanos queued = std::clamp(stretch.queuedSince, stretch.range.start, stretch.range.end);
-    Nanos time = stretch.range.end - queued;
-    for (auto range = std::ranges::upper_bound(synchronising, stretch.range.start, {}, &TimeRange::end);
-         range != synchronising.end() && range->start < queued; ++range)
-        time += std::min(range->end, queued) - std::max(range->start, stretch.range.start);
-    return time;
-}
-
-} // namespace
 
 GpuBreakdown& GpuBreakdown::operator+=(const GpuBreakdown& other)
 {

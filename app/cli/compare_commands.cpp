@@ -1,0 +1,161 @@
+#include "app/cli/command.h"
+#include "core/base/text.h"
+#include "core/io/atomic_file.h"
+#include "core/model/run_file.h"
+#include "core/report/comparison_report.h"
+#include "core/runs/recording_file.h"
+#include "core/runs/replay.h"
+
+#include <fmt/core.h>
+
+namespace ringfire::cli {
+namespace {
+
+void addOpOption(CLI::App& command, std::string& op)
+{
+    command.add_option("--op", op, "The collective of logs that do not name theirs")
+        ->check(CLI::IsMember(std::vector<std::string>(kCollectiveNames.begin(), kCollectiveNames.end())))
+        ->type_name("");
+}
+
+Recording openRecording(const std::vector<std::string>& paths, const std::string& op, bool needsKind)
+{
+    Progress progress;
+    Recording recording = readRecording({paths.begin(), paths.end()}, collectiveNamed(op), progress);
+    for (const std::string& remark : remarksOn(recording))
+        warn(remark);
+    for (const RecordedRun& run : recording.runs) {
+        if (run.possibleKinds.empty() || run.rows.empty())
+            continue;
+        const std::string request = printable(run.file) + ": say which collective this is, with --op";
+        if (needsKind)
+            throw Error(request);
+        warn(request);
+    }
+    return recording;
+}
+
+const CLI::Validator kFiniteAmount(
+    [](const std::string& text) {
+        double value = -1;
+        const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+        return end == text.data() + text.size() && value >= 0 && value <= 1e9 ? "" : "must be a number from 0 up";
+    },
+    "");
+
+} // namespace
+
+void addRuns(CLI::App& app)
+{
+    struct Options : OutputForm {
+        std::vector<std::string> paths;
+        std::string op;
+    };
+    const auto options = std::make_shared<Options>();
+    CLI::App* command = app.add_subcommand("runs", "The timed collectives in benchmark results, logs and traces");
+    command->footer("Example:\n  ringfire-cli runs all_reduce_perf.log --json");
+    command->add_option("PATH", options->paths, "Files or folders")->required()->type_name("");
+    addOpOption(*command, options->op);
+    options->addTo(*command);
+    command->callback([options] {
+        // The ranks of one job belong together, whether they left logs or traces.
+        std::vector<std::string> logs;
+        std::vector<std::string> traces;
+        for (const std::string& path : options->paths)
+            (holdsRecordedRuns(path) ? logs : traces).push_back(path);
+        std::vector<Recording> recordings;
+        for (const auto* paths : {&logs, &traces}) {
+            if (!paths->empty())
+                recordings.push_back(openRecording(*paths, options->op, false));
+        }
+        print(options->json ? runsJson(recordings) : options->csv ? runsCsv(recordings) : runsText(recordings));
+    });
+}
+
+void addPlan(CLI::App& app)
+{
+    struct Options {
+        std::vector<std::string> paths;
+        std::string op;
+        std::string output;
+        std::optional<int> groupSize;
+    };
+    const auto options = std::make_shared<Options>();
+    CLI::App* command = app.add_subcommand("plan", "Write a benchmark plan with a job's own collectives");
+    command->footer("Example:\n  ringfire-cli plan traces/ -o plan.json\n  ringfire-bench --plan plan.json -o run.json\n"
+                    "  ringfire-cli compare traces/ run.json");
+    command->add_option("TRACE", options->paths, "A job's traces, or any recorded run")->required()->type_name("");
+    command->add_option("-o,--output", options->output, "The plan to write")->required()->type_name("PLAN.json");
+    command->add_option("--group-size", options->groupSize, "Which groups, if their sizes differ; by default those with the most time")->type_name("N");
+    addOpOption(*command, options->op);
+    command->callback([options] {
+        for (const std::string& path : options->paths) {
+            if (std::error_code ignored; std::filesystem::equivalent(path, options->output, ignored))
+                throw Error(printable(path) + ": -o names this input. Write the plan to another file");
+        }
+        const std::vector<Plan> plans = plansFor(openRecording(options->paths, options->op, true));
+        const auto chosen = options->groupSize ? std::ranges::find(plans, options->groupSize, &Plan::ranks) : plans.begin();
+        std::vector<std::string> others;
+        for (auto plan = plans.begin(); plan != plans.end(); ++plan) {
+            if (plan != chosen)
+                others.push_back(fmt::format("{}{}", *plan->ranks, plan->device == DeviceKind::Cpu ? " (on CPUs)" : ""));
+        }
+        if (chosen == plans.end())
+            throw Error(fmt::format("no group has {} ranks. The sizes are: {}", *options->groupSize, join(others, ", ")));
+        writeFileAtomically(options->output, writePlan(*chosen));
+        if (!others.empty())
+            warn(fmt::format("a plan has one number of ranks. Groups of {} need plans of their own, from --group-size N", join(others, ", ")));
+        print(fmt::format("Wrote {}: {} on {}.\n", printable(options->output), formatCount(chosen->items.size(), "collective"),
+                          formatCount(static_cast<std::size_t>(*chosen->ranks), "rank")));
+    });
+}
+
+void addCompare(CLI::App& app)
+{
+    struct Options : OutputForm, CompareOptions {
+        std::string base;
+        std::vector<std::string> candidates;
+        std::string op;
+        std::optional<double> threshold;
+        std::optional<double> failAbove;
+        bool markdown = false;
+    };
+    const auto options = std::make_shared<Options>();
+    CLI::App* command = app.add_subcommand("compare", "Set recorded runs or a job's collectives against a baseline");
+    command->footer("Example:\n  ringfire-cli compare accepted.log tonight.json --fail-above 10");
+    command->add_option("BASE", options->base, "A recorded run or a job's traces, as a file or a folder")->required()->type_name("");
+    command->add_option("CANDIDATE", options->candidates, "One or more of the same")->required()->type_name("");
+    command->add_option("--threshold", options->threshold, "The least change that is slower or faster; 5 unless given")
+        ->check(kFiniteAmount)->type_name("PERCENT");
+    command->add_option("--fail-above", options->failAbove, "Exit with 3 if a row is slower by more, or a candidate failed")
+        ->check(kFiniteAmount)->type_name("PERCENT");
+    command->add_option("--link-gb-s", options->linkGigabytes, "The link's speed, as the ceiling of bus bandwidth")
+        ->check(kFiniteAmount)->check(CLI::Range(1e-6, 1e9).description(""))->type_name("GB/S");
+    addOpOption(*command, options->op);
+    options->addTo(*command);
+    command->add_flag("--markdown", options->markdown, "Print Markdown")->excludes("--json")->excludes("--csv");
+    command->callback([options] {
+        const double usual = options->thresholdPercent;
+        options->thresholdPercent = options->threshold.value_or(std::min(usual, options->failAbove.value_or(usual)));
+        const auto open = [&](const std::string& path) {
+            return std::make_shared<const Recording>(openRecording({path}, options->op, true));
+        };
+        const auto base = open(options->base);
+        std::vector<Comparison> all;
+        all.reserve(options->candidates.size());
+        for (const std::string& path : options->candidates)
+            all.push_back(compareRecordings(base, open(path), *options, Progress()));
+        print(options->json ? comparisonJson(all) : options->csv ? comparisonCsv(all) : options->markdown ? comparisonMarkdown(all) : comparisonText(all));
+        bool failed = false;
+        for (std::size_t i = 0; options->failAbove && i < all.size(); ++i) {
+            for (const std::string& failure : all[i].failuresAbove(*options->failAbove)) {
+                fmt::print(stderr, "{}: {}\n", all[i].candidate->name, failure);
+                failed = true;
+            }
+        }
+        if (failed)
+            throw CheckDidNotHold();
+    });
+}
+
+} // namespace ringfire::cli

@@ -1,0 +1,291 @@
+#include "core/runs/comparison.h"
+
+#include "core/base/text.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+namespace ringfire {
+namespace {
+
+bool hasFigure(const RecordedRun& run, const RecordedRow& row)
+{
+    return row.time && (row.bytes > 0 || run.kind == CollectiveKind::Barrier);
+}
+
+/// Whether two sizes can be one request, which nccl-tests rounds down to an element or to chunks of 16 bytes.
+bool isSameSize(Bytes wanted, Bytes measured, const RecordedRun& own, const RecordedRun& other)
+{
+    const Bytes grain = hasChunkPerRank(*own.kind) ? Bytes{16} * std::max(own.ranks.value_or(1), other.ranks.value_or(1)) : 8;
+    const Bytes gap = std::abs(wanted - measured);
+    if (gap >= grain)
+        return false;
+    // A job's small sizes cannot be benchmarked more closely.
+    const bool isReplayed = own.format == "trace" && hasChunkPerRank(*own.kind) && measured == std::max(grain, wanted - wanted % grain);
+    return isReplayed || gap * 100 <= wanted;
+}
+
+/// Why the times of two runs say nothing about each other. Empty if they do.
+std::string obstacleBetween(const RecordedRun& base, const RecordedRun& candidate)
+{
+    if (!base.flaw.empty() || !candidate.flaw.empty())
+        return base.flaw.empty() ? "candidate: " + candidate.flaw : "baseline: " + base.flaw;
+    if (!base.ranks || !candidate.ranks)
+        return "the number of ranks is unknown";
+    if (base.ranks != candidate.ranks)
+        return fmt::format("{} ranks against {}", *base.ranks, *candidate.ranks);
+    if (!base.backend.empty() && !candidate.backend.empty() && base.onCpus() != candidate.onCpus())
+        return "CPUs against GPUs";
+    return base.sharesGpus == candidate.sharesGpus ? "" : "the ranks of one side share a GPU";
+}
+
+Timing interpolateTiming(const RecordedRow& below, const RecordedRow& above, Bytes bytes)
+{
+    // A latency plus the size over a bandwidth is a straight line.
+    const double share = static_cast<double>(bytes - below.bytes) / static_cast<double>(above.bytes - below.bytes);
+    const Timing& from = *below.time;
+    const Timing& to = *above.time;
+    const double nanos = std::lerp(from.nanos, to.nanos, share);
+    if (!from.spread && !to.spread)
+        return {nanos};
+    return Timing::within(nanos, std::lerp(from.low(), to.low(), share), std::lerp(from.high(), to.high(), share));
+}
+
+/// What `others` has that is most like a row. Among equals, a row that nothing has `taken` comes first.
+ComparedSide counterpartOf(const RecordedRun& own, const RecordedRow& row, const Recording& others,
+                           const std::set<const RecordedRow*>& taken)
+{
+    ComparedSide best;
+    std::optional<std::tuple<bool, bool, bool, bool, bool, bool, bool, Bytes, bool>> bestFaults;
+    const auto offer = [&](const ComparedSide& side) {
+        const RecordedRow& like = side.row ? *side.row : row;
+        const std::tuple faults(!obstacleBetween(own, *side.run).empty(), own.ranks != side.run->ranks, !side.time,
+                                like.graph.value_or(false) != row.graph.value_or(false), side.interpolated,
+                                like.dtype != row.dtype, like.reduction != row.reduction,
+                                std::abs(like.bytes - row.bytes), taken.contains(side.row));
+        if (!bestFaults || faults < *bestFaults) {
+            bestFaults = faults;
+            best = side;
+        }
+    };
+    for (const RecordedRun& run : others.runs) {
+        if (!own.kind || run.kind != own.kind)
+            continue;
+        offer({&run});
+        std::map<std::tuple<std::string_view, std::string_view, bool>, std::pair<const RecordedRow*, const RecordedRow*>> neighbours;
+        for (const RecordedRow& other : run.rows) {
+            if (!hasFigure(run, other))
+                continue;
+            if (isSameSize(row.bytes, other.bytes, own, run))
+                offer({&run, &other, other.time});
+            auto& [below, above] = neighbours[{other.dtype, other.reduction, other.graph.value_or(false)}];
+            if (other.bytes < row.bytes && (!below || other.bytes > below->bytes))
+                below = &other;
+            if (other.bytes > row.bytes && (!above || other.bytes < above->bytes))
+                above = &other;
+        }
+        for (const auto& [series, pair] : neighbours) {
+            if (pair.first && pair.second)
+                offer({&run, pair.first, interpolateTiming(*pair.first, *pair.second, row.bytes), true});
+        }
+    }
+    return best;
+}
+
+void judgeRow(ComparedRow& row, double thresholdPercent)
+{
+    const ComparedSide& base = row.base;
+    const ComparedSide& candidate = row.candidate;
+    if (base.time && candidate.time)
+        row.ratio = candidate.time->nanos / base.time->nanos;
+    if (!row.run->kind)
+        row.remark = row.run->flaw.empty() ? "the collective is unknown" : row.run->flaw;
+    else if (!base.run || !candidate.run)
+        row.remark = fmt::format("the {} lacks this collective", base.run ? "candidate" : "baseline");
+    else
+        row.remark = obstacleBetween(*base.run, *candidate.run);
+    if (row.remark.empty() && !row.ratio)
+        row.remark = row.row->time ? fmt::format("outside the sizes that the {} measured", base.time ? "candidate" : "baseline")
+                                   : "no time was recorded";
+    if (row.remark.empty() && (base.row->wrong > 0 || candidate.row->wrong > 0))
+        row.remark = "the results were wrong";
+    if (!row.remark.empty())
+        return;
+
+    const Timing& from = *base.time;
+    const Timing& to = *candidate.time;
+    const bool pastThreshold = std::abs(*row.ratio - 1) * 100 > thresholdPercent;
+    const bool pastSpread = *row.ratio > 1 ? to.nanos > from.high() && from.nanos < to.low()
+                                           : to.nanos < from.low() && from.nanos > to.high();
+    row.verdict = !pastThreshold || !pastSpread ? SpeedVerdict::Same : *row.ratio > 1 ? SpeedVerdict::Slower : SpeedVerdict::Faster;
+    std::vector<std::string> remarks;
+    if (pastThreshold && !pastSpread)
+        remarks.emplace_back("within the spread");
+    if (base.interpolated || candidate.interpolated)
+        remarks.emplace_back("interpolated");
+    if (!base.row->dtype.empty() && !candidate.row->dtype.empty() && base.row->dtype != candidate.row->dtype)
+        remarks.push_back(fmt::format("{} against {}", base.row->dtype, candidate.row->dtype));
+    if (base.row->graph && candidate.row->graph && base.row->graph != candidate.row->graph)
+        remarks.emplace_back(*base.row->graph ? "graph against eager" : "eager against graph");
+    row.remark = join(remarks, ", ");
+}
+
+void addCallTo(TimeSplit& split, const TracedCall& call, double benchmark, double weight)
+{
+    const double rest = static_cast<double>(call.duration - call.wait.value_or(0)) - benchmark;
+    split.recorded += weight * static_cast<double>(call.duration);
+    split.benchmark += weight * benchmark;
+    if (call.wait)
+        split.wait = split.wait.value_or(0) + weight * static_cast<double>(*call.wait);
+    split.rest += weight * rest;
+    split.saving += weight * std::max(0.0, std::min(rest, static_cast<double>(call.blocking)));
+}
+
+void splitJobTime(Comparison& comparison)
+{
+    const Recording* job = comparison.job();
+    if (!job)
+        return;
+    const double perStep = 1 / static_cast<double>(job->steps->count);
+    for (ComparedRow& row : comparison.rows) {
+        const ComparedSide& benchmark = job == comparison.base.get() ? row.candidate : row.base;
+        for (const TracedCall& call : row.row->traced) {
+            if (row.verdict == SpeedVerdict::NotComparable) {
+                comparison.uncoveredNanos += call.inStep ? perStep * static_cast<double>(call.duration) : 0;
+                continue;
+            }
+            addCallTo(row.split ? *row.split : row.split.emplace(), call, benchmark.time->nanos,
+                      1 / static_cast<double>(row.row->traced.size()));
+            if (call.inStep)
+                addCallTo(comparison.step ? *comparison.step : comparison.step.emplace(), call, benchmark.time->nanos, perStep);
+        }
+    }
+}
+
+std::map<std::string, std::set<std::string>> setupOf(const Recording& recording)
+{
+    std::map<std::string, std::set<std::string>> setup;
+    for (const RecordedRun& run : recording.runs) {
+        const auto add = [&](const std::string& what, const std::string& value) {
+            if (!value.empty())
+                setup[what].insert(value);
+        };
+        add("Ranks", run.ranks ? std::to_string(*run.ranks) : "");
+        add("Backend", run.backend);
+        add("GPU", run.gpu.empty() || !run.sharesGpus ? run.gpu : run.gpu + " (shared)");
+        add("NCCL", run.version);
+        add("Placement", run.inPlace ? "in place" : run.complete ? "out of place" : "");
+        for (const auto& [key, value] : run.settings)
+            add(key, value);
+        for (const RecordedRow& row : run.rows)
+            add("Launch", !row.graph ? "" : *row.graph ? "graph" : "eager");
+    }
+    return setup;
+}
+
+std::vector<SetupDifference> differencesBetween(const Recording& base, const Recording& candidate)
+{
+    auto first = setupOf(base);
+    auto second = setupOf(candidate);
+    // Of many settings, only those of a side that records any can be told to differ.
+    const auto hasSettings = [](const Recording& side) {
+        return std::ranges::any_of(side.runs, [](const RecordedRun& run) { return !run.settings.empty(); });
+    };
+    const bool bothHaveSettings = hasSettings(base) && hasSettings(candidate);
+    for (const auto& [what, values] : second)
+        first[what];
+    const auto shown = [](const std::set<std::string>& values) {
+        return values.empty() ? "not recorded" : join({values.begin(), values.end()}, " and ");
+    };
+    std::vector<SetupDifference> differences;
+    for (const auto& [what, values] : first) {
+        const bool oneSided = values.empty() || second[what].empty();
+        const bool isSetting = what.starts_with("NCCL_");
+        if (values == second[what] || (oneSided && (what == "Placement" || what == "Launch"))
+            || (isSetting && !bothHaveSettings && (base.steps || candidate.steps)))
+            continue;
+        differences.push_back({what, shown(values), shown(second[what])});
+    }
+    std::ranges::stable_sort(differences, {}, [](const SetupDifference& difference) {
+        return std::pair(difference.what != "Ranks", difference.what.starts_with("NCCL_"));
+    });
+    return differences;
+}
+
+} // namespace
+
+const Recording* Comparison::job() const
+{
+    if (base->steps.has_value() == candidate->steps.has_value())
+        return nullptr;
+    return base->steps ? base.get() : candidate.get();
+}
+
+std::vector<std::string> Comparison::failuresAbove(double percent) const
+{
+    std::size_t slower = 0;
+    std::size_t judged = 0;
+    for (const ComparedRow& row : rows) {
+        slower += row.verdict == SpeedVerdict::Slower && (*row.ratio - 1) * 100 > percent ? 1 : 0;
+        judged += row.verdict == SpeedVerdict::NotComparable ? 0 : 1;
+    }
+    const bool lacksRows = std::ranges::any_of(rows, [](const ComparedRow& row) { return !row.candidate.time; });
+    std::vector<std::string> failures;
+    if (slower > 0)
+        failures.push_back(fmt::format("{} of {} slower by more than {}%", slower, formatCount(judged, "row"), percent));
+    if (judged == 0)
+        failures.emplace_back("no row could be compared");
+    if (std::ranges::any_of(candidate->runs, [&](const RecordedRun& run) {
+            return std::ranges::any_of(run.rows, [](const RecordedRow& row) { return row.wrong > 0; })
+                || (!run.ending.empty() && (run.complete == true || lacksRows));
+        }))
+        failures.emplace_back("the candidate had wrong results or ended early");
+    return failures;
+}
+
+Comparison compareRecordings(std::shared_ptr<const Recording> base, std::shared_ptr<const Recording> candidate,
+                             const CompareOptions& options, const Progress& progress)
+{
+    Comparison comparison{std::move(base), std::move(candidate), options};
+    comparison.differences = differencesBetween(*comparison.base, *comparison.candidate);
+    std::set<const RecordedRow*> taken;
+    for (const bool fromBase : {true, false}) {
+        const Recording& own = fromBase ? *comparison.base : *comparison.candidate;
+        // Beside a trace, a benchmark's other sizes are of no interest.
+        if (comparison.job() && comparison.job() != &own)
+            continue;
+        for (const RecordedRun& run : own.runs) {
+            for (const RecordedRow& row : run.rows) {
+                progress.throwIfCancelled();
+                if ((row.bytes == 0 && run.kind != CollectiveKind::Barrier) || (!fromBase && taken.contains(&row)))
+                    continue;
+                const ComparedSide here{&run, &row, row.time};
+                const ComparedSide there = counterpartOf(run, row, fromBase ? *comparison.candidate : *comparison.base, taken);
+                if (there.row && !there.interpolated)
+                    taken.insert(there.row);
+                judgeRow(comparison.rows.emplace_back(ComparedRow{&run, &row, fromBase ? here : there, fromBase ? there : here}),
+                         options.thresholdPercent);
+            }
+        }
+    }
+    std::ranges::stable_sort(comparison.rows, {}, [](const ComparedRow& row) { return std::pair(row.run->kind, row.row->bytes); });
+    splitJobTime(comparison);
+    return comparison;
+}
+
+std::optional<double> bestBusBandwidth(const Recording& recording)
+{
+    std::optional<double> best;
+    for (const RecordedRun& run : recording.runs) {
+        for (const RecordedRow& row : run.rows) {
+            if (row.time)
+                best = std::max(best, run.busBandwidth(row.bytes, recording.steps ? row.time->low() : row.time->nanos));
+        }
+    }
+    return best;
+}
+
+} // namespace ringfire

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "core/base/progress.h"
+#include "core/model/recording.h"
+#include "core/model/run.h"
+
+namespace ringfire {
+
+// A reader for each format of recorded run. Their Errors do not name the file.
+
+/// Bounds that keep a damaged figure from overflowing what is worked out from it.
+constexpr Bytes kLargestRecordedSize = Bytes{1} << 50;
+constexpr double kLongestRecordedMicros = 1e12;
+constexpr int kMostRecordedRanks = 1 << 24;
+
+bool looksLikeNcclTestsText(std::string_view head);
+/// `name` is the file's, which may settle what the collective is.
+std::vector<RecordedRun> readNcclTestsText(std::string_view text, std::string_view name, const Progress& progress);
+std::vector<RecordedRun> readNcclTestsJson(std::string_view text, std::string_view name);
+/// A run for each collective.
+std::vector<RecordedRun> runsOf(const Run& run);
+
+/// Single calls that a job logged, from any number of its ranks' files.
+class CallLog {
+public:
+    // Each returns what it had to pass over, in words.
+    std::vector<std::string> readInspector(std::string_view text, const Progress& progress);
+    std::vector<std::string> readCollTrace(std::string_view text, const Progress& progress);
+    /// A collective that several ranks logged counts once, with the shortest of their times.
+    [[nodiscard]] std::vector<RecordedRun> runs() const;
+
+    struct Call {
+        std::string_view format;
+        CollectiveKind kind = CollectiveKind::AllReduce;
+        int ranks = 1;
+        Bytes bytes = 0;
+        std::string dtype;
+        std::string identity; ///< the same on every rank; empty if unknown
+        Nanos time = 0;
+    };
+
+private:
+    std::vector<Call> m_calls;
+};
+
+} // namespace ringfire

@@ -1,0 +1,114 @@
+#include "core/runs/inference.h"
+
+#include "core/base/text.h"
+#include "core/runs/formats.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace ringfire {
+namespace {
+
+/// The size over that of the count, which is the number of ranks where each has a chunk.
+std::optional<int> chunksIn(const TableClues& clues)
+{
+    const Bytes chunk = clues.count * benchmarkTypeSize(clues.dtype).value_or(0);
+    if (chunk <= 0 || clues.bytes % chunk != 0 || clues.bytes / chunk > kMostRecordedRanks)
+        return std::nullopt;
+    return static_cast<int>(clues.bytes / chunk);
+}
+
+/// Whether the printed bus bandwidth is that of this collective, as far as the digits go.
+bool bandwidthFits(const TableClues& clues, CollectiveKind kind, int ranks, double share)
+{
+    const double expected = static_cast<double>(clues.bytes) / clues.nanos * busFactor(kind, ranks);
+    return std::abs(expected - clues.busBandwidth) <= 0.006 + expected * (share + 50 / clues.nanos);
+}
+
+bool cluesAllow(const TableClues& clues, CollectiveKind kind, std::optional<int> ranks)
+{
+    using enum CollectiveKind;
+    const bool rooted = kind == Broadcast || kind == Reduce || kind == Gather || kind == Scatter;
+    const bool reduces = kind == AllReduce || kind == ReduceScatter || kind == Reduce;
+    const bool uncheckable = kind == AllToAll || kind == SendRecv;
+    if (rooted != clues.rooted || (kind != SendRecv && reduces != clues.reduces))
+        return false;
+    // Before August 2022 the column was blank for an all-to-all, and absent for an all-gather.
+    if ((clues.blankReduction && kind == AllGather) || (clues.noReduction && kind == AllToAll))
+        return false;
+    if (clues.checked && clues.checkedInPlace == uncheckable)
+        return false;
+    const std::optional<int> chunks = chunksIn(clues);
+    if (chunks && ranks != 1 && hasChunkPerRank(kind) != (*chunks > 1))
+        return false;
+    if (!ranks && (kind == AllReduce || hasChunkPerRank(kind)))
+        return true;
+    return bandwidthFits(clues, kind, ranks.value_or(2), 0.01);
+}
+
+std::optional<int> ranksFromClues(const TableClues& clues, CollectiveKind kind)
+{
+    if (hasChunkPerRank(kind))
+        return chunksIn(clues);
+    const double factor = clues.busBandwidth * clues.nanos / static_cast<double>(clues.bytes);
+    if (kind != CollectiveKind::AllReduce || factor > 1.9999)
+        return std::nullopt;
+    const int ranks = std::max(1, static_cast<int>(std::lround(2 / (2 - factor))));
+    const auto fits = [&](int count) { return count > 0 && bandwidthFits(clues, kind, count, 3e-5); };
+    return fits(ranks) && !fits(ranks - 1) && !fits(ranks + 1) ? std::optional(ranks) : std::nullopt;
+}
+
+/// The one collective that a file's name spells.
+std::optional<CollectiveKind> kindInName(std::string_view fileName)
+{
+    using enum CollectiveKind;
+    std::string name = lowerCase(fileName);
+    std::erase_if(name, [](char c) { return c == '_' || c == '-' || c == ' '; });
+    name = replaceAll(name, "all2all", "alltoall");
+    std::vector<CollectiveKind> found;
+    // Those whose names hold another's come first.
+    for (const auto kind : {ReduceScatter, AllReduce, AllGather, AllToAll, Broadcast, SendRecv, Reduce, Gather, Scatter}) {
+        if (const std::string word = replaceAll(collectiveName(kind), "_", ""); contains(name, word)) {
+            found.push_back(kind);
+            name = replaceAll(name, word, " ");
+        }
+    }
+    return found.size() == 1 ? std::optional(found[0]) : std::nullopt;
+}
+
+} // namespace
+
+void inferRun(RecordedRun& run, const std::optional<TableClues>& clues, std::string_view fileName)
+{
+    if (!run.kindInFile) {
+        std::vector<CollectiveKind> all;
+        for (std::size_t i = 0; i < static_cast<std::size_t>(CollectiveKind::Barrier); ++i)
+            all.push_back(static_cast<CollectiveKind>(i));
+        std::vector<CollectiveKind> possible = all;
+        std::erase_if(possible, [&](CollectiveKind kind) { return clues && !cluesAllow(*clues, kind, run.ranks); });
+        if (possible.empty())
+            possible = all;
+        const std::optional<CollectiveKind> named = kindInName(fileName);
+        if (possible.size() == 1)
+            run.kind = possible[0];
+        else if (named && std::ranges::count(possible, *named) > 0)
+            run.kind = named;
+        if (run.kind)
+            run.notes.push_back(fmt::format("The log does not name its collective. It is taken for {}, from {}.",
+                                            collectiveName(*run.kind),
+                                            possible.size() == 1 ? "its columns and bandwidths" : "the file's name"));
+        else
+            run.possibleKinds = std::move(possible);
+    }
+    if (!run.ranks && clues) {
+        run.ranks = run.kind ? ranksFromClues(*clues, *run.kind) : chunksIn(*clues) > 1 ? chunksIn(*clues) : std::nullopt;
+        run.ranksInferred = run.ranks.has_value();
+        if (run.ranks)
+            run.notes.push_back(fmt::format("The log lists no devices. Its figures are those of {}.",
+                                            formatCount(static_cast<std::size_t>(*run.ranks), "rank")));
+    }
+}
+
+} // namespace ringfire

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "core/model/recording.h"
+
+namespace ringfire {
+
+/// What the row of an nccl-tests table with the highest bandwidth gives away.
+struct TableClues {
+    Bytes bytes = 0;
+    Bytes count = 0;
+    std::string dtype;
+    double nanos = 0;
+    double busBandwidth = 0; ///< as printed
+    bool rooted = false;
+    bool reduces = false;
+    bool blankReduction = false; ///< the column is there, and empty
+    bool noReduction = false; ///< the column is not there
+    bool checked = false;
+    std::optional<bool> checkedInPlace;
+};
+
+/// Fills in the kind and the ranks that a log does not state, if the clues leave one answer, and notes how.
+void inferRun(RecordedRun& run, const std::optional<TableClues>& clues, std::string_view fileName);
+
+} // namespace ringfire

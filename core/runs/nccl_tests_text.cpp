@@ -1,0 +1,346 @@
+#include "core/base/text.h"
+#include "core/runs/formats.h"
+#include "core/runs/inference.h"
+
+#include <fmt/core.h>
+#include <re2/re2.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+namespace ringfire {
+namespace {
+
+using LogWords = std::vector<std::string_view>;
+
+LogWords logWordsOf(std::string_view line)
+{
+    LogWords words;
+    for (line = trimmed(line); !line.empty(); line = trimmed(line.substr(words.back().size())))
+        words.push_back(line.substr(0, line.find_first_of(" \t")));
+    return words;
+}
+
+std::optional<double> figureIn(std::string_view word)
+{
+    double value = 0;
+    const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), value);
+    return error == std::errc() && end == word.data() + word.size() ? std::optional(value) : std::nullopt;
+}
+
+bool isFigure(std::string_view word)
+{
+    return word == "N/A" || figureIn(word);
+}
+
+bool startsRow(const LogWords& words)
+{
+    return words.size() >= 3 && parseInteger<Bytes>(words[0]) >= 0 && parseInteger<Bytes>(words[1]) >= 0
+        && benchmarkTypeSize(benchmarkTypeName(words[2]));
+}
+
+/// Without colours, and without what mpirun, srun, torchrun or a log collector put before it.
+std::string bareLine(std::string_view raw)
+{
+    static const RE2 kColor(R"(\x1b\[[0-9;]*[A-Za-z])", RE2::Latin1);
+    static const RE2 kPrefix(R"(^(?:\s*(?:\[[^\]]*\](?:<std\w+>)?:?|\d{4}-\d\d-\d\d[T ][\d:.,+Z-]+|[\w.-]+:\s))+)",
+                             RE2::Latin1);
+    std::string line(raw);
+    if (contains(line, "\x1b"))
+        RE2::GlobalReplace(&line, kColor, "");
+    RE2::Replace(&line, kPrefix, "");
+    return std::string(trimmed(line));
+}
+
+/// The lines that open a run, in the order they are printed.
+enum class LogStage : std::uint8_t { Nothing, Version, Operation, Settings, Devices, Titles, Columns, Rows, Summary };
+
+/// What is known of the run that is being read.
+struct LogRun {
+    RecordedRun run{.format = "nccl-tests-text", .kindInFile = false, .backend = "nccl", .complete = false};
+    LogStage stage = LogStage::Nothing;
+    std::vector<std::string> columns;
+    std::optional<bool> graph;
+    std::map<std::string, std::set<int>> groups;
+    std::set<std::string> places;
+    std::optional<TableClues> clues;
+    std::vector<std::size_t> brokenLines;
+
+    [[nodiscard]] bool has(std::string_view column) const { return std::ranges::count(columns, column) > 0; }
+};
+
+class LogReader {
+public:
+    explicit LogReader(std::string_view name)
+        : m_name(name)
+    {
+    }
+
+    void read(std::string_view raw)
+    {
+        ++m_line;
+        const std::string line = withoutNcclMessage(bareLine(raw));
+        const LogWords words = logWordsOf(line);
+        if (words.empty())
+            return;
+        if (startsRow(words)) {
+            endRow();
+            m_row = line;
+            m_rowLine = m_line;
+        } else if (!m_row.empty() && isFigure(words[0]) && lacksFigures()) {
+            m_row += ' ' + line;
+        } else if (line.starts_with('#')) {
+            endRow();
+            readComment(line, words);
+        } else {
+            readOther(raw);
+        }
+    }
+
+    std::vector<RecordedRun> finish()
+    {
+        endRow();
+        endRun();
+        return std::move(m_runs);
+    }
+
+private:
+    /// NCCL's own lines can land in the middle of a row, with no space before the host's name.
+    std::string withoutNcclMessage(const std::string& line)
+    {
+        static const RE2 kMessage(R"(^(.*?):\d+:\d+ \[-?\d+\] (?:\S+ )?NCCL (?:INFO|WARN|TRACE) ?(.*))", RE2::Latin1);
+        static const RE2 kSetting(R"(^(NCCL_\w+) set by environment to (.*?)\.?$)", RE2::Latin1);
+        static const RE2 kHost(R"(^(.*\s(?:-?[\d.]+(?:e[-+]\d+)?|N/A|))\S*$)", RE2::Latin1);
+        std::string before;
+        std::string message;
+        if (!contains(line, "NCCL ") || !RE2::PartialMatch(line, kMessage, &before, &message))
+            return line;
+        if (std::string key, value; RE2::PartialMatch(message, kSetting, &key, &value))
+            m_now.run.settings[key] = value;
+        readOther(message);
+        if (!contains(before, " ")) {
+            m_hosts.insert(before);
+            return {};
+        }
+        const auto host = std::ranges::find_if(m_hosts, [&](const std::string& known) { return before.ends_with(known); });
+        if (host != m_hosts.end())
+            return before.substr(0, before.size() - host->size());
+        std::string kept;
+        return RE2::PartialMatch(before, kHost, &kept) ? kept : before;
+    }
+
+    void readOther(std::string_view line)
+    {
+        static const RE2 kVersion(R"(([NR])CCL version\s*:? (\d+\.\d+\.\d+))", RE2::Latin1);
+        static const RE2 kFailure(R"((Test (?:\w+ failure|timeout|failure).*))", RE2::Latin1);
+        const re2::StringPiece text(line.data(), line.size());
+        std::string first;
+        if (contains(line, "rccl-tests") || (RE2::PartialMatch(text, kVersion, &first, &m_version) && first == "R"))
+            m_isRccl = true;
+        if (m_now.run.ending.empty() && RE2::PartialMatch(text, kFailure, &first))
+            m_now.run.ending = fmt::format("It failed at line {}: {}", m_line, elideMiddle(trimmed(first), 200));
+    }
+
+    void reach(LogStage stage)
+    {
+        const bool repeats = stage == LogStage::Devices || stage == LogStage::Rows;
+        if (stage < m_now.stage || (stage == m_now.stage && !repeats)) {
+            const LogRun last = m_now;
+            endRun();
+            // Ringfire prints a table for each collective, under one header.
+            if (stage == LogStage::Titles && last.run.format == "ringfire-text") {
+                m_now.run = last.run;
+                m_now.run.rows.clear();
+                m_runs.back().complete = true;
+                m_runs.back().ending.clear();
+            }
+        }
+        m_now.stage = stage;
+    }
+
+    void readComment(const std::string& line, const LogWords& words)
+    {
+        static const RE2 kLibrary(R"(ccl-library=(\d+))");
+        static const RE2 kOwn(R"(^# ringfire-bench \S+ (\w+) on ([1-9]\d{0,5}) rank)");
+        static const RE2 kOperation(R"(Collective test starting: (\S+))", RE2::Latin1);
+        static const RE2 kGraph(R"(graph: (\d+))");
+        static const RE2 kDevice(R"(^#\s+Rank\s+(\d+)\s+(?:Group\s+(\d+)\s+)?Pid\s+\d+\s+on\s+(\S+)\s+device\s+(\d+)\s*(\[[^\]]*\])?\s*(.*))",
+                                 RE2::Latin1);
+        static const RE2 kSummary(R"(Out of bounds values\s*:\s*(\d+))");
+        RecordedRun& run = m_now.run;
+        std::array<std::string, 5> parts;
+        int number = 0;
+        if (contains(line, "ccl-tests version")) {
+            reach(LogStage::Version);
+            readOther(line);
+            if (RE2::PartialMatch(line, kLibrary, &number))
+                run.version = ncclVersionText(number);
+        } else if (RE2::PartialMatch(line, kOwn, parts.data(), &number)) {
+            reach(LogStage::Version);
+            run.format = "ringfire-text";
+            run.backend = parts[0];
+            run.ranks = number;
+        } else if (RE2::PartialMatch(line, kOperation, parts.data())) {
+            reach(LogStage::Operation);
+            run.kindInFile = true;
+            run.kind = collectiveSpelled(parts[0]);
+            if (!run.kind)
+                run.flaw = fmt::format("{} is no collective that Ringfire compares", parts[0]);
+        } else if (contains(line, "nThread") && contains(line, "minBytes")) {
+            reach(LogStage::Settings);
+            m_now.graph = RE2::PartialMatch(line, kGraph, &number) && number > 0;
+        } else if (RE2::PartialMatch(line, kDevice, &number, parts.data(), &parts[1], &parts[2], &parts[3], &parts[4])) {
+            reach(LogStage::Devices);
+            const bool isNew = m_now.groups[parts[0]].insert(number).second;
+            m_hosts.insert(parts[1]);
+            // Long host names are cut short, so only a log of one host and one GPU is sure to share it.
+            if (isNew)
+                m_now.places.insert(parts[1] + ' ' + parts[2] + parts[3]);
+            if (!contains(run.gpu, parts[4]))
+                run.gpu += (run.gpu.empty() ? "" : ", ") + parts[4];
+        } else if (contains(line, "in-place") || contains(line, "out-of-place")) {
+            reach(LogStage::Titles);
+            run.inPlace = !contains(line, "out-of-place");
+            if (words.size() > 1 && collectiveNamed(words[1])) {
+                run.kind = collectiveNamed(words[1]);
+                run.kindInFile = true;
+            }
+        } else if (contains(line, "algbw") && contains(line, "busbw")) {
+            reach(LogStage::Columns);
+            m_now.columns.assign(words.begin(), words.end());
+            if (m_now.has("cputime"))
+                run.flaw = "its times are those of enqueueing (cputime)";
+        } else if (RE2::PartialMatch(line, kSummary, parts.data()) && m_now.stage != LogStage::Nothing) {
+            m_now.stage = LogStage::Summary;
+            run.complete = true;
+            if (contains(line, "FAILED"))
+                run.ending = fmt::format("Its check failed, with {} values out of bounds", parts[0]);
+        } else {
+            readOther(line);
+        }
+    }
+
+    [[nodiscard]] bool lacksFigures() const
+    {
+        const LogWords words = logWordsOf(m_row);
+        const std::ptrdiff_t halves = m_now.columns.empty() ? 2 : std::ranges::count(m_now.columns, "algbw");
+        return std::ranges::count_if(words, isFigure) < 2 + (m_now.has("root") ? 1 : 0) + halves * (m_now.has("i_min") ? 8 : 4);
+    }
+
+    void endRow()
+    {
+        if (m_row.empty())
+            return;
+        reach(LogStage::Rows);
+        if (!addRow(logWordsOf(m_row)))
+            m_now.brokenLines.push_back(m_rowLine);
+        m_row.clear();
+    }
+
+    bool addRow(const LogWords& words)
+    {
+        RecordedRow row{*parseInteger<Bytes>(words[0]), benchmarkTypeName(words[2])};
+        auto next = words.begin() + 3;
+        if (next != words.end() && !isFigure(*next))
+            row.reduction = *next++;
+        LogWords figures(next, std::find_if_not(next, words.end(), isFigure));
+        std::optional<int> root;
+        if (!figures.empty() && (m_now.columns.empty() ? figures.size() % 4 == 1 || figures[0] == "-1" : m_now.has("root"))) {
+            root = parseInteger<int>(figures[0]);
+            figures.erase(figures.begin());
+            if (!root)
+                return false;
+        }
+        const std::size_t half = m_now.has("i_min") || (m_now.columns.empty() && figures.size() == 16) ? 8 : 4;
+        const Bytes count = *parseInteger<Bytes>(words[1]);
+        if (figures.size() < half || std::max(row.bytes, count) > kLargestRecordedSize)
+            return false;
+        const auto micros = [&](std::size_t at) {
+            const double value = figureIn(figures[at]).value_or(-1);
+            return value >= 0 && value < kLongestRecordedMicros ? value * 1000 : -1;
+        };
+        const double nanos = micros(0);
+        if (nanos < 0)
+            return false;
+        if (nanos > 0)
+            row.time = half == 8 ? Timing::within(nanos, micros(4), micros(6)) : Timing{nanos};
+        // The older `error` is a largest difference, and no count.
+        const double wrong = figureIn(figures[3]).value_or(-1);
+        const bool counts = m_now.columns.empty() ? root && !row.reduction.empty() : m_now.has("#wrong");
+        if (counts && wrong >= 0 && wrong < 9e18 && wrong == std::floor(wrong))
+            row.wrong = static_cast<std::int64_t>(wrong);
+        row.graph = m_now.has("launch") ? std::ranges::count(words, "graph") > 0 : m_now.graph;
+
+        const std::optional<TableClues>& best = m_now.clues;
+        if (row.bytes > 0 && nanos > 0
+            && (!best || static_cast<double>(row.bytes) / nanos > static_cast<double>(best->bytes) / best->nanos)) {
+            const double bus = figureIn(figures[2]).value_or(0);
+            m_now.clues = {row.bytes, count, row.dtype, nanos, bus >= 0 ? bus : 0, root >= 0,
+                           !row.reduction.empty() && row.reduction != "none",
+                           row.reduction.empty() && m_now.has("redop"),
+                           !m_now.columns.empty() && !m_now.has("redop"), figures[3] != "N/A",
+                           figures.size() >= half + 4 ? std::optional(figures[half + 3] != "N/A") : std::nullopt};
+        }
+        m_now.run.rows.push_back(std::move(row));
+        return true;
+    }
+
+    void endRun()
+    {
+        LogRun done = std::exchange(m_now, {});
+        RecordedRun& run = done.run;
+        if (done.stage == LogStage::Nothing) {
+            m_now.run.settings = run.settings;
+            return;
+        }
+        if (!done.groups.empty()) {
+            const std::set<int>& ranks = done.groups.begin()->second;
+            run.ranks = static_cast<int>(ranks.size());
+            run.sharesGpus = ranks.size() > 1 && done.places.size() == 1;
+        }
+        if (m_isRccl)
+            run.backend = "rccl";
+        if (run.version.empty())
+            run.version = m_version;
+        if (run.complete == false && run.ending.empty())
+            run.ending = "It has no closing summary, so it was cut short or is an excerpt";
+        if (!done.brokenLines.empty())
+            run.notes.push_back(fmt::format("Left out as cut or damaged: {}, the first at line {}.",
+                                            formatCount(done.brokenLines.size(), "row"), done.brokenLines[0]));
+        inferRun(run, done.clues, m_name);
+        m_runs.push_back(std::move(run));
+    }
+
+    std::string_view m_name;
+    std::size_t m_line = 0;
+    std::string m_row; ///< which later lines may continue
+    std::size_t m_rowLine = 0;
+    std::set<std::string> m_hosts;
+    std::string m_version;
+    bool m_isRccl = false;
+    LogRun m_now;
+    std::vector<RecordedRun> m_runs;
+};
+
+} // namespace
+
+bool looksLikeNcclTestsText(std::string_view head)
+{
+    static const RE2 kSign(R"(# +nThread +\d+ +nGpus|# +Collective test starting|#\s+size\s+count\s+type\s.*algbw)"
+                           R"(|\d[ \t]+\d+[ \t]+(?:float|half|double|bfloat16|u?int\d+)[ \t]+(?:[a-z]+[ \t]+)?(?:-?[\d.]+[ \t]+){3})",
+                           RE2::Latin1);
+    return RE2::PartialMatch(re2::StringPiece(head.data(), head.size()), kSign);
+}
+
+std::vector<RecordedRun> readNcclTestsText(std::string_view text, std::string_view name, const Progress& progress)
+{
+    LogReader reader(name);
+    for (const std::string_view line : split(text, contains(text, "\n") ? '\n' : '\r')) {
+        progress.throwIfCancelled();
+        reader.read(line);
+    }
+    return reader.finish();
+}
+
+} // namespace ringfire

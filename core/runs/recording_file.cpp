@@ -1,0 +1,226 @@
+#include "core/runs/recording_file.h"
+
+#include "core/base/text.h"
+#include "core/import/loader.h"
+#include "core/io/input_file.h"
+#include "core/model/run_file.h"
+#include "core/runs/formats.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace ringfire {
+namespace {
+
+constexpr std::size_t kRunHeadBytes = std::size_t{1} << 20;
+constexpr Limit kRecordedRunBytes{"bytes in a recorded run", std::size_t{2} << 30};
+
+enum class RunFormat : std::uint8_t { None, Capture, Own, Text, Json, Inspector, CollTrace };
+
+RunFormat runFormatOf(std::string_view head)
+{
+    const std::string_view start = trimmed(head.substr(0, 4096));
+    const bool isJson = start.starts_with('{') || (start.starts_with('[') && trimmed(start.substr(1)).starts_with('{'));
+    const auto has = [&](std::string_view key) { return contains(head, key); };
+    if (contains(start, "\"ringfire_run\""))
+        return RunFormat::Own;
+    if (looksLikeSnapshot(head) || (isJson && (has("\"traceEvents\"") || has("\"ph\""))))
+        return RunFormat::Capture;
+    if (has("\"n_ranks\"") && (has("\"coll_perf\"") || has("\"p2p_perf\"")))
+        return RunFormat::Inspector;
+    if (isJson && has("CT_pastColls"))
+        return RunFormat::CollTrace;
+    if (isJson && has("\"args\"") && (has("\"nccl_version\"") || has("\"minimum_bytes\"")))
+        return RunFormat::Json;
+    return looksLikeNcclTestsText(head) ? RunFormat::Text : RunFormat::None;
+}
+
+/// A file that cannot be read is left to the loader of captures, which says why.
+RunFormat runFormatAt(const std::filesystem::path& path)
+try {
+    Progress progress;
+    return is_regular_file(path) ? runFormatOf(InputFile(path, progress).peek(kRunHeadBytes)) : RunFormat::None;
+} catch (const std::runtime_error&) {
+    return RunFormat::None;
+}
+
+std::vector<std::filesystem::path> runFilesAt(const std::filesystem::path& path, std::size_t most = SIZE_MAX)
+{
+    std::error_code error;
+    if (!is_directory(path, error))
+        return {path};
+    std::vector<std::filesystem::path> files;
+    std::filesystem::recursive_directory_iterator entry(path, std::filesystem::directory_options::skip_permission_denied, error);
+    for (; !error && entry != end(entry) && files.size() < most; entry.increment(error)) {
+        if (std::error_code ignored; entry->path().filename().string().starts_with('.'))
+            entry.disable_recursion_pending();
+        else if (entry->is_regular_file(ignored))
+            files.push_back(entry->path());
+    }
+    std::ranges::sort(files, [](const auto& a, const auto& b) { return naturalLess(a.native(), b.native()); });
+    return files;
+}
+
+void addRunFile(const std::filesystem::path& path, RunFormat format, CallLog& calls, Recording& recording,
+                const Progress& progress)
+{
+    std::vector<RecordedRun> runs;
+    std::vector<std::string> notes;
+    const std::string name = path.filename().string();
+    if (format == RunFormat::Own) {
+        runs = runsOf(readRunFile(path));
+    } else {
+        try {
+            Progress reading;
+            InputFile input(path, reading);
+            std::string text;
+            for (std::string_view block; !(block = input.peek(kRunHeadBytes)).empty(); input.skip(block.size())) {
+                progress.throwIfCancelled();
+                kRecordedRunBytes.check(text.append(block).size());
+            }
+            if (format == RunFormat::Text)
+                runs = readNcclTestsText(text, name, progress);
+            else if (format == RunFormat::Json)
+                runs = readNcclTestsJson(text, name);
+            else
+                notes = format == RunFormat::Inspector ? calls.readInspector(text, progress) : calls.readCollTrace(text, progress);
+            if (!input.damage().empty())
+                notes.push_back(fmt::format("The compressed data is damaged ({}).", input.damage()));
+        } catch (const Error& error) {
+            throw Error(printable(fmt::format("{}: {}", path.string(), error.what())));
+        }
+    }
+    for (RecordedRun& run : runs) {
+        run.file = path.string();
+        recording.runs.push_back(std::move(run));
+    }
+    for (const std::string& note : notes)
+        recording.notes.push_back(fmt::format("{}: {}", name, note));
+}
+
+Recording readTracedJob(const std::vector<std::filesystem::path>& paths, Progress& progress)
+{
+    const Loaded loaded = loadCaptures(paths, progress);
+    if (!loaded.refusals.empty()) {
+        const Problem& refusal = loaded.refusals[0];
+        const bool isForeign = contains(refusal.example, "no capture") || refusal.example.starts_with("the file is empty");
+        throw Error(printable(fmt::format("{}: {}", refusal.file,
+            isForeign ? "there are no timed collectives here. Give a run of ringfire-bench, the output of nccl-tests "
+                        "or rccl-tests, an NCCL Inspector log, a CollTrace dump, or a job's traces" : refusal.example)));
+    }
+    const auto found = std::ranges::find_if(loaded.captures, [](const auto& capture) {
+        return std::ranges::any_of(capture->ranks, [](const Rank& rank) { return !rank.collectives.calls.empty(); });
+    });
+    if (found == loaded.captures.end())
+        throw Error(printable(fmt::format("{}: there are no collectives here. Give a benchmark's results, or the "
+                                          "traces of a distributed job", paths[0].string())));
+    Recording recording = recordingOf(*found, progress);
+    if (loaded.captures.size() > 1)
+        recording.notes.push_back(fmt::format("The paths hold {} captures, and only {} is used.", loaded.captures.size(), recording.name));
+    for (const Problem& problem : (*found)->problems) {
+        if (isDamage(problem.kind))
+            recording.notes.push_back(problem.message());
+    }
+    return recording;
+}
+
+} // namespace
+
+bool looksLikeRecordedRun(std::string_view head)
+{
+    return runFormatOf(head) > RunFormat::Capture;
+}
+
+bool holdsRecordedRuns(const std::filesystem::path& path)
+{
+    constexpr std::size_t kMostLooks = 32;
+    bool found = false;
+    for (const std::filesystem::path& file : runFilesAt(path, kMostLooks)) {
+        const RunFormat format = runFormatAt(file);
+        if (format == RunFormat::Capture)
+            return false;
+        found = found || format != RunFormat::None;
+    }
+    return found;
+}
+
+Recording readRecording(const std::vector<std::filesystem::path>& paths, std::optional<CollectiveKind> kind,
+                        Progress& progress)
+{
+    Recording recording;
+    std::vector<std::pair<std::filesystem::path, RunFormat>> files;
+    for (const std::filesystem::path& path : paths) {
+        for (const std::filesystem::path& file : runFilesAt(path)) {
+            progress.throwIfCancelled();
+            const RunFormat format = runFormatAt(file);
+            if (format == RunFormat::Capture)
+                return readTracedJob(paths, progress);
+            if (format == RunFormat::None)
+                recording.notes.push_back(fmt::format("Skipped {}, which is no recorded run.", file.string()));
+            else
+                files.emplace_back(file, format);
+        }
+    }
+    if (files.empty())
+        return readTracedJob(paths, progress);
+    const std::filesystem::path first = absolute(paths[0]).lexically_normal();
+    recording.name = printable((first.has_filename() ? first : first.parent_path()).filename().string());
+    CallLog calls;
+    for (const auto& [file, format] : files)
+        addRunFile(file, format, calls, recording, progress);
+    for (RecordedRun& run : calls.runs()) {
+        run.file = paths[0].string();
+        recording.runs.push_back(std::move(run));
+    }
+    for (RecordedRun& run : recording.runs) {
+        if (!kind || run.kindInFile || run.kind == kind)
+            continue;
+        std::erase_if(run.notes, [](const std::string& note) { return contains(note, "does not name"); });
+        if (run.kind || std::ranges::count(run.possibleKinds, *kind) == 0)
+            run.notes.push_back(fmt::format("It is taken for {} as asked, though it does not look like one.", collectiveName(*kind)));
+        run.kind = kind;
+        run.possibleKinds.clear();
+    }
+    if (recording.runs.empty())
+        throw Error(printable(fmt::format("{}: it holds no timed collective. {}", paths[0].string(), join(recording.notes, " "))));
+    return recording;
+}
+
+std::vector<RecordedRun> runsOf(const Run& run)
+{
+    RecordedRun header{.format = "ringfire-run", .ranks = run.ranks(), .backend = run.backend, .notes = run.notes};
+    if (!header.onCpus()) {
+        header.gpu = run.devices.empty() ? "" : run.devices[0].name;
+        header.version = run.versions.contains("nccl") ? run.versions.at("nccl") : "";
+        header.settings = run.settings;
+        std::erase_if(header.settings, [](const auto& entry) { return !entry.first.starts_with("NCCL_"); });
+        header.sharesGpus = run.plan.shareGpus && run.ranks() > 1;
+    }
+    if (run.plan.concurrent > 1)
+        header.notes.push_back(fmt::format("{} communicators ran at once.", run.plan.concurrent));
+    header.complete = run.outcome == Outcome::Done || run.outcome == Outcome::Wrong;
+    if (run.outcome != Outcome::Done)
+        header.ending = fmt::format("It has {} of its {} rows: {}", run.rows.size(), run.plannedRows,
+                                    run.ending.empty() ? "it is unfinished" : run.ending);
+    std::vector<RecordedRun> runs;
+    const auto runFor = [&](CollectiveKind kind) -> RecordedRun& {
+        header.kind = kind;
+        const auto known = std::ranges::find(runs, header.kind, &RecordedRun::kind);
+        return known == runs.end() ? runs.emplace_back(header) : *known;
+    };
+    for (const RunRow& row : run.rows) {
+        const Measurement& measured = row.outOfPlace;
+        RecordedRow& added = runFor(row.kind).rows.emplace_back(
+            RecordedRow{row.bytes, std::string(dataTypeName(row.type)), {}, measured.wrong, row.captured});
+        if (measured.nanos > 0 && measured.nanos < kLongestRecordedMicros * 1000)
+            added.time = measured.traced ? Timing::within(measured.nanos, static_cast<double>(measured.traced->least),
+                                                          static_cast<double>(measured.traced->p95))
+                                         : Timing{measured.nanos};
+    }
+    for (const PlanItem& item : run.plan.items)
+        runFor(item.kind);
+    return runs;
+}
+
+} // namespace ringfire

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "core/model/plan.h"
+#include "core/model/recording.h"
+
+namespace ringfire {
+
+/// A plan for each size of group and kind of device, with that of the most time first. Throws an Error if there is
+/// nothing to measure.
+std::vector<Plan> plansFor(const Recording& recording);
+
+/// Changes a plan so that it runs on a machine with this many GPUs. Returns what that means for the figures, or
+/// nothing if they can be compared.
+std::string fitToMachine(Plan& plan, int gpus);
+
+/// The sweep that comes closest to a recording's sizes. Throws an Error if it has none.
+Sweep sweepLike(const Recording& recording);
+
+} // namespace ringfire
