@@ -128,6 +128,28 @@ void BenchForm::setGpus(int count)
     }
 }
 
+void BenchForm::setSweep(const Sweep& sweep, const Plan& plan)
+{
+    m_preset->setCurrentIndex(0);
+    m_device->setCurrentIndex(plan.device == DeviceKind::Cpu ? 0 : 1);
+    applyPreset();
+    QStringList kinds;
+    for (const CollectiveKind kind : sweep.kinds)
+        kinds << qs(collectiveName(kind));
+    QStringList types;
+    for (const DataType type : sweep.types)
+        types << qs(dataTypeName(type));
+    if (m_type->findText(types.join(',')) < 0)
+        m_type->addItem(types.join(','));
+    m_type->setCurrentText(types.join(','));
+    m_operation->setCurrentText(kinds.join(','));
+    m_ranks->setValue(plan.ranks.value_or(2));
+    m_first->setCurrentText(qs(sizeText(sweep.first)));
+    m_last->setCurrentText(qs(sizeText(sweep.last)));
+    m_factor->setValue(sweep.factor);
+    m_replays->setValue(plan.replays.value_or(onGpus() ? 10 : 0));
+}
+
 void BenchForm::applyPreset()
 {
     const Preset& preset = kPresets[static_cast<std::size_t>(m_preset->currentIndex())];
@@ -138,7 +160,8 @@ void BenchForm::applyPreset()
     m_factor->setValue(preset.factor);
     m_iterations->setValue(preset.iterations);
     m_concurrent->setValue(preset.concurrent);
-    for (QWidget* field : QList<QWidget*>{m_operation, m_type, m_first, m_last, m_factor, m_iterations, m_replays, m_concurrent})
+    for (QWidget* field :
+         QList<QWidget*>{m_operation, m_type, m_first, m_last, m_factor, m_iterations, m_replays, m_concurrent})
         field->setEnabled(!isOverhead());
 }
 
@@ -161,7 +184,9 @@ QStringList BenchForm::arguments() const
 QString BenchForm::summary() const
 {
     static const QRegularExpression kUnfit("[^a-z_,]");
-    return QString("%1%2-%3").arg(m_ranks->value()).arg(onGpus() ? "gpu" : "cpu", isOverhead() ? "overhead" : m_operation->currentText().remove(kUnfit).left(60));
+    return QString("%1%2-%3")
+        .arg(m_ranks->value())
+        .arg(onGpus() ? "gpu" : "cpu", isOverhead() ? "overhead" : m_operation->currentText().remove(kUnfit).left(60));
 }
 
 } // namespace ringfire::ui

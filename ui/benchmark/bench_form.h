@@ -6,6 +6,11 @@ class QComboBox;
 class QFormLayout;
 class QSpinBox;
 
+namespace ringfire {
+struct Plan;
+struct Sweep;
+} // namespace ringfire
+
 namespace ringfire::ui {
 
 /// The options of a benchmark, with presets.
@@ -16,6 +21,8 @@ public:
 
     /// Picks the device, and sets sizes and counts that suit it.
     void setGpus(int count);
+    /// Takes the device, the ranks and whether to use graphs from `plan`.
+    void setSweep(const Sweep& sweep, const Plan& plan);
     /// For ringfire-bench, without the output.
     [[nodiscard]] QStringList arguments() const;
     /// A few words for the name of the run: "cuda-all_reduce".

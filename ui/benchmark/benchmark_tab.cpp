@@ -6,6 +6,7 @@
 #include "ui/common/banner.h"
 #include "ui/common/labels.h"
 #include "ui/common/strings.h"
+#include "ui/compare/compare_view.h"
 
 #include <QtWidgets>
 
@@ -36,6 +37,9 @@ BenchmarkTab::BenchmarkTab(Session& session, const QString& historyFolder, QWidg
     , m_banner(new Banner)
     , m_log(new QPlainTextEdit)
     , m_view(new RunView(m_log))
+    , m_store(new CompareStore(session, this))
+    , m_compare(new CompareView(*m_store))
+    , m_views(new QTabWidget)
 {
     m_banner->setObjectName("RunBanner");
     m_log->setAccessibleName(tr("Log"));
@@ -53,11 +57,17 @@ BenchmarkTab::BenchmarkTab(Session& session, const QString& historyFolder, QWidg
     command->addWidget(copy, 0, Qt::AlignTop);
     auto* right = new QVBoxLayout;
     right->addLayout(command);
-    auto* rule = new QFrame;
-    rule->setFrameStyle(QFrame::HLine | QFrame::Sunken);
-    right->addWidget(rule);
     right->addWidget(m_banner);
-    right->addWidget(m_view, 1);
+    m_views->setObjectName("BenchmarkViews");
+    m_views->setDocumentMode(true);
+    for (const auto& [view, title] : {std::pair<QWidget*, QString>(m_view, tr("Run")), {m_compare, tr("Compare")}}) {
+        auto* scroll = new QScrollArea;
+        scroll->setFrameShape(QFrame::NoFrame);
+        scroll->setWidgetResizable(true);
+        scroll->setWidget(view);
+        m_views->addTab(scroll, title);
+    }
+    right->addWidget(m_views, 1);
     auto* layout = new QHBoxLayout(this);
     layout->setContentsMargins(6, 8, 6, 4);
     layout->addWidget(buildControls());
@@ -65,6 +75,7 @@ BenchmarkTab::BenchmarkTab(Session& session, const QString& historyFolder, QWidg
     setFocusProxy(m_start);
 
     m_poll.setInterval(250);
+    connectComparison();
     connect(copy, &QToolButton::clicked, this, [this] { QApplication::clipboard()->setText(m_command->text()); });
     connect(&m_poll, &QTimer::timeout, this, [this] {
         if (!m_load.isRunning() && QFileInfo(m_shownPath).lastModified() != m_shownTime)
@@ -84,8 +95,10 @@ BenchmarkTab::BenchmarkTab(Session& session, const QString& historyFolder, QWidg
     });
     connect(m_runs, &QWidget::customContextMenuRequested, this, &BenchmarkTab::showHistoryMenu);
     connect(&session, &Session::lookChanged, this, [this, &session, theme = session.look().theme]() mutable {
-        if (std::exchange(theme, session.look().theme) != session.look().theme)
-            m_view->setTheme(theme);
+        if (std::exchange(theme, session.look().theme) == session.look().theme)
+            return;
+        m_view->setTheme(theme);
+        m_compare->setTheme(theme);
     });
 }
 
@@ -148,9 +161,11 @@ void BenchmarkTab::showDevices(const QString& complaint)
             lines << tr("No %1 runs: %2.").arg(kind, backend["fault"].toString());
         else
             lines << kind + ": " + (devices.size() > 1 ? QString("%1 × ").arg(devices.size()) : "") + devices.value(0);
-        if (isGpu && backend["fault"].isNull() && !m_bench.isRunning())
-            m_form->setGpus(static_cast<int>(devices.size()));
+        if (isGpu && backend["fault"].isNull())
+            m_gpus = static_cast<int>(devices.size());
     }
+    if (!m_bench.isRunning())
+        m_form->setGpus(m_gpus);
     showText(*m_devices, lines.empty() ? tr("No devices were found. %1").arg(complaint) : lines.join('\n'));
 }
 
@@ -158,20 +173,42 @@ void BenchmarkTab::refreshCommand()
 {
     if (m_bench.isRunning())
         return;
-    const QString stem = QDateTime::currentDateTime().toString(kRunTimeFormat) + "-" + m_form->summary();
-    m_nextPath = m_history.filePath(stem + ".json");
-    for (int copy = 2; QFile::exists(m_nextPath); ++copy)
-        m_nextPath = m_history.filePath(QString("%1-%2.json").arg(stem).arg(copy));
+    m_nextPath = freshRunPath(m_form->summary());
     showText(*m_command,
              shellCommand(QStringList{BenchJob::program()} + m_form->arguments() + QStringList{"-o", m_nextPath}));
+}
+
+QString BenchmarkTab::freshRunPath(const QString& summary, const QStringList& taken) const
+{
+    const QString stem = QDateTime::currentDateTime().toString(kRunTimeFormat) + "-" + summary;
+    QString path = m_history.filePath(stem + ".json");
+    for (int copy = 2; QFile::exists(path) || taken.contains(path); ++copy)
+        path = m_history.filePath(QString("%1-%2.json").arg(stem).arg(copy));
+    return path;
+}
+
+QString BenchmarkTab::runTitle(const QString& path)
+{
+    const QString name = QFileInfo(path).completeBaseName();
+    const auto length = static_cast<qsizetype>(qstrlen(kRunTimeFormat));
+    const QDateTime time = QDateTime::fromString(name.left(length), kRunTimeFormat);
+    return time.isValid() ? time.toString("MMM d HH:mm:ss  ") + name.mid(length + 1).replace('-', ' ') : name;
 }
 
 void BenchmarkTab::start()
 {
     refreshCommand();
+    m_log->clear();
+    m_banner->hide();
+    launch(m_form->arguments() + QStringList{"-o", m_nextPath});
+}
+
+void BenchmarkTab::launch(const QStringList& arguments)
+{
     m_history.mkpath(".");
-    m_runningPath = m_nextPath;
-    m_log->setPlainText("$ " + m_command->text());
+    m_runningPath = arguments.last();
+    showText(*m_command, shellCommand(QStringList{BenchJob::program()} + arguments));
+    m_log->appendPlainText("$ " + m_command->text());
     m_start->setEnabled(false);
     m_form->setEnabled(false);
     m_stop->setEnabled(true);
@@ -180,11 +217,14 @@ void BenchmarkTab::start()
     m_progress->show();
     showRun(m_runningPath);
     m_poll.start();
-    m_bench.start(m_form->arguments() + QStringList{"-o", m_runningPath});
+    m_bench.start(arguments);
 }
 
 void BenchmarkTab::onFinished(const QString& complaint)
 {
+    if (complaint.isEmpty() && !m_queue.empty())
+        return launch(m_queue.takeFirst());
+    m_queue.clear();
     m_poll.stop();
     m_start->setEnabled(true);
     m_form->setEnabled(true);
@@ -202,9 +242,10 @@ void BenchmarkTab::onFinished(const QString& complaint)
 void BenchmarkTab::showRun(const QString& path)
 {
     m_shownPath = path;
-    if (path != m_runningPath)
+    if (path != m_runningPath) {
         m_progress->setRange(0, 0);
-    m_banner->hide();
+        m_banner->hide();
+    }
     m_load.cancel();
     m_view->setRun(nullptr);
     loadShownRun();
@@ -214,6 +255,7 @@ void BenchmarkTab::showRun(const QString& path)
 void BenchmarkTab::loadShownRun()
 {
     m_shownTime = QFileInfo(m_shownPath).lastModified();
+    compareShownRun();
     if (!QFile::exists(m_shownPath))
         return;
     m_load.start([this, path = m_shownPath](Progress&) {
@@ -245,11 +287,7 @@ void BenchmarkTab::listHistory()
             paths.prepend(path);
     }
     for (const QString& path : std::as_const(paths)) {
-        const QString name = QFileInfo(path).completeBaseName();
-        const auto length = static_cast<qsizetype>(qstrlen(kRunTimeFormat));
-        const QDateTime time = QDateTime::fromString(name.left(length), kRunTimeFormat);
-        auto* item = new QListWidgetItem(
-            time.isValid() ? time.toString("MMM d HH:mm:ss  ") + name.mid(length + 1).replace('-', ' ') : name, m_runs);
+        auto* item = new QListWidgetItem(runTitle(path), m_runs);
         item->setData(Qt::UserRole, path);
         item->setToolTip(plainTip(path.toStdString()));
         if (path == m_shownPath)
@@ -266,6 +304,12 @@ void BenchmarkTab::showHistoryMenu(const QPoint& position)
     const QString path = item->data(Qt::UserRole).toString();
     auto* menu = new QMenu(this);
     menu->setAttribute(Qt::WA_DeleteOnClose);
+    menu->addAction(tr("Compare"), this,
+                    [this, path] {
+                        m_store->open(path);
+                        m_views->setCurrentIndex(1);
+                    })
+        ->setEnabled(path != m_runningPath);
     menu->addAction(tr("Copy path"), [path] { QApplication::clipboard()->setText(path); });
     menu->addAction(tr("Move to trash"), this,
                     [this, path] {

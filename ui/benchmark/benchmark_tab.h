@@ -12,11 +12,18 @@ class QListWidget;
 class QPlainTextEdit;
 class QProgressBar;
 class QPushButton;
+class QTabWidget;
+
+namespace ringfire {
+struct Plan;
+} // namespace ringfire
 
 namespace ringfire::ui {
 
 class Banner;
 class BenchForm;
+class CompareStore;
+class CompareView;
 class RunView;
 
 /// Starts and stops benchmarks, and shows their runs. The history is a folder of run files, and a run that is
@@ -26,9 +33,15 @@ class BenchmarkTab : public QWidget {
 public:
     BenchmarkTab(Session& session, const QString& historyFolder, QWidget* parent = nullptr);
 
-    /// Shows a run file from anywhere.
-    void showRun(const QString& path);
+    /// Recorded runs of any format, for comparing. A lone run file is also shown.
+    void openRecordings(const QStringList& paths);
+    /// Benchmarks the collectives of the session's capture, and compares it with them.
+    void replayCapture();
     [[nodiscard]] bool isProbing() const { return m_probe.isRunning(); }
+
+signals:
+    void exported(const QString& path);
+    void failed(const QString& message);
 
 protected:
     void showEvent(QShowEvent* event) override;
@@ -37,16 +50,32 @@ private:
     QWidget* buildControls();
     void showDevices(const QString& complaint);
     void refreshCommand();
+    /// A name in the history that no file has, and none of `taken`.
+    [[nodiscard]] QString freshRunPath(const QString& summary, const QStringList& taken = {}) const;
+    static QString runTitle(const QString& path);
     void start();
+    /// The last argument is the run file.
+    void launch(const QStringList& arguments);
+    void showRun(const QString& path);
     void onFinished(const QString& complaint);
     void loadShownRun();
     void listHistory();
     void showHistoryMenu(const QPoint& position);
 
+    // In benchmark_tab_compare.cpp.
+    void connectComparison();
+    void runAgainIfReady();
+    void startReplay(const std::vector<Plan>& plans);
+    void compareShownRun();
+
     QDir m_history;
     BenchJob m_probe;
     QString m_probed;
+    int m_gpus = 0;
     BenchJob m_bench;
+    bool m_runsAgain = false; ///< once the baseline is read and the devices are known
+    QList<QStringList> m_queue; ///< the runs of a replay that are still to start
+    QStringList m_replayPaths;
     QString m_nextPath; ///< where Start would write
     QString m_runningPath;
     std::pair<QString, QString> m_complaint; ///< the path of the last run that ended, and what it said
@@ -65,6 +94,9 @@ private:
     Banner* m_banner;
     QPlainTextEdit* m_log;
     RunView* m_view;
+    CompareStore* m_store;
+    CompareView* m_compare;
+    QTabWidget* m_views;
 };
 
 } // namespace ringfire::ui

@@ -3,6 +3,7 @@
 #include "ui/common/strings.h"
 #include "ui/common/theme.h"
 
+#include <QAreaSeries>
 #include <QCategoryAxis>
 #include <QGraphicsLayout>
 #include <QHelpEvent>
@@ -98,16 +99,36 @@ void LineChart::redraw()
         delete axis;
     }
     QPolygonF all;
-    for (const Line& line : std::as_const(m_lines)) {
+    const auto seriesOf = [&](const QList<QPointF>& points, QObject* owner) {
         QList<QPointF> places;
-        for (const QPointF& point : line.points)
+        for (const QPointF& point : points)
             places << QPointF(placeOn(m_x.scale, point.x()), placeOn(m_y.scale, point.y()));
         all << places;
-        auto* series = new QLineSeries;
+        auto* series = new QLineSeries(owner);
         series->replace(places);
-        series->setPen(
-            QPen(QColor(line.color), places.size() > kMostMarkers ? 1 : 2, line.dashed ? Qt::DashLine : Qt::SolidLine));
-        series->setPointsVisible(places.size() <= kMostMarkers);
+        return series;
+    };
+    for (const Line& line : std::as_const(m_lines)) {
+        if (line.lows == line.highs)
+            continue;
+        auto* band = new QAreaSeries;
+        band->setUpperSeries(seriesOf(line.highs, band));
+        band->setLowerSeries(seriesOf(line.lows, band));
+        QColor fill(line.color);
+        fill.setAlpha(55);
+        band->setBrush(fill);
+        // A band of one size is a bar.
+        band->setPen(line.lows.size() == 1 ? QPen(fill, 7) : QPen(Qt::NoPen));
+        chart()->addSeries(band);
+    }
+    for (const Line& line : std::as_const(m_lines)) {
+        QLineSeries* series = seriesOf(line.points, nullptr);
+        const bool isMarked = line.points.size() <= kMostMarkers && !line.isGuide;
+        series->setPen(QPen(QColor(line.color), isMarked ? 2 : 1,
+                            line.isGuide      ? Qt::DotLine
+                                : line.dashed ? Qt::DashLine
+                                              : Qt::SolidLine));
+        series->setPointsVisible(isMarked);
         series->setMarkerSize(3);
         chart()->addSeries(series);
     }

@@ -23,6 +23,10 @@ public:
         Rgb color;
         bool dashed = false;
         QList<QPointF> points; ///< above zero on an axis of powers
+        /// The edges of a band around it, if it has one.
+        QList<QPointF> lows;
+        QList<QPointF> highs;
+        bool isGuide = false; ///< a level, and no measurement
     };
 
     LineChart(Axis x, Axis y, QWidget* parent = nullptr);

@@ -1,6 +1,7 @@
 #include "ui/benchmark/run_view.h"
 
 #include "core/analysis/run_series.h"
+#include "ui/benchmark/axis_labels.h"
 #include "ui/benchmark/line_chart.h"
 #include "ui/common/labels.h"
 #include "ui/common/strings.h"
@@ -14,27 +15,6 @@ namespace ringfire::ui {
 namespace {
 
 using AxisScale = LineChart::Axis::Scale;
-
-QString timeLabel(double nanos)
-{
-    return qs(formatWeight(std::llround(nanos), Unit::Time));
-}
-
-QString sizeLabel(double bytes)
-{
-    static const QRegularExpression kZeros("\\.0+ ");
-    return qs(formatWeight(std::llround(bytes), Unit::Size)).replace(kZeros, " ");
-}
-
-QString bandwidthLabel(double gigabytes)
-{
-    if (gigabytes == 0)
-        return "0";
-    const int down = gigabytes >= 1 ? 0 : gigabytes >= 1e-3 ? 1 : 2;
-    const double value = gigabytes * std::pow(1000, down);
-    return (value >= 100 ? QString::number(value, 'f', 0) : QString::number(value, 'g', 3))
-        + QStringList{" GB/s", " MB/s", " kB/s"}[down];
-}
 
 QString headlineOf(const Run& run)
 {

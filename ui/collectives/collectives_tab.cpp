@@ -5,6 +5,7 @@
 #include "ui/collectives/collective_trees.h"
 #include "ui/collectives/row_model.h"
 #include "ui/collectives/wait_map.h"
+#include "ui/common/flow_layout.h"
 #include "ui/common/labels.h"
 #include "ui/common/strings.h"
 #include "ui/common/tables.h"
@@ -63,7 +64,7 @@ CollectivesTab::CollectivesTab(Session& session, JobStore& store, QWidget* paren
 
 QLayout* CollectivesTab::buildToolbar()
 {
-    auto* row = new QHBoxLayout;
+    auto* row = new FlowLayout;
     for (const auto& [box, name, title] : {std::tuple(m_rank, "CollectiveRank", tr("Rank")),
                                            {m_step, "CollectiveStep", tr("Step")},
                                            {m_grouping, "CountBy", tr("How to count")}}) {
@@ -98,7 +99,11 @@ QLayout* CollectivesTab::buildToolbar()
                 exportTo(form, path);
         });
     }
-    row->addStretch();
+    auto* replay = new QPushButton(tr("Replay"));
+    replay->setObjectName("Replay");
+    replay->setToolTip(tr("Benchmarks these collectives on this machine, and compares the job with that"));
+    connect(replay, &QPushButton::clicked, this, &CollectivesTab::replayWanted);
+    row->addWidget(replay);
     row->addWidget(save);
     return row;
 }

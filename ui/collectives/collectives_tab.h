@@ -32,6 +32,7 @@ public:
 
 signals:
     void exported(const QString& path);
+    void replayWanted();
 
 protected:
     void showEvent(QShowEvent* event) override;

@@ -1,6 +1,6 @@
 #include "ui/window/main_window.h"
 
-#include "core/model/run_file.h"
+#include "core/runs/recording_file.h"
 #include "ui/benchmark/benchmark_tab.h"
 #include "ui/collectives/collectives_tab.h"
 #include "ui/common/banner.h"
@@ -106,6 +106,12 @@ void MainWindow::buildViews()
     m_tabs->addTab(diff, tr("Diff"));
     m_tabs->setCurrentWidget(m_flame);
     addBenchmarkTab();
+    connect(m_benchmark, &BenchmarkTab::exported, m_flame, &FlameView::exported);
+    connect(m_benchmark, &BenchmarkTab::failed, this, &MainWindow::complain);
+    connect(collectives, &CollectivesTab::replayWanted, this, [this] {
+        showView("benchmark");
+        m_benchmark->replayCapture();
+    });
     m_pages = new QStackedWidget;
     m_pages->addWidget(m_tabs);
 
@@ -216,12 +222,12 @@ void MainWindow::open(const QStringList& paths)
     QStringList ruleFiles;
     QStringList runs;
     for (const QString& path : paths)
-        (looksLikeRunFile(toPath(path))        ? runs
+        (holdsRecordedRuns(toPath(path))       ? runs
              : looksLikeRuleFile(toPath(path)) ? ruleFiles
                                                : captures)
             << QFileInfo(path).absoluteFilePath();
     if (!runs.empty()) {
-        m_benchmark->showRun(runs[0]);
+        m_benchmark->openRecordings(runs);
         showView("benchmark");
     } else if (!paths.empty() && m_tabs->currentWidget() == m_benchmark) {
         showView("flame");

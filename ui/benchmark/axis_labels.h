@@ -1,0 +1,11 @@
+#pragma once
+
+#include <QString>
+
+namespace ringfire::ui {
+
+QString timeLabel(double nanos);
+QString sizeLabel(double bytes);
+QString bandwidthLabel(double gigabytes);
+
+} // namespace ringfire::ui

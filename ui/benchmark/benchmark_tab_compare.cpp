@@ -1,0 +1,107 @@
+// What the Benchmark tab does with recordings: it opens them, fills in its form from them, and replays them.
+
+#include "core/io/atomic_file.h"
+#include "core/model/run_file.h"
+#include "core/runs/replay.h"
+#include "ui/benchmark/bench_form.h"
+#include "ui/benchmark/benchmark_tab.h"
+#include "ui/common/banner.h"
+#include "ui/common/strings.h"
+#include "ui/compare/compare_view.h"
+
+#include <QtWidgets>
+
+namespace ringfire::ui {
+
+void BenchmarkTab::connectComparison()
+{
+    const auto complain = [this](const QString& message) { m_banner->showMessage(message); };
+    connect(m_store, &CompareStore::failed, this, &BenchmarkTab::failed);
+    connect(m_compare, &CompareView::failed, this, complain);
+    connect(m_compare, &CompareView::exported, this, &BenchmarkTab::exported);
+    connect(m_store, &CompareStore::resultChanged, this, &BenchmarkTab::runAgainIfReady, Qt::QueuedConnection);
+    connect(&m_probe, &BenchJob::finished, this, &BenchmarkTab::runAgainIfReady, Qt::QueuedConnection);
+    connect(m_compare, &CompareView::runAgainWanted, this, [this] {
+        m_runsAgain = true;
+        runAgainIfReady();
+    });
+}
+
+void BenchmarkTab::openRecordings(const QStringList& paths)
+{
+    const bool isLoneRun = paths.size() == 1 && looksLikeRunFile(toPath(paths[0]));
+    for (const QString& path : paths)
+        m_store->open(path);
+    const auto& sources = m_store->sources();
+    const auto base = std::ranges::find(sources, m_store->baseline(), &CompareStore::Source::id);
+    m_views->setCurrentIndex(isLoneRun && base->paths == paths ? 0 : 1);
+    if (isLoneRun)
+        showRun(paths[0]);
+}
+
+void BenchmarkTab::replayCapture()
+{
+    m_runsAgain = m_store->startFromCapture();
+    m_views->setCurrentIndex(1);
+}
+
+void BenchmarkTab::runAgainIfReady()
+{
+    if (!m_runsAgain || m_probe.isRunning() || m_store->isBusy())
+        return;
+    m_runsAgain = false;
+    const std::shared_ptr<const Recording> base = m_store->result().base;
+    if (!base)
+        return;
+    if (m_bench.isRunning())
+        return m_banner->showMessage(tr("A run is under way. Stop it, or wait for it, and then try again."));
+    m_banner->hide();
+    try {
+        std::vector<Plan> plans = plansFor(*base);
+        QStringList caveats;
+        for (Plan& plan : plans)
+            caveats << qs(fitToMachine(plan, m_gpus));
+        caveats.removeAll({});
+        caveats.removeDuplicates();
+        const bool isJob = std::ranges::any_of(
+            base->runs, [](const RecordedRun& run) { return !run.rows.empty() && run.rows[0].calls > 0; });
+        if (isJob)
+            startReplay(plans);
+        else
+            m_form->setSweep(sweepLike(*base), plans[0]);
+        if (!isJob)
+            m_start->setFocus();
+        if (!caveats.empty())
+            m_banner->showMessage(caveats.join('\n'));
+    } catch (const Error& error) {
+        m_banner->showMessage(qs(error.what()));
+    }
+}
+
+void BenchmarkTab::startReplay(const std::vector<Plan>& plans)
+{
+    m_history.mkpath("plans");
+    QList<QStringList> queue;
+    QStringList paths;
+    for (const Plan& plan : plans) {
+        paths << freshRunPath(
+            QString("%1%2-replay").arg(*plan.ranks).arg(plan.device == DeviceKind::Cpu ? "cpu" : "gpu"), paths);
+        const QString file = m_history.filePath("plans/" + QFileInfo(paths.last()).fileName());
+        writeFileAtomically(toPath(file), writePlan(plan));
+        queue << QStringList{"--plan", file, "-o", paths.last()};
+    }
+    m_replayPaths = paths;
+    m_queue = queue;
+    m_log->clear();
+    launch(m_queue.takeFirst());
+}
+
+void BenchmarkTab::compareShownRun()
+{
+    if (m_replayPaths.contains(m_shownPath))
+        m_store->follow(m_replayPaths, tr("The replay"));
+    else
+        m_store->follow(m_shownPath.isEmpty() ? QStringList() : QStringList{m_shownPath}, runTitle(m_shownPath));
+}
+
+} // namespace ringfire::ui
