@@ -82,11 +82,15 @@ void addPlan(CLI::App& app)
     };
     const auto options = std::make_shared<Options>();
     CLI::App* command = app.add_subcommand("plan", "Write a benchmark plan with a job's own collectives");
-    command->footer("Example:\n  ringfire-cli plan traces/ -o plan.json\n  ringfire-bench --plan plan.json -o run.json\n"
-                    "  ringfire-cli compare traces/ run.json");
+    command->footer(
+        "Example:\n  ringfire-cli plan traces/ -o plan.json\n  ringfire-bench --plan plan.json -o run.json\n"
+        "  ringfire-cli compare traces/ run.json");
     command->add_option("TRACE", options->paths, "A job's traces, or any recorded run")->required()->type_name("");
     command->add_option("-o,--output", options->output, "The plan to write")->required()->type_name("PLAN.json");
-    command->add_option("--group-size", options->groupSize, "Which groups, if their sizes differ; by default those with the most time")->type_name("N");
+    command
+        ->add_option("--group-size", options->groupSize,
+                     "Which groups, if their sizes differ; by default those with the most time")
+        ->type_name("N");
     addOpOption(*command, options->op);
     command->callback([options] {
         for (const std::string& path : options->paths) {
@@ -94,18 +98,24 @@ void addPlan(CLI::App& app)
                 throw Error(printable(path) + ": -o names this input. Write the plan to another file");
         }
         const std::vector<Plan> plans = plansFor(openRecording(options->paths, options->op, true));
-        const auto chosen = options->groupSize ? std::ranges::find(plans, options->groupSize, &Plan::ranks) : plans.begin();
+        const auto chosen =
+            options->groupSize ? std::ranges::find(plans, options->groupSize, &Plan::ranks) : plans.begin();
         std::vector<std::string> others;
         for (auto plan = plans.begin(); plan != plans.end(); ++plan) {
             if (plan != chosen)
-                others.push_back(fmt::format("{}{}", *plan->ranks, plan->device == DeviceKind::Cpu ? " (on CPUs)" : ""));
+                others.push_back(
+                    fmt::format("{}{}", *plan->ranks, plan->device == DeviceKind::Cpu ? " (on CPUs)" : ""));
         }
         if (chosen == plans.end())
-            throw Error(fmt::format("no group has {} ranks. The sizes are: {}", *options->groupSize, join(others, ", ")));
+            throw Error(
+                fmt::format("no group has {} ranks. The sizes are: {}", *options->groupSize, join(others, ", ")));
         writeFileAtomically(options->output, writePlan(*chosen));
         if (!others.empty())
-            warn(fmt::format("a plan has one number of ranks. Groups of {} need plans of their own, from --group-size N", join(others, ", ")));
-        print(fmt::format("Wrote {}: {} on {}.\n", printable(options->output), formatCount(chosen->items.size(), "collective"),
+            warn(
+                fmt::format("a plan has one number of ranks. Groups of {} need plans of their own, from --group-size N",
+                            join(others, ", ")));
+        print(fmt::format("Wrote {}: {} on {}.\n", printable(options->output),
+                          formatCount(chosen->items.size(), "collective"),
                           formatCount(static_cast<std::size_t>(*chosen->ranks), "rank")));
     });
 }
@@ -123,14 +133,22 @@ void addCompare(CLI::App& app)
     const auto options = std::make_shared<Options>();
     CLI::App* command = app.add_subcommand("compare", "Set recorded runs or a job's collectives against a baseline");
     command->footer("Example:\n  ringfire-cli compare accepted.log tonight.json --fail-above 10");
-    command->add_option("BASE", options->base, "A recorded run or a job's traces, as a file or a folder")->required()->type_name("");
+    command->add_option("BASE", options->base, "A recorded run or a job's traces, as a file or a folder")
+        ->required()
+        ->type_name("");
     command->add_option("CANDIDATE", options->candidates, "One or more of the same")->required()->type_name("");
     command->add_option("--threshold", options->threshold, "The least change that is slower or faster; 5 unless given")
-        ->check(kFiniteAmount)->type_name("PERCENT");
-    command->add_option("--fail-above", options->failAbove, "Exit with 3 if a row is slower by more, or a candidate failed")
-        ->check(kFiniteAmount)->type_name("PERCENT");
+        ->check(kFiniteAmount)
+        ->type_name("PERCENT");
+    command
+        ->add_option("--fail-above", options->failAbove,
+                     "Exit with 3 if a row is slower by more, or a candidate failed")
+        ->check(kFiniteAmount)
+        ->type_name("PERCENT");
     command->add_option("--link-gb-s", options->linkGigabytes, "The link's speed, as the ceiling of bus bandwidth")
-        ->check(kFiniteAmount)->check(CLI::Range(1e-6, 1e9).description(""))->type_name("GB/S");
+        ->check(kFiniteAmount)
+        ->check(CLI::Range(1e-6, 1e9).description(""))
+        ->type_name("GB/S");
     addOpOption(*command, options->op);
     options->addTo(*command);
     command->add_flag("--markdown", options->markdown, "Print Markdown")->excludes("--json")->excludes("--csv");
@@ -145,7 +163,10 @@ void addCompare(CLI::App& app)
         all.reserve(options->candidates.size());
         for (const std::string& path : options->candidates)
             all.push_back(compareRecordings(base, open(path), *options, Progress()));
-        print(options->json ? comparisonJson(all) : options->csv ? comparisonCsv(all) : options->markdown ? comparisonMarkdown(all) : comparisonText(all));
+        print(options->json           ? comparisonJson(all)
+                  : options->csv      ? comparisonCsv(all)
+                  : options->markdown ? comparisonMarkdown(all)
+                                      : comparisonText(all));
         bool failed = false;
         for (std::size_t i = 0; options->failAbove && i < all.size(); ++i) {
             for (const std::string& failure : all[i].failuresAbove(*options->failAbove)) {

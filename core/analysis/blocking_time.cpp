@@ -92,7 +92,8 @@ std::vector<Nanos> blockingByCall(const Capture& capture, const Rank& rank, cons
     std::vector<Nanos> times(calls.size());
     const std::vector<TimeRange> synchronising = synchronisingTimes(capture, rank, progress);
     sweepGpus(rank, progress, [&](const GpuStretch& stretch) {
-        const auto found = stretch.state == GpuState::Exposed ? owners.find({stretch.stream, stretch.row}) : owners.end();
+        const auto found =
+            stretch.state == GpuState::Exposed ? owners.find({stretch.stream, stretch.row}) : owners.end();
         if (found == owners.end())
             return;
         for (const std::size_t call : found->second)

@@ -1,7 +1,7 @@
 #include "core/import/importer.h"
 
 #include "core/base/text.h"
-#include "core/runs/recording_file.h"
+#include "core/import/run_format.h"
 
 #include <re2/re2.h>
 
@@ -62,8 +62,9 @@ ImportedFile importFile(const std::filesystem::path& path, const ImportOptions& 
         throw NotACapture("the file is empty. If export_stacks() wrote it, profile again with with_stack=True and "
                           "experimental_config=torch._C._profiler._ExperimentalConfig(verbose=True)");
     }
-    if (looksLikeRecordedRun(head))
-        throw NotACapture("this is a recorded run of collectives, which has no stacks. Use ringfire-cli runs or compare");
+    if (runFormatOf(head) > RunFormat::Capture)
+        throw NotACapture(
+            "this is a recorded run of collectives, which has no stacks. Use ringfire-cli runs or compare");
     const auto* format = std::ranges::find_if(kFormats, [&](const Format& f) { return f.recognises(head); });
     if (format == kFormats.end())
         refuseUnknown(head);

@@ -29,7 +29,8 @@ std::string sheetKind(const RecordedRun& run)
 std::string sheetType(const RecordedRow& row)
 {
     const bool plain = row.reduction.empty() || row.reduction == "sum" || row.reduction == "none";
-    return (row.dtype.empty() ? "?" : row.dtype) + (plain ? "" : " " + row.reduction) + (row.graph == true ? ", graph" : "");
+    return (row.dtype.empty() ? "?" : row.dtype) + (plain ? "" : " " + row.reduction)
+        + (row.graph == true ? ", graph" : "");
 }
 
 std::optional<double> nanosIn(const std::optional<Timing>& time)
@@ -72,7 +73,9 @@ void addSplitTo(Json& json, const std::optional<TimeSplit>& split)
     json["benchmark_ns"] = split ? wholeNanos(split->benchmark) : Json();
     json["wait_ns"] = split ? wholeNanos(split->wait) : Json();
     // So that the rounded parts still add up.
-    json["rest_ns"] = split ? Json(std::llround(split->recorded) - std::llround(split->benchmark) - std::llround(split->wait.value_or(0))) : Json();
+    json["rest_ns"] = split
+        ? Json(std::llround(split->recorded) - std::llround(split->benchmark) - std::llround(split->wait.value_or(0)))
+        : Json();
     json["saving_ns"] = split ? wholeNanos(split->saving) : Json();
 }
 
@@ -90,8 +93,10 @@ Json recordedRowJson(const RecordedRun& run, const RecordedRow& row)
 
 Json recordedRunJson(const RecordedRun& run)
 {
-    return {{"file", run.file}, {"kind", run.kind ? Json(collectiveName(*run.kind)) : Json()},
-            {"ranks", knownOrNull(run.ranks)}, {"backend", wordsOrNull(run.backend)}};
+    return {{"file", run.file},
+            {"kind", run.kind ? Json(collectiveName(*run.kind)) : Json()},
+            {"ranks", knownOrNull(run.ranks)},
+            {"backend", wordsOrNull(run.backend)}};
 }
 
 Json comparedRowsJson(const std::vector<Comparison>& comparisons)
@@ -101,8 +106,10 @@ Json comparedRowsJson(const std::vector<Comparison>& comparisons)
         for (const ComparedRow& row : comparison.rows) {
             Json json{{"candidate", comparison.candidate->name},
                       {"kind", row.run->kind ? Json(collectiveName(*row.run->kind)) : Json()},
-                      {"ranks", knownOrNull(row.run->ranks)}, {"dtype", wordsOrNull(row.row->dtype)},
-                      {"graph", knownOrNull(row.row->graph)}, {"bytes", row.row->bytes}};
+                      {"ranks", knownOrNull(row.run->ranks)},
+                      {"dtype", wordsOrNull(row.row->dtype)},
+                      {"graph", knownOrNull(row.row->graph)},
+                      {"bytes", row.row->bytes}};
             addTimingTo(json, "base", row.base.time);
             addTimingTo(json, "candidate", row.candidate.time);
             json["base_busbw_gb_s"] = knownOrNull(sideBandwidth(row, row.base));
@@ -191,13 +198,16 @@ std::string stepFinding(const Comparison& comparison)
 {
     const TimeSplit& step = *comparison.step;
     const std::optional<Nanos> length = comparison.job()->steps->median;
-    std::string text = fmt::format(
-        "{} a rank spends {} in these collectives: {} that the benchmark needs, {}. The benchmark's speed would save at most {}.",
-        length ? fmt::format("In a step of {},", formatWeight(*length, Unit::Time)) : "In the whole trace,",
-        sheetTime(step.recorded), sheetTime(step.benchmark),
-        step.wait ? fmt::format("{} waiting for other ranks, and {} for the rest", sheetTime(step.wait), sheetTime(step.rest))
-                  : fmt::format("and {} for waiting and the rest, which these traces cannot tell apart", sheetTime(step.rest)),
-        sheetTime(step.saving));
+    std::string text =
+        fmt::format("{} a rank spends {} in these collectives: {} that the benchmark needs, {}. The benchmark's speed "
+                    "would save at most {}.",
+                    length ? fmt::format("In a step of {},", formatWeight(*length, Unit::Time)) : "In the whole trace,",
+                    sheetTime(step.recorded), sheetTime(step.benchmark),
+                    step.wait ? fmt::format("{} waiting for other ranks, and {} for the rest", sheetTime(step.wait),
+                                            sheetTime(step.rest))
+                              : fmt::format("and {} for waiting and the rest, which these traces cannot tell apart",
+                                            sheetTime(step.rest)),
+                    sheetTime(step.saving));
     if (step.rest < 0)
         text += " The rest is negative because the benchmark was slower than the job.";
     if (comparison.uncoveredNanos > 0)
@@ -211,7 +221,8 @@ std::vector<std::string> remarksOn(const Recording& recording)
 {
     std::vector<std::string> remarks;
     const auto add = [&](std::string_view file, std::string_view text) {
-        const std::string remark = printable(fmt::format("{}: {}{}", baseName(file), text, text.ends_with('.') ? "" : "."));
+        const std::string remark =
+            printable(fmt::format("{}: {}{}", baseName(file), text, text.ends_with('.') ? "" : "."));
         if (!text.empty() && std::ranges::count(remarks, remark) == 0)
             remarks.push_back(remark);
     };
@@ -239,13 +250,15 @@ std::string runsText(const std::vector<Recording>& recordings)
     std::vector<std::string> parts;
     for (const Recording& recording : recordings) {
         for (const RecordedRun& run : recording.runs) {
-            std::vector<std::string> about{run.label(), std::string(trimmed(run.backend + ' ' + run.version)), run.gpu, run.inPlace ? "in place" : ""};
+            std::vector<std::string> about{run.label(), std::string(trimmed(run.backend + ' ' + run.version)), run.gpu,
+                                           run.inPlace ? "in place" : ""};
             std::erase(about, "");
             Sheet sheet = sheetWith({">Size", "Type", ">Time", ">Fastest", ">Slow", ">Bus GB/s", ">Wrong"});
             for (const RecordedRow& row : run.rows) {
                 const bool hasSpread = row.time && row.time->spread;
                 sheet.rows.push_back({formatWeight(row.bytes, Unit::Size), sheetType(row), sheetTime(nanosIn(row.time)),
-                                      hasSpread ? sheetTime(row.time->low()) : "?", hasSpread ? sheetTime(row.time->high()) : "?",
+                                      hasSpread ? sheetTime(row.time->low()) : "?",
+                                      hasSpread ? sheetTime(row.time->high()) : "?",
                                       sheetRate(run.busBandwidth(row.bytes, nanosIn(row.time).value_or(0))),
                                       row.wrong ? formatCount(*row.wrong) : "?"});
             }
@@ -262,10 +275,17 @@ std::string runsJson(const std::vector<Recording>& recordings)
     for (const Recording& recording : recordings) {
         for (const RecordedRun& run : recording.runs) {
             Json json = recordedRunJson(run);
-            json.update({{"format", run.format}, {"kind_in_file", run.kindInFile}, {"ranks_inferred", run.ranksInferred},
-                         {"gpu", wordsOrNull(run.gpu)}, {"nccl_version", wordsOrNull(run.version)}, {"settings", run.settings},
-                         {"in_place", run.inPlace}, {"complete", knownOrNull(run.complete)},
-                         {"ending", wordsOrNull(run.ending)}, {"notes", run.notes}, {"rows", Json::array()}});
+            json.update({{"format", run.format},
+                         {"kind_in_file", run.kindInFile},
+                         {"ranks_inferred", run.ranksInferred},
+                         {"gpu", wordsOrNull(run.gpu)},
+                         {"nccl_version", wordsOrNull(run.version)},
+                         {"settings", run.settings},
+                         {"in_place", run.inPlace},
+                         {"complete", knownOrNull(run.complete)},
+                         {"ending", wordsOrNull(run.ending)},
+                         {"notes", run.notes},
+                         {"rows", Json::array()}});
             for (const RecordedRow& row : run.rows)
                 json["rows"].push_back(recordedRowJson(run, row));
             runs.push_back(std::move(json));
@@ -291,8 +311,10 @@ std::string runsCsv(const std::vector<Recording>& recordings)
 std::string comparisonHeadline(const Comparison& comparison)
 {
     std::vector<std::string> counts;
-    for (const auto& [verdict, words] : {std::pair(SpeedVerdict::Slower, "slower"), {SpeedVerdict::Faster, "faster"},
-                                         {SpeedVerdict::Same, "the same"}, {SpeedVerdict::NotComparable, "not comparable"}}) {
+    for (const auto& [verdict, words] : {std::pair(SpeedVerdict::Slower, "slower"),
+                                         {SpeedVerdict::Faster, "faster"},
+                                         {SpeedVerdict::Same, "the same"},
+                                         {SpeedVerdict::NotComparable, "not comparable"}}) {
         if (const auto count = std::ranges::count(comparison.rows, verdict, &ComparedRow::verdict))
             counts.push_back(fmt::format("{} {}", count, words));
     }
@@ -306,7 +328,8 @@ std::vector<std::string> comparisonFindings(const Comparison& comparison)
     std::vector<std::string> differences;
     differences.reserve(comparison.differences.size());
     for (const SetupDifference& each : comparison.differences)
-        differences.push_back(fmt::format("{}: {} → {}", each.what, elideMiddle(each.base, 80), elideMiddle(each.candidate, 80)));
+        differences.push_back(
+            fmt::format("{}: {} → {}", each.what, elideMiddle(each.base, 80), elideMiddle(each.candidate, 80)));
     if (!differences.empty())
         findings.push_back(printable(fmt::format("The setups differ. {}.", join(differences, "; "))));
     if (comparison.step)
@@ -315,8 +338,9 @@ std::vector<std::string> comparisonFindings(const Comparison& comparison)
     for (const Recording* side : {comparison.base.get(), comparison.candidate.get()}) {
         const std::optional<double> best = bestBusBandwidth(*side);
         if (best && (link || side->steps))
-            findings.push_back(fmt::format("The best bus bandwidth in {} is {} GB/s{}.", side->name, sheetRate(best),
-                                           link ? fmt::format(", {:.1f}% of the link's {} GB/s", 100 * *best / *link, *link) : ""));
+            findings.push_back(
+                fmt::format("The best bus bandwidth in {} is {} GB/s{}.", side->name, sheetRate(best),
+                            link ? fmt::format(", {:.1f}% of the link's {} GB/s", 100 * *best / *link, *link) : ""));
     }
     return findings;
 }
@@ -324,36 +348,44 @@ std::vector<std::string> comparisonFindings(const Comparison& comparison)
 std::string verdictRule(const CompareOptions& options)
 {
     return fmt::format("Slower or faster means by more than {}%, and outside any measured spread. ~ is interpolated. "
-                       "A trace's time is its median transfer, where that is known.", options.thresholdPercent);
+                       "A trace's time is its median transfer, where that is known.",
+                       options.thresholdPercent);
 }
 
 Sheet verdictSheet(const Comparison& comparison)
 {
     Sheet sheet = sheetWith({"Collective", ">Ranks", "Type", ">Size", ">Baseline", ">Candidate", ">Ratio", "Verdict",
                              ">Base GB/s", ">Cand. GB/s", "Remark"});
-    const auto time = [](const ComparedSide& side) { return (side.interpolated ? "~" : "") + sheetTime(nanosIn(side.time)); };
+    const auto time = [](const ComparedSide& side) {
+        return (side.interpolated ? "~" : "") + sheetTime(nanosIn(side.time));
+    };
     for (const ComparedRow& row : comparison.rows) {
-        sheet.rows.push_back({sheetKind(*row.run), row.run->ranks ? std::to_string(*row.run->ranks) : "?", sheetType(*row.row),
-                              formatWeight(row.row->bytes, Unit::Size), time(row.base), time(row.candidate),
-                              row.ratio ? fmt::format("{:.{}f}", *row.ratio, *row.ratio < 0.1 ? 4 : 2) : "?",
-                              std::string(kSpeedVerdictNames[static_cast<std::size_t>(row.verdict)]),
-                              sheetRate(sideBandwidth(row, row.base)), sheetRate(sideBandwidth(row, row.candidate)), row.remark});
+        sheet.rows.push_back(
+            {sheetKind(*row.run), row.run->ranks ? std::to_string(*row.run->ranks) : "?", sheetType(*row.row),
+             formatWeight(row.row->bytes, Unit::Size), time(row.base), time(row.candidate),
+             row.ratio ? fmt::format("{:.{}f}", *row.ratio, *row.ratio < 0.1 ? 4 : 2) : "?",
+             std::string(kSpeedVerdictNames[static_cast<std::size_t>(row.verdict)]),
+             sheetRate(sideBandwidth(row, row.base)), sheetRate(sideBandwidth(row, row.candidate)), row.remark});
     }
     return sheet;
 }
 
 Sheet splitSheet(const Comparison& comparison)
 {
-    Sheet sheet = sheetWith({"Mean call", ">Ranks", "Type", ">Size", ">Calls", ">Recorded", ">Benchmark", ">Waiting", ">Rest", ">Would save"});
+    Sheet sheet = sheetWith({"Mean call", ">Ranks", "Type", ">Size", ">Calls", ">Recorded", ">Benchmark", ">Waiting",
+                             ">Rest", ">Would save"});
     const auto add = [&](std::vector<std::string> cells, const TimeSplit& split) {
-        cells.insert(cells.end(), {sheetTime(split.recorded), sheetTime(split.benchmark),
-                                   split.wait ? sheetTime(split.wait) : "in the rest", sheetTime(split.rest), sheetTime(split.saving)});
+        cells.insert(cells.end(),
+                     {sheetTime(split.recorded), sheetTime(split.benchmark),
+                      split.wait ? sheetTime(split.wait) : "in the rest", sheetTime(split.rest),
+                      sheetTime(split.saving)});
         sheet.rows.push_back(std::move(cells));
     };
     for (const ComparedRow& row : comparison.rows) {
         if (row.split)
-            add({sheetKind(*row.run), std::to_string(*row.run->ranks), sheetType(*row.row), formatWeight(row.row->bytes, Unit::Size),
-                 std::to_string(row.row->calls)}, *row.split);
+            add({sheetKind(*row.run), std::to_string(*row.run->ranks), sheetType(*row.row),
+                 formatWeight(row.row->bytes, Unit::Size), std::to_string(row.row->calls)},
+                *row.split);
     }
     if (comparison.step)
         add({comparison.job()->steps->median ? "A step" : "The trace", "", "", "", ""}, *comparison.step);
@@ -377,7 +409,8 @@ std::string comparisonMarkdown(const std::vector<Comparison>& comparisons)
     std::string out;
     for (const Comparison& comparison : comparisons) {
         out += fmt::format("## {}\n\n", markdownText(comparisonHeadline(comparison)));
-        for (const auto& lines : {comparisonFindings(comparison), remarksOn(*comparison.base), remarksOn(*comparison.candidate)}) {
+        for (const auto& lines :
+             {comparisonFindings(comparison), remarksOn(*comparison.base), remarksOn(*comparison.candidate)}) {
             for (const std::string& line : lines)
                 out += fmt::format("- {}\n", markdownText(line));
         }
@@ -390,20 +423,29 @@ std::string comparisonJson(const std::vector<Comparison>& comparisons)
 {
     Json candidates = Json::array();
     for (const Comparison& comparison : comparisons) {
-        Json json{{"name", comparison.candidate->name}, {"best_busbw_gb_s", knownOrNull(bestBusBandwidth(*comparison.candidate))},
-                  {"notes", remarksOn(*comparison.candidate)}, {"differences", Json::array()}, {"step", nullptr}};
+        Json json{{"name", comparison.candidate->name},
+                  {"best_busbw_gb_s", knownOrNull(bestBusBandwidth(*comparison.candidate))},
+                  {"notes", remarksOn(*comparison.candidate)},
+                  {"differences", Json::array()},
+                  {"step", nullptr}};
         for (const SetupDifference& each : comparison.differences)
             json["differences"].push_back({{"what", each.what}, {"base", each.base}, {"candidate", each.candidate}});
         if (comparison.step) {
-            json["step"] = {{"duration_ns", knownOrNull(comparison.job()->steps->median)}, {"not_compared_ns", wholeNanos(comparison.uncoveredNanos)}};
+            json["step"] = {{"duration_ns", knownOrNull(comparison.job()->steps->median)},
+                            {"not_compared_ns", wholeNanos(comparison.uncoveredNanos)}};
             addSplitTo(json["step"], comparison.step);
         }
         candidates.push_back(std::move(json));
     }
     const Comparison& first = comparisons.at(0);
-    const Json base{{"name", first.base->name}, {"best_busbw_gb_s", knownOrNull(bestBusBandwidth(*first.base))}, {"notes", remarksOn(*first.base)}};
-    return jsonText({{"base", base}, {"candidates", candidates}, {"threshold_percent", first.options.thresholdPercent},
-                     {"link_gb_s", knownOrNull(first.options.linkGigabytes)}, {"rows", comparedRowsJson(comparisons)}});
+    const Json base{{"name", first.base->name},
+                    {"best_busbw_gb_s", knownOrNull(bestBusBandwidth(*first.base))},
+                    {"notes", remarksOn(*first.base)}};
+    return jsonText({{"base", base},
+                     {"candidates", candidates},
+                     {"threshold_percent", first.options.thresholdPercent},
+                     {"link_gb_s", knownOrNull(first.options.linkGigabytes)},
+                     {"rows", comparedRowsJson(comparisons)}});
 }
 
 std::string comparisonCsv(const std::vector<Comparison>& comparisons)

@@ -19,12 +19,14 @@ bool hasFigure(const RecordedRun& run, const RecordedRow& row)
 /// Whether two sizes can be one request, which nccl-tests rounds down to an element or to chunks of 16 bytes.
 bool isSameSize(Bytes wanted, Bytes measured, const RecordedRun& own, const RecordedRun& other)
 {
-    const Bytes grain = hasChunkPerRank(*own.kind) ? Bytes{16} * std::max(own.ranks.value_or(1), other.ranks.value_or(1)) : 8;
+    const Bytes grain =
+        hasChunkPerRank(*own.kind) ? Bytes{16} * std::max(own.ranks.value_or(1), other.ranks.value_or(1)) : 8;
     const Bytes gap = std::abs(wanted - measured);
     if (gap >= grain)
         return false;
     // A job's small sizes cannot be benchmarked more closely.
-    const bool isReplayed = own.format == "trace" && hasChunkPerRank(*own.kind) && measured == std::max(grain, wanted - wanted % grain);
+    const bool isReplayed =
+        own.format == "trace" && hasChunkPerRank(*own.kind) && measured == std::max(grain, wanted - wanted % grain);
     return isReplayed || gap * 100 <= wanted;
 }
 
@@ -75,7 +77,9 @@ ComparedSide counterpartOf(const RecordedRun& own, const RecordedRow& row, const
         if (!own.kind || run.kind != own.kind)
             continue;
         offer({&run});
-        std::map<std::tuple<std::string_view, std::string_view, bool>, std::pair<const RecordedRow*, const RecordedRow*>> neighbours;
+        std::map<std::tuple<std::string_view, std::string_view, bool>,
+                 std::pair<const RecordedRow*, const RecordedRow*>>
+            neighbours;
         for (const RecordedRow& other : run.rows) {
             if (!hasFigure(run, other))
                 continue;
@@ -108,8 +112,9 @@ void judgeRow(ComparedRow& row, double thresholdPercent)
     else
         row.remark = obstacleBetween(*base.run, *candidate.run);
     if (row.remark.empty() && !row.ratio)
-        row.remark = row.row->time ? fmt::format("outside the sizes that the {} measured", base.time ? "candidate" : "baseline")
-                                   : "no time was recorded";
+        row.remark = row.row->time
+            ? fmt::format("outside the sizes that the {} measured", base.time ? "candidate" : "baseline")
+            : "no time was recorded";
     if (row.remark.empty() && (base.row->wrong > 0 || candidate.row->wrong > 0))
         row.remark = "the results were wrong";
     if (!row.remark.empty())
@@ -120,7 +125,9 @@ void judgeRow(ComparedRow& row, double thresholdPercent)
     const bool pastThreshold = std::abs(*row.ratio - 1) * 100 > thresholdPercent;
     const bool pastSpread = *row.ratio > 1 ? to.nanos > from.high() && from.nanos < to.low()
                                            : to.nanos < from.low() && from.nanos > to.high();
-    row.verdict = !pastThreshold || !pastSpread ? SpeedVerdict::Same : *row.ratio > 1 ? SpeedVerdict::Slower : SpeedVerdict::Faster;
+    row.verdict = !pastThreshold || !pastSpread ? SpeedVerdict::Same
+        : *row.ratio > 1                        ? SpeedVerdict::Slower
+                                                : SpeedVerdict::Faster;
     std::vector<std::string> remarks;
     if (pastThreshold && !pastSpread)
         remarks.emplace_back("within the spread");
@@ -160,7 +167,8 @@ void splitJobTime(Comparison& comparison)
             addCallTo(row.split ? *row.split : row.split.emplace(), call, benchmark.time->nanos,
                       1 / static_cast<double>(row.row->traced.size()));
             if (call.inStep)
-                addCallTo(comparison.step ? *comparison.step : comparison.step.emplace(), call, benchmark.time->nanos, perStep);
+                addCallTo(comparison.step ? *comparison.step : comparison.step.emplace(), call, benchmark.time->nanos,
+                          perStep);
         }
     }
 }
@@ -235,7 +243,8 @@ std::vector<std::string> Comparison::failuresAbove(double percent) const
     const bool lacksRows = std::ranges::any_of(rows, [](const ComparedRow& row) { return !row.candidate.time; });
     std::vector<std::string> failures;
     if (slower > 0)
-        failures.push_back(fmt::format("{} of {} slower by more than {}%", slower, formatCount(judged, "row"), percent));
+        failures.push_back(
+            fmt::format("{} of {} slower by more than {}%", slower, formatCount(judged, "row"), percent));
     if (judged == 0)
         failures.emplace_back("no row could be compared");
     if (std::ranges::any_of(candidate->runs, [&](const RecordedRun& run) {
@@ -263,15 +272,18 @@ Comparison compareRecordings(std::shared_ptr<const Recording> base, std::shared_
                 if ((row.bytes == 0 && run.kind != CollectiveKind::Barrier) || (!fromBase && taken.contains(&row)))
                     continue;
                 const ComparedSide here{&run, &row, row.time};
-                const ComparedSide there = counterpartOf(run, row, fromBase ? *comparison.candidate : *comparison.base, taken);
+                const ComparedSide there =
+                    counterpartOf(run, row, fromBase ? *comparison.candidate : *comparison.base, taken);
                 if (there.row && !there.interpolated)
                     taken.insert(there.row);
-                judgeRow(comparison.rows.emplace_back(ComparedRow{&run, &row, fromBase ? here : there, fromBase ? there : here}),
+                judgeRow(comparison.rows.emplace_back(
+                             ComparedRow{&run, &row, fromBase ? here : there, fromBase ? there : here}),
                          options.thresholdPercent);
             }
         }
     }
-    std::ranges::stable_sort(comparison.rows, {}, [](const ComparedRow& row) { return std::pair(row.run->kind, row.row->bytes); });
+    std::ranges::stable_sort(comparison.rows, {},
+                             [](const ComparedRow& row) { return std::pair(row.run->kind, row.row->bytes); });
     splitJobTime(comparison);
     return comparison;
 }

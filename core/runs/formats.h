@@ -13,7 +13,6 @@ constexpr Bytes kLargestRecordedSize = Bytes{1} << 50;
 constexpr double kLongestRecordedMicros = 1e12;
 constexpr int kMostRecordedRanks = 1 << 24;
 
-bool looksLikeNcclTestsText(std::string_view head);
 /// `name` is the file's, which may settle what the collective is.
 std::vector<RecordedRun> readNcclTestsText(std::string_view text, std::string_view name, const Progress& progress);
 std::vector<RecordedRun> readNcclTestsJson(std::string_view text, std::string_view name);

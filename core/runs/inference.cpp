@@ -69,7 +69,8 @@ std::optional<CollectiveKind> kindInName(std::string_view fileName)
     name = replaceAll(name, "all2all", "alltoall");
     std::vector<CollectiveKind> found;
     // Those whose names hold another's come first.
-    for (const auto kind : {ReduceScatter, AllReduce, AllGather, AllToAll, Broadcast, SendRecv, Reduce, Gather, Scatter}) {
+    for (const auto kind :
+         {ReduceScatter, AllReduce, AllGather, AllToAll, Broadcast, SendRecv, Reduce, Gather, Scatter}) {
         if (const std::string word = replaceAll(collectiveName(kind), "_", ""); contains(name, word)) {
             found.push_back(kind);
             name = replaceAll(name, word, " ");
@@ -103,7 +104,9 @@ void inferRun(RecordedRun& run, const std::optional<TableClues>& clues, std::str
             run.possibleKinds = std::move(possible);
     }
     if (!run.ranks && clues) {
-        run.ranks = run.kind ? ranksFromClues(*clues, *run.kind) : chunksIn(*clues) > 1 ? chunksIn(*clues) : std::nullopt;
+        run.ranks = run.kind       ? ranksFromClues(*clues, *run.kind)
+            : chunksIn(*clues) > 1 ? chunksIn(*clues)
+                                   : std::nullopt;
         run.ranksInferred = run.ranks.has_value();
         if (run.ranks)
             run.notes.push_back(fmt::format("The log lists no devices. Its figures are those of {}.",

@@ -20,10 +20,13 @@ using LogJson = nlohmann::json;
 LogJson parseLogJson(std::string_view text, std::string& fault)
 {
     const auto parse = [](std::string_view whole) {
-        return LogJson::parse(whole, [](int depth, LogJson::parse_event_t, const LogJson&) {
-            limits::kNesting.check(static_cast<std::size_t>(depth));
-            return true;
-        }, false);
+        return LogJson::parse(
+            whole,
+            [](int depth, LogJson::parse_event_t, const LogJson&) {
+                limits::kNesting.check(static_cast<std::size_t>(depth));
+                return true;
+            },
+            false);
     };
     if (LogJson json = parse(text); !json.is_discarded())
         return json;
@@ -140,8 +143,8 @@ std::string readCollTraceRecord(const LogJson& record, const LogJson& dump, Call
         return "as a grouped send and receive, or no collective that Ringfire compares";
     call = {"colltrace", *kind, ranksAt(record, "nRanks", ranksAt(dump, "nRanks", 0))};
     call.dtype = benchmarkTypeName(textAt(record, "dataType"));
-    const double bytes = numberAt(record, "count").value_or(0) * static_cast<double>(benchmarkTypeSize(call.dtype).value_or(0))
-        * (hasChunkPerRank(*kind) ? call.ranks : 1);
+    const double bytes = numberAt(record, "count").value_or(0)
+        * static_cast<double>(benchmarkTypeSize(call.dtype).value_or(0)) * (hasChunkPerRank(*kind) ? call.ranks : 1);
     if (bytes <= 0 || bytes > kLargestRecordedSize || call.ranks < 1)
         return "for lack of a count, a type or a number of ranks";
     call.bytes = static_cast<Bytes>(bytes);
@@ -175,7 +178,8 @@ std::vector<RecordedRun> readNcclTestsJson(std::string_view text, std::string_vi
         const std::string side = result.contains("out_of_place") ? "out_of_place" : "in_place";
         const LogJson& measured = memberOf(result, side);
         const auto size = numberAt(result, "size");
-        const auto micros = numberAt(measured, measured.contains("cpu_time") ? "cpu_time" : "time", kLongestRecordedMicros);
+        const auto micros =
+            numberAt(measured, measured.contains("cpu_time") ? "cpu_time" : "time", kLongestRecordedMicros);
         if (!size || !micros) {
             ++broken;
             continue;
@@ -183,7 +187,8 @@ std::vector<RecordedRun> readNcclTestsJson(std::string_view text, std::string_vi
         run.inPlace = side == "in_place";
         if (measured.contains("cpu_time"))
             run.flaw = "its times are those of enqueueing (cputime)";
-        RecordedRow& row = run.rows.emplace_back(RecordedRow{static_cast<Bytes>(*size), benchmarkTypeName(textAt(result, "type"))});
+        RecordedRow& row =
+            run.rows.emplace_back(RecordedRow{static_cast<Bytes>(*size), benchmarkTypeName(textAt(result, "type"))});
         const double nanos = *micros * 1000;
         const LogJson& each = memberOf(result, side + "_per_iter");
         const auto low = numberAt(each, "min_us", kLongestRecordedMicros);
@@ -195,9 +200,16 @@ std::vector<RecordedRun> readNcclTestsJson(std::string_view text, std::string_vi
         row.graph = graph ? std::optional(*graph > 0) : std::nullopt;
         row.reduction = textAt(result, "redop");
         if (row.time && row.bytes > (clues ? clues->bytes : 0))
-            clues = {row.bytes, static_cast<Bytes>(numberAt(result, "count").value_or(0)), row.dtype, nanos,
-                     numberAt(measured, "bus_bw").value_or(0), numberAt(result, "root").has_value(),
-                     !row.reduction.empty() && row.reduction != "none", false, false, row.wrong.has_value(),
+            clues = {row.bytes,
+                     static_cast<Bytes>(numberAt(result, "count").value_or(0)),
+                     row.dtype,
+                     nanos,
+                     numberAt(measured, "bus_bw").value_or(0),
+                     numberAt(result, "root").has_value(),
+                     !row.reduction.empty() && row.reduction != "none",
+                     false,
+                     false,
+                     row.wrong.has_value(),
                      numberAt(memberOf(result, "in_place"), "nwrong").has_value()};
     }
     if (broken > 0)
@@ -235,7 +247,8 @@ std::vector<std::string> CallLog::readInspector(std::string_view text, const Pro
         const LogJson& header = memberOf(json, "header");
         const auto kind = collectiveSpelled(textAt(record, family));
         const int ranks = ranksAt(header, "n_ranks", 0);
-        const double bytes = numberAt(record, family + "_msg_size_bytes").value_or(-1) * (kind && hasChunkPerRank(*kind) ? ranks : 1);
+        const double bytes =
+            numberAt(record, family + "_msg_size_bytes").value_or(-1) * (kind && hasChunkPerRank(*kind) ? ranks : 1);
         const auto micros = numberAt(record, family + "_exec_time_us", kLongestRecordedMicros);
         if (!fault.empty() || !kind || ranks < 1 || bytes < 0 || bytes > kLargestRecordedSize || !micros) {
             if (damaged.empty())
@@ -249,8 +262,13 @@ std::vector<std::string> CallLog::readInspector(std::string_view text, const Pro
         }
         onHost += textAt(record, family + "_timing_source").ends_with("_cpu") ? 1 : 0;
         const bool joins = family == "coll" && record.contains("coll_sn");
-        m_calls.push_back({"nccl-inspector", *kind, ranks, static_cast<Bytes>(bytes), {},
-                           joins ? textAt(header, "id") + ' ' + textAt(record, "coll_sn") : "", std::llround(*micros * 1000)});
+        m_calls.push_back({"nccl-inspector",
+                           *kind,
+                           ranks,
+                           static_cast<Bytes>(bytes),
+                           {},
+                           joins ? textAt(header, "id") + ' ' + textAt(record, "coll_sn") : "",
+                           std::llround(*micros * 1000)});
     }
     std::vector<std::string> notes = passedOver(skipped);
     if (onHost > 0)
@@ -319,11 +337,13 @@ std::vector<RecordedRun> CallLog::runs() const
     std::vector<RecordedRun> runs;
     for (auto& [key, sizes] : sorted) {
         const auto& [format, kind, ranks] = key;
-        RecordedRun& run = runs.emplace_back(RecordedRun{.format = std::string(format), .kind = kind, .ranks = ranks, .backend = "nccl"});
+        RecordedRun& run = runs.emplace_back(
+            RecordedRun{.format = std::string(format), .kind = kind, .ranks = ranks, .backend = "nccl"});
         for (auto& [size, times] : sizes) {
             for (const auto& [identity, time] : times.joined)
                 times.all.push_back(time);
-            run.rows.push_back({.bytes = size.first, .dtype = size.second, .time = Timing::ofCalls(times.all), .calls = times.calls});
+            run.rows.push_back(
+                {.bytes = size.first, .dtype = size.second, .time = Timing::ofCalls(times.all), .calls = times.calls});
         }
     }
     return runs;

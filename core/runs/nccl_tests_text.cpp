@@ -123,7 +123,8 @@ private:
             m_hosts.insert(before);
             return {};
         }
-        const auto host = std::ranges::find_if(m_hosts, [&](const std::string& known) { return before.ends_with(known); });
+        const auto host =
+            std::ranges::find_if(m_hosts, [&](const std::string& known) { return before.ends_with(known); });
         if (host != m_hosts.end())
             return before.substr(0, before.size() - host->size());
         std::string kept;
@@ -165,8 +166,9 @@ private:
         static const RE2 kOwn(R"(^# ringfire-bench \S+ (\w+) on ([1-9]\d{0,5}) rank)");
         static const RE2 kOperation(R"(Collective test starting: (\S+))", RE2::Latin1);
         static const RE2 kGraph(R"(graph: (\d+))");
-        static const RE2 kDevice(R"(^#\s+Rank\s+(\d+)\s+(?:Group\s+(\d+)\s+)?Pid\s+\d+\s+on\s+(\S+)\s+device\s+(\d+)\s*(\[[^\]]*\])?\s*(.*))",
-                                 RE2::Latin1);
+        static const RE2 kDevice(
+            R"(^#\s+Rank\s+(\d+)\s+(?:Group\s+(\d+)\s+)?Pid\s+\d+\s+on\s+(\S+)\s+device\s+(\d+)\s*(\[[^\]]*\])?\s*(.*))",
+            RE2::Latin1);
         static const RE2 kSummary(R"(Out of bounds values\s*:\s*(\d+))");
         RecordedRun& run = m_now.run;
         std::array<std::string, 5> parts;
@@ -190,11 +192,11 @@ private:
         } else if (contains(line, "nThread") && contains(line, "minBytes")) {
             reach(LogStage::Settings);
             m_now.graph = RE2::PartialMatch(line, kGraph, &number) && number > 0;
-        } else if (RE2::PartialMatch(line, kDevice, &number, parts.data(), &parts[1], &parts[2], &parts[3], &parts[4])) {
+        } else if (RE2::PartialMatch(line, kDevice, &number, parts.data(), &parts[1], &parts[2], &parts[3],
+                                     &parts[4])) {
             reach(LogStage::Devices);
             const bool isNew = m_now.groups[parts[0]].insert(number).second;
             m_hosts.insert(parts[1]);
-            // Long host names are cut short, so only a log of one host and one GPU is sure to share it.
             if (isNew)
                 m_now.places.insert(parts[1] + ' ' + parts[2] + parts[3]);
             if (!contains(run.gpu, parts[4]))
@@ -225,7 +227,8 @@ private:
     {
         const LogWords words = logWordsOf(m_row);
         const std::ptrdiff_t halves = m_now.columns.empty() ? 2 : std::ranges::count(m_now.columns, "algbw");
-        return std::ranges::count_if(words, isFigure) < 2 + (m_now.has("root") ? 1 : 0) + halves * (m_now.has("i_min") ? 8 : 4);
+        return std::ranges::count_if(words, isFigure)
+            < 2 + (m_now.has("root") ? 1 : 0) + halves * (m_now.has("i_min") ? 8 : 4);
     }
 
     void endRow()
@@ -246,7 +249,8 @@ private:
             row.reduction = *next++;
         LogWords figures(next, std::find_if_not(next, words.end(), isFigure));
         std::optional<int> root;
-        if (!figures.empty() && (m_now.columns.empty() ? figures.size() % 4 == 1 || figures[0] == "-1" : m_now.has("root"))) {
+        if (!figures.empty()
+            && (m_now.columns.empty() ? figures.size() % 4 == 1 || figures[0] == "-1" : m_now.has("root"))) {
             root = parseInteger<int>(figures[0]);
             figures.erase(figures.begin());
             if (!root)
@@ -276,10 +280,16 @@ private:
         if (row.bytes > 0 && nanos > 0
             && (!best || static_cast<double>(row.bytes) / nanos > static_cast<double>(best->bytes) / best->nanos)) {
             const double bus = figureIn(figures[2]).value_or(0);
-            m_now.clues = {row.bytes, count, row.dtype, nanos, bus >= 0 ? bus : 0, root >= 0,
+            m_now.clues = {row.bytes,
+                           count,
+                           row.dtype,
+                           nanos,
+                           bus >= 0 ? bus : 0,
+                           root >= 0,
                            !row.reduction.empty() && row.reduction != "none",
                            row.reduction.empty() && m_now.has("redop"),
-                           !m_now.columns.empty() && !m_now.has("redop"), figures[3] != "N/A",
+                           !m_now.columns.empty() && !m_now.has("redop"),
+                           figures[3] != "N/A",
                            figures.size() >= half + 4 ? std::optional(figures[half + 3] != "N/A") : std::nullopt};
         }
         m_now.run.rows.push_back(std::move(row));
@@ -297,6 +307,7 @@ private:
         if (!done.groups.empty()) {
             const std::set<int>& ranks = done.groups.begin()->second;
             run.ranks = static_cast<int>(ranks.size());
+            // Long host names are cut short, so only a log of one host and one GPU is sure to share it.
             run.sharesGpus = ranks.size() > 1 && done.places.size() == 1;
         }
         if (m_isRccl)
@@ -324,14 +335,6 @@ private:
 };
 
 } // namespace
-
-bool looksLikeNcclTestsText(std::string_view head)
-{
-    static const RE2 kSign(R"(# +nThread +\d+ +nGpus|# +Collective test starting|#\s+size\s+count\s+type\s.*algbw)"
-                           R"(|\d[ \t]+\d+[ \t]+(?:float|half|double|bfloat16|u?int\d+)[ \t]+(?:[a-z]+[ \t]+)?(?:-?[\d.]+[ \t]+){3})",
-                           RE2::Latin1);
-    return RE2::PartialMatch(re2::StringPiece(head.data(), head.size()), kSign);
-}
 
 std::vector<RecordedRun> readNcclTestsText(std::string_view text, std::string_view name, const Progress& progress)
 {

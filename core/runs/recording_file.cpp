@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/import/loader.h"
+#include "core/import/run_format.h"
 #include "core/io/input_file.h"
 #include "core/model/run_file.h"
 #include "core/runs/formats.h"
@@ -15,26 +16,6 @@ namespace {
 
 constexpr std::size_t kRunHeadBytes = std::size_t{1} << 20;
 constexpr Limit kRecordedRunBytes{"bytes in a recorded run", std::size_t{2} << 30};
-
-enum class RunFormat : std::uint8_t { None, Capture, Own, Text, Json, Inspector, CollTrace };
-
-RunFormat runFormatOf(std::string_view head)
-{
-    const std::string_view start = trimmed(head.substr(0, 4096));
-    const bool isJson = start.starts_with('{') || (start.starts_with('[') && trimmed(start.substr(1)).starts_with('{'));
-    const auto has = [&](std::string_view key) { return contains(head, key); };
-    if (contains(start, "\"ringfire_run\""))
-        return RunFormat::Own;
-    if (looksLikeSnapshot(head) || (isJson && (has("\"traceEvents\"") || has("\"ph\""))))
-        return RunFormat::Capture;
-    if (has("\"n_ranks\"") && (has("\"coll_perf\"") || has("\"p2p_perf\"")))
-        return RunFormat::Inspector;
-    if (isJson && has("CT_pastColls"))
-        return RunFormat::CollTrace;
-    if (isJson && has("\"args\"") && (has("\"nccl_version\"") || has("\"minimum_bytes\"")))
-        return RunFormat::Json;
-    return looksLikeNcclTestsText(head) ? RunFormat::Text : RunFormat::None;
-}
 
 /// A file that cannot be read is left to the loader of captures, which says why.
 RunFormat runFormatAt(const std::filesystem::path& path)
@@ -51,7 +32,8 @@ std::vector<std::filesystem::path> runFilesAt(const std::filesystem::path& path,
     if (!is_directory(path, error))
         return {path};
     std::vector<std::filesystem::path> files;
-    std::filesystem::recursive_directory_iterator entry(path, std::filesystem::directory_options::skip_permission_denied, error);
+    std::filesystem::recursive_directory_iterator entry(
+        path, std::filesystem::directory_options::skip_permission_denied, error);
     for (; !error && entry != end(entry) && files.size() < most; entry.increment(error)) {
         if (std::error_code ignored; entry->path().filename().string().starts_with('.'))
             entry.disable_recursion_pending();
@@ -84,7 +66,8 @@ void addRunFile(const std::filesystem::path& path, RunFormat format, CallLog& ca
             else if (format == RunFormat::Json)
                 runs = readNcclTestsJson(text, name);
             else
-                notes = format == RunFormat::Inspector ? calls.readInspector(text, progress) : calls.readCollTrace(text, progress);
+                notes = format == RunFormat::Inspector ? calls.readInspector(text, progress)
+                                                       : calls.readCollTrace(text, progress);
             if (!input.damage().empty())
                 notes.push_back(fmt::format("The compressed data is damaged ({}).", input.damage()));
         } catch (const Error& error) {
@@ -104,20 +87,25 @@ Recording readTracedJob(const std::vector<std::filesystem::path>& paths, Progres
     const Loaded loaded = loadCaptures(paths, progress);
     if (!loaded.refusals.empty()) {
         const Problem& refusal = loaded.refusals[0];
-        const bool isForeign = contains(refusal.example, "no capture") || refusal.example.starts_with("the file is empty");
-        throw Error(printable(fmt::format("{}: {}", refusal.file,
+        const bool isForeign =
+            contains(refusal.example, "no capture") || refusal.example.starts_with("the file is empty");
+        throw Error(printable(fmt::format(
+            "{}: {}", refusal.file,
             isForeign ? "there are no timed collectives here. Give a run of ringfire-bench, the output of nccl-tests "
-                        "or rccl-tests, an NCCL Inspector log, a CollTrace dump, or a job's traces" : refusal.example)));
+                        "or rccl-tests, an NCCL Inspector log, a CollTrace dump, or a job's traces"
+                      : refusal.example)));
     }
     const auto found = std::ranges::find_if(loaded.captures, [](const auto& capture) {
         return std::ranges::any_of(capture->ranks, [](const Rank& rank) { return !rank.collectives.calls.empty(); });
     });
     if (found == loaded.captures.end())
         throw Error(printable(fmt::format("{}: there are no collectives here. Give a benchmark's results, or the "
-                                          "traces of a distributed job", paths[0].string())));
+                                          "traces of a distributed job",
+                                          paths[0].string())));
     Recording recording = recordingOf(*found, progress);
     if (loaded.captures.size() > 1)
-        recording.notes.push_back(fmt::format("The paths hold {} captures, and only {} is used.", loaded.captures.size(), recording.name));
+        recording.notes.push_back(
+            fmt::format("The paths hold {} captures, and only {} is used.", loaded.captures.size(), recording.name));
     for (const Problem& problem : (*found)->problems) {
         if (isDamage(problem.kind))
             recording.notes.push_back(problem.message());
@@ -126,11 +114,6 @@ Recording readTracedJob(const std::vector<std::filesystem::path>& paths, Progres
 }
 
 } // namespace
-
-bool looksLikeRecordedRun(std::string_view head)
-{
-    return runFormatOf(head) > RunFormat::Capture;
-}
 
 bool holdsRecordedRuns(const std::filesystem::path& path)
 {
@@ -178,12 +161,14 @@ Recording readRecording(const std::vector<std::filesystem::path>& paths, std::op
             continue;
         std::erase_if(run.notes, [](const std::string& note) { return contains(note, "does not name"); });
         if (run.kind || std::ranges::count(run.possibleKinds, *kind) == 0)
-            run.notes.push_back(fmt::format("It is taken for {} as asked, though it does not look like one.", collectiveName(*kind)));
+            run.notes.push_back(
+                fmt::format("It is taken for {} as asked, though it does not look like one.", collectiveName(*kind)));
         run.kind = kind;
         run.possibleKinds.clear();
     }
     if (recording.runs.empty())
-        throw Error(printable(fmt::format("{}: it holds no timed collective. {}", paths[0].string(), join(recording.notes, " "))));
+        throw Error(printable(
+            fmt::format("{}: it holds no timed collective. {}", paths[0].string(), join(recording.notes, " "))));
     return recording;
 }
 

@@ -10,9 +10,7 @@ namespace ringfire {
 
 struct Capture;
 
-/// By a file's first bytes. A trace does not count.
-bool looksLikeRecordedRun(std::string_view head);
-/// Such a file, or a folder that holds some and no trace or snapshot.
+/// A recorded run, or a folder that holds some and no trace or snapshot.
 bool holdsRecordedRuns(const std::filesystem::path& path);
 
 /// Reads files and folders of recorded runs, or else of traces, as one recording. `kind` is the collective of

@@ -16,7 +16,8 @@ namespace {
 /// Bytes stand in for a type that the benchmark lacks, and floats for an unknown one.
 DataType replayType(const RecordedRow& row)
 {
-    return dataTypeNamed(row.dtype).value_or(row.dtype.empty() && row.bytes % 4 == 0 ? DataType::Float : DataType::Uint8);
+    return dataTypeNamed(row.dtype).value_or(row.dtype.empty() && row.bytes % 4 == 0 ? DataType::Float
+                                                                                     : DataType::Uint8);
 }
 
 [[noreturn]] void refuseReplay(const Recording& recording)
@@ -44,7 +45,8 @@ std::vector<Plan> plansFor(const Recording& recording)
             Draft& draft = drafts[{*run.ranks, run.onCpus()}];
             // A smaller chunk would round down to nothing.
             const Bytes least = hasChunkPerRank(*run.kind) ? Bytes{16} * *run.ranks : 0;
-            draft.items.emplace(*run.kind, row.bytes == 0 ? DataType::Float : replayType(row), std::max(row.bytes, least));
+            draft.items.emplace(*run.kind, row.bytes == 0 ? DataType::Float : replayType(row),
+                                std::max(row.bytes, least));
             draft.nanos += row.time ? row.time->nanos * static_cast<double>(std::max<std::size_t>(row.calls, 1)) : 0;
             draft.calls = std::max(draft.calls, row.calls / (recording.steps ? recording.steps->ranks : 1));
             draft.graphs = draft.graphs || row.graph == true;
@@ -91,7 +93,8 @@ std::string fitToMachine(Plan& plan, int gpus)
         if (wanted <= gpus)
             return {};
         plan.ranks = gpus;
-        change = fmt::format("The group has {}, and this machine {}.{}", group, formatCount(static_cast<std::size_t>(gpus), "GPU"),
+        change = fmt::format("The group has {}, and this machine {}.{}", group,
+                             formatCount(static_cast<std::size_t>(gpus), "GPU"),
                              gpus == 1 ? " One rank communicates nothing." : "");
     } else {
         plan.device = DeviceKind::Cpu;
@@ -99,7 +102,9 @@ std::string fitToMachine(Plan& plan, int gpus)
         plan.replays = 0;
         change = fmt::format("This machine has no usable GPU, so Gloo on CPUs stands in for a group of {}.", group);
     }
-    return change + " These times say nothing about the recorded links, and get no verdict. Save the plan and run it on the cluster.";
+    return change
+        + " These times say nothing about the recorded links, and get no verdict. Save the plan and run it on the "
+          "cluster.";
 }
 
 Sweep sweepLike(const Recording& recording)
@@ -116,7 +121,9 @@ Sweep sweepLike(const Recording& recording)
                 sweep.types.push_back(replayType(row));
             // Undoes the rounding of chunks.
             const auto power = static_cast<Bytes>(std::bit_ceil(static_cast<std::uint64_t>(row.bytes)));
-            sizes.insert(hasChunkPerRank(*run.kind) && power - row.bytes < Bytes{16} * run.ranks.value_or(1) ? power : row.bytes);
+            sizes.insert(hasChunkPerRank(*run.kind) && power - row.bytes < Bytes{16} * run.ranks.value_or(1)
+                             ? power
+                             : row.bytes);
         }
     }
     if (sizes.empty())
@@ -124,7 +131,8 @@ Sweep sweepLike(const Recording& recording)
     sweep.first = *sizes.begin();
     sweep.last = *sizes.rbegin();
     if (sizes.size() > 1) {
-        const double step = std::pow(static_cast<double>(sweep.last) / static_cast<double>(sweep.first), 1 / static_cast<double>(sizes.size() - 1));
+        const double step = std::pow(static_cast<double>(sweep.last) / static_cast<double>(sweep.first),
+                                     1 / static_cast<double>(sizes.size() - 1));
         sweep.factor = static_cast<int>(std::clamp(std::round(step), 2.0, 1024.0));
     }
     return sweep;

@@ -17,7 +17,9 @@ Recording recordingOf(std::shared_ptr<const Capture> capture, const Progress& pr
     for (std::size_t rank = 0; rank < traces.ranks.size(); ++rank) {
         blocking.push_back(blockingByCall(traces, traces.ranks[rank], progress));
         recording.steps->count += static_cast<std::size_t>(std::max<std::ptrdiff_t>(
-            1, std::ranges::count_if(job.breakdowns[rank].steps, [](const StepBreakdown& step) { return step.duration.has_value(); })));
+            1, std::ranges::count_if(job.breakdowns[rank].steps, [](const StepBreakdown& step) {
+                return step.duration.has_value();
+            })));
     }
     if (job.stepTime)
         recording.steps->median = job.stepTime->median;
@@ -36,7 +38,10 @@ Recording recordingOf(std::shared_ptr<const Capture> capture, const Progress& pr
         ranks = ranks > 0 ? ranks : std::nullopt;
         const auto [place, isNew] = runPlaces.try_emplace({*source.kind, ranks, source.backend}, recording.runs.size());
         if (isNew)
-            recording.runs.push_back({.format = "trace", .file = traces.name, .kind = source.kind, .ranks = ranks,
+            recording.runs.push_back({.format = "trace",
+                                      .file = traces.name,
+                                      .kind = source.kind,
+                                      .ranks = ranks,
                                       .backend = std::string(source.backend)});
         RecordedRun& run = recording.runs[place->second];
         const auto note = [&](const char* text) {
@@ -66,7 +71,8 @@ Recording recordingOf(std::shared_ptr<const Capture> capture, const Progress& pr
     for (RecordedRun& run : recording.runs) {
         std::ranges::stable_sort(run.rows, {}, &RecordedRow::bytes);
         for (RecordedRow& row : run.rows) {
-            const bool isSplit = std::ranges::any_of(row.traced, [](const TracedCall& call) { return call.wait.has_value(); });
+            const bool isSplit =
+                std::ranges::any_of(row.traced, [](const TracedCall& call) { return call.wait.has_value(); });
             std::vector<Nanos> times;
             for (const TracedCall& call : row.traced) {
                 if (call.wait || !isSplit)
@@ -76,7 +82,8 @@ Recording recordingOf(std::shared_ptr<const Capture> capture, const Progress& pr
         }
     }
     if (unusable > 0)
-        recording.notes.push_back(fmt::format("Left out for lack of a kind or a size: {}.", formatCount(unusable, "call")));
+        recording.notes.push_back(
+            fmt::format("Left out for lack of a kind or a size: {}.", formatCount(unusable, "call")));
     for (const std::string& advice : adviceOnCollectives(table))
         recording.notes.push_back(advice);
     return recording;

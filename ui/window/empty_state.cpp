@@ -26,7 +26,7 @@ EmptyState::EmptyState(const QList<QAction*>& actions, QWidget* parent)
     large.setPointSizeF(large.pointSizeF() * 1.7);
     addLabel(tr("Drop a capture, or a folder of ranks"))->setFont(large);
     addLabel(tr("PyTorch profiler traces, memory snapshots and folded stacks; plain, gzip or zstd.\nA rule file, TOML "
-                "or Mosaic's JSON, can be dropped too."))
+                "or Mosaic's JSON, can be dropped too, and so can the output of nccl-tests."))
         ->setForegroundRole(QPalette::PlaceholderText);
 
     auto* buttons = new QHBoxLayout;
