@@ -18,6 +18,8 @@ std::string sheetTime(std::optional<double> nanos)
 
 std::string sheetRate(std::optional<double> gigabytes)
 {
+    if (gigabytes > 0 && gigabytes < 0.0005)
+        return "<0.001";
     return gigabytes ? fmt::format("{:.{}f}", *gigabytes, *gigabytes < 1 ? 3 : 2) : "?";
 }
 
@@ -331,7 +333,7 @@ std::vector<std::string> comparisonFindings(const Comparison& comparison)
         differences.push_back(
             fmt::format("{}: {} → {}", each.what, elideMiddle(each.base, 80), elideMiddle(each.candidate, 80)));
     if (!differences.empty())
-        findings.push_back(printable(fmt::format("The setups differ. {}.", join(differences, "; "))));
+        findings.push_back(printable(fmt::format("Setup, baseline → candidate. {}.", join(differences, "; "))));
     if (comparison.step)
         findings.push_back(stepFinding(comparison));
     const std::optional<double> link = comparison.options.linkGigabytes;

@@ -46,7 +46,7 @@ std::string bareLine(std::string_view raw)
     static const RE2 kColor(R"(\x1b\[[0-9;]*[A-Za-z])", RE2::Latin1);
     static const RE2 kPrefix(R"(^(?:\s*(?:\[[^\]]*\](?:<std\w+>)?:?|\d{4}-\d\d-\d\d[T ][\d:.,+Z-]+|[\w.-]+:\s))+)",
                              RE2::Latin1);
-    std::string line(raw);
+    std::string line = replaceAll(raw, "\xC2\xA0", " "); // a log that was copied from a web page
     if (contains(line, "\x1b"))
         RE2::GlobalReplace(&line, kColor, "");
     RE2::Replace(&line, kPrefix, "");

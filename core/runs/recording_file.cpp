@@ -205,6 +205,10 @@ std::vector<RecordedRun> runsOf(const Run& run)
     }
     for (const PlanItem& item : run.plan.items)
         runFor(item.kind);
+    if (runs.empty()) {
+        header.flaw = "it measures only the cost of tracing";
+        runs.push_back(header);
+    }
     return runs;
 }
 

@@ -1,6 +1,7 @@
 #include "core/runs/replay.h"
 
 #include "core/base/error.h"
+#include "core/base/parallel.h"
 #include "core/base/text.h"
 
 #include <fmt/core.h>
@@ -9,6 +10,7 @@
 #include <bit>
 #include <cmath>
 #include <set>
+#include <utility>
 
 namespace ringfire {
 namespace {
@@ -80,12 +82,16 @@ std::string fitToMachine(Plan& plan, int gpus)
 {
     constexpr int kMostCpuRanks = 16;
     constexpr int kStandInRanks = 4;
+    constexpr Bytes kLargestStandIn = Bytes{64} << 20;
     const int wanted = plan.ranks.value_or(2);
     const std::string group = formatCount(static_cast<std::size_t>(wanted), "rank");
     std::string change;
     if (plan.device == DeviceKind::Cpu) {
-        if (wanted <= kMostCpuRanks)
+        if (std::cmp_less_equal(wanted, std::min<unsigned>(usableCores(), kMostCpuRanks)))
             return {};
+        if (wanted <= kMostCpuRanks)
+            return fmt::format("{} share {} here, which slows the benchmark.", group,
+                               formatCount(usableCores(), "core"));
         plan.ranks = kMostCpuRanks;
         change = fmt::format("The group has {}, and only {} are started on one machine.", group, kMostCpuRanks);
     } else if (gpus > 0) {
@@ -100,14 +106,18 @@ std::string fitToMachine(Plan& plan, int gpus)
         plan.device = DeviceKind::Cpu;
         plan.ranks = std::min(wanted, kStandInRanks);
         plan.replays = 0;
-        change = fmt::format("This machine has no usable GPU, so Gloo on CPUs stands in for a group of {}.", group);
+        for (PlanItem& item : plan.items)
+            item.bytes = std::min(item.bytes, kLargestStandIn);
+        change = fmt::format(
+            "This machine has no usable GPU, so Gloo on CPUs stands in for a group of {}, with sizes of up to 64 MiB.",
+            group);
     }
     return change
         + " These times say nothing about the recorded links, and get no verdict. Save the plan and run it on the "
           "cluster.";
 }
 
-Sweep sweepLike(const Recording& recording)
+Sweep sweepLike(const Recording& recording, const Plan& plan)
 {
     Sweep sweep{{}, {}};
     std::set<Bytes> sizes;
@@ -134,6 +144,12 @@ Sweep sweepLike(const Recording& recording)
         const double step = std::pow(static_cast<double>(sweep.last) / static_cast<double>(sweep.first),
                                      1 / static_cast<double>(sizes.size() - 1));
         sweep.factor = static_cast<int>(std::clamp(std::round(step), 2.0, 1024.0));
+    }
+    // A plan's sizes may have been rounded down, but never by a whole step.
+    const Bytes largest = std::ranges::max(plan.items, {}, &PlanItem::bytes).bytes;
+    if (sweep.last / 2 >= largest) {
+        sweep.last = std::max<Bytes>(largest, 1);
+        sweep.first = std::min(sweep.first, sweep.last);
     }
     return sweep;
 }

@@ -9,11 +9,11 @@ namespace ringfire {
 /// nothing to measure.
 std::vector<Plan> plansFor(const Recording& recording);
 
-/// Changes a plan so that it runs on a machine with this many GPUs. Returns what that means for the figures, or
-/// nothing if they can be compared.
+/// Changes a plan so that it runs on a machine with this many GPUs. Returns what that means for the figures, if
+/// anything.
 std::string fitToMachine(Plan& plan, int gpus);
 
-/// The sweep that comes closest to a recording's sizes. Throws an Error if it has none.
-Sweep sweepLike(const Recording& recording);
+/// The sweep that comes closest to a recording's sizes, up to a plan's largest. Throws an Error if it has none.
+Sweep sweepLike(const Recording& recording, const Plan& plan);
 
 } // namespace ringfire

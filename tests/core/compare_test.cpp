@@ -72,6 +72,7 @@ private slots:
         QCOMPARE(column(rows, "time_ns"), "[10000,20000]"s);
         for (const char* prefix : {"\n[1,0]<stdout>:", "\r\n 12: ", "\n2026-01-02T03:04:05.678Z [pod/a] "})
             QCOMPARE(runsIn(replaceAll('\n' + log, "\n", prefix))[0]["rows"].dump(), rows.dump());
+        QCOMPARE(runsIn(replaceAll(log, "  ", "\xC2\xA0"))[0]["rows"].dump(), rows.dump());
         for (const std::string host : {"gpu7", "other"}) {
             const Json run = runsIn(replaceAll(
                 log, " -1 ", " -1" + host + ":5:6 [0] NCCL INFO NCCL_ALGO set by environment to Tree\n "))[0];

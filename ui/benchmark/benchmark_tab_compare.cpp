@@ -65,12 +65,12 @@ void BenchmarkTab::runAgainIfReady()
         caveats.removeDuplicates();
         const bool isJob = std::ranges::any_of(
             base->runs, [](const RecordedRun& run) { return !run.rows.empty() && run.rows[0].calls > 0; });
-        if (isJob)
+        if (isJob) {
             startReplay(plans);
-        else
-            m_form->setSweep(sweepLike(*base), plans[0]);
-        if (!isJob)
+        } else {
+            m_form->setSweep(sweepLike(*base, plans[0]), plans[0]);
             m_start->setFocus();
+        }
         if (!caveats.empty())
             m_banner->showMessage(caveats.join('\n'));
     } catch (const Error& error) {

@@ -64,7 +64,7 @@ LineChart::LineChart(Axis x, Axis y, QWidget* parent)
     setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
     chart()->legend()->hide();
     chart()->layout()->setContentsMargins(0, 0, 0, 0);
-    chart()->setMargins({2, 4, 16, 0});
+    chart()->setMargins({2, 4, 24, 0});
     chart()->setBackgroundRoundness(0);
 }
 

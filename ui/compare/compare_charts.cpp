@@ -112,7 +112,7 @@ void CompareCharts::draw(const CompareStore::Result& result, const CompareOption
                     << QPointF(static_cast<double>(row.row->bytes), *row.ratio);
         }
     }
-    legend << htmlDim(tr("Bands are the spread, and dashes a graph. Dots mark the threshold and the link."));
+    legend << htmlDim(tr("Bands: spread. Dashed: in a graph. Dotted: threshold and link."));
     showText(*m_legend, legend.join(" &nbsp; "));
     const QString name = kind ? qs(collectiveName(*kind)) : tr("one call");
     const double share = options.thresholdPercent / 100;

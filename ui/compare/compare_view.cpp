@@ -45,6 +45,8 @@ void fillFromSheets(QTreeWidget& tree, const std::vector<Comparison>& comparison
     }
     tree.setColumnHidden(0, comparisons.size() < 2);
     tree.header()->resizeSections(QHeaderView::ResizeToContents);
+    for (int column = comparisons.size() < 2 ? 1 : 0; column < tree.columnCount(); ++column)
+        tree.setColumnWidth(column, tree.columnWidth(column) + tree.fontMetrics().averageCharWidth());
     tree.verticalScrollBar()->setValue(scroll);
 }
 
@@ -114,7 +116,6 @@ CompareView::CompareView(CompareStore& store, QWidget* parent)
         tree->setObjectName(name);
         tree->setHeaderLabels({QString()});
         setUpTable(*tree, title, {});
-        tree->header()->setMinimumSectionSize(8 * fontMetrics().horizontalAdvance('0'));
         m_tables->addTab(tree, title);
     }
     m_picture->setAutoFillBackground(true);
