@@ -69,14 +69,15 @@ CompareCharts::CompareCharts(QWidget* parent)
     m_bandwidth->setObjectName("CompareBandwidth");
     m_ratio->setObjectName("CompareRatio");
     m_legend->setTextFormat(Qt::RichText);
-    auto* layout = new QGridLayout(this);
+    auto* row = new QHBoxLayout;
+    for (LineChart* chart : {m_latency, m_bandwidth, m_ratio})
+        row->addWidget(chart, 1);
+    row->addStrut(12 * fontMetrics().height());
+    auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
     layout->setSpacing(4);
-    int column = 0;
-    for (LineChart* chart : {m_latency, m_bandwidth, m_ratio})
-        layout->addWidget(chart, 0, column++);
-    layout->addWidget(m_legend, 1, 0, 1, column);
-    layout->setRowStretch(0, 1);
+    layout->addLayout(row, 1);
+    layout->addWidget(m_legend);
 }
 
 void CompareCharts::draw(const CompareStore::Result& result, const CompareOptions& options,
