@@ -13,9 +13,14 @@ constexpr Bytes kLargestRecordedSize = Bytes{1} << 50;
 constexpr double kLongestRecordedMicros = 1e12;
 constexpr int kMostRecordedRanks = 1 << 24;
 
-/// `name` is the file's, which may settle what the collective is.
-std::vector<RecordedRun> readNcclTestsText(std::string_view text, std::string_view name, const Progress& progress);
-std::vector<RecordedRun> readNcclTestsJson(std::string_view text, std::string_view name);
+/// What may settle the collective of a log that does not name it.
+struct KindHints {
+    std::string_view fileName;
+    std::optional<CollectiveKind> asked; ///< the user's word, which beats all clues
+};
+
+std::vector<RecordedRun> readNcclTestsText(std::string_view text, const KindHints& hints, const Progress& progress);
+std::vector<RecordedRun> readNcclTestsJson(std::string_view text, const KindHints& hints);
 /// A run for each collective.
 std::vector<RecordedRun> runsOf(const Run& run);
 

@@ -1,7 +1,6 @@
 #include "core/runs/inference.h"
 
 #include "core/base/text.h"
-#include "core/runs/formats.h"
 
 #include <fmt/core.h>
 
@@ -81,7 +80,7 @@ std::optional<CollectiveKind> kindInName(std::string_view fileName)
 
 } // namespace
 
-void inferRun(RecordedRun& run, const std::optional<TableClues>& clues, std::string_view fileName)
+void inferRun(RecordedRun& run, const std::optional<TableClues>& clues, const KindHints& hints)
 {
     if (!run.kindInFile) {
         std::vector<CollectiveKind> all;
@@ -91,17 +90,23 @@ void inferRun(RecordedRun& run, const std::optional<TableClues>& clues, std::str
         std::erase_if(possible, [&](CollectiveKind kind) { return clues && !cluesAllow(*clues, kind, run.ranks); });
         if (possible.empty())
             possible = all;
-        const std::optional<CollectiveKind> named = kindInName(fileName);
+        const std::optional<CollectiveKind> named = kindInName(hints.fileName);
         if (possible.size() == 1)
             run.kind = possible[0];
         else if (named && std::ranges::count(possible, *named) > 0)
             run.kind = named;
-        if (run.kind)
+        if (hints.asked) {
+            run.kind = hints.asked;
+            if (std::ranges::count(possible, *run.kind) == 0)
+                run.notes.push_back(fmt::format("It is taken for {} as asked, though it does not look like one.",
+                                                collectiveName(*run.kind)));
+        } else if (run.kind) {
             run.notes.push_back(fmt::format("The log does not name its collective. It is taken for {}, from {}.",
                                             collectiveName(*run.kind),
                                             possible.size() == 1 ? "its columns and bandwidths" : "the file's name"));
-        else
+        } else {
             run.possibleKinds = std::move(possible);
+        }
     }
     if (!run.ranks && clues) {
         run.ranks = run.kind       ? ranksFromClues(*clues, *run.kind)

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/model/recording.h"
+#include "core/runs/formats.h"
 
 namespace ringfire {
 
@@ -20,6 +20,6 @@ struct TableClues {
 };
 
 /// Fills in the kind and the ranks that a log does not state, if the clues leave one answer, and notes how.
-void inferRun(RecordedRun& run, const std::optional<TableClues>& clues, std::string_view fileName);
+void inferRun(RecordedRun& run, const std::optional<TableClues>& clues, const KindHints& hints);
 
 } // namespace ringfire

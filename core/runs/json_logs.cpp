@@ -163,7 +163,7 @@ std::string readCollTraceRecord(const LogJson& record, const LogJson& dump, Call
 
 } // namespace
 
-std::vector<RecordedRun> readNcclTestsJson(std::string_view text, std::string_view name)
+std::vector<RecordedRun> readNcclTestsJson(std::string_view text, const KindHints& hints)
 {
     std::string fault;
     const LogJson json = parseLogJson(text, fault);
@@ -225,7 +225,7 @@ std::vector<RecordedRun> readNcclTestsJson(std::string_view text, std::string_vi
         if (error.is_string() && !trimmed(error.get_ref<const std::string&>()).empty())
             run.ending = "It failed: " + elideMiddle(trimmed(error.get_ref<const std::string&>()), 200);
     }
-    inferRun(run, clues, name);
+    inferRun(run, clues, hints);
     return {run};
 }
 

@@ -72,8 +72,8 @@ struct LogRun {
 
 class LogReader {
 public:
-    explicit LogReader(std::string_view name)
-        : m_name(name)
+    explicit LogReader(const KindHints& hints)
+        : m_hints(hints)
     {
     }
 
@@ -319,11 +319,11 @@ private:
         if (!done.brokenLines.empty())
             run.notes.push_back(fmt::format("Left out as cut or damaged: {}, the first at line {}.",
                                             formatCount(done.brokenLines.size(), "row"), done.brokenLines[0]));
-        inferRun(run, done.clues, m_name);
+        inferRun(run, done.clues, m_hints);
         m_runs.push_back(std::move(run));
     }
 
-    std::string_view m_name;
+    KindHints m_hints;
     std::size_t m_line = 0;
     std::string m_row; ///< which later lines may continue
     std::size_t m_rowLine = 0;
@@ -336,9 +336,9 @@ private:
 
 } // namespace
 
-std::vector<RecordedRun> readNcclTestsText(std::string_view text, std::string_view name, const Progress& progress)
+std::vector<RecordedRun> readNcclTestsText(std::string_view text, const KindHints& hints, const Progress& progress)
 {
-    LogReader reader(name);
+    LogReader reader(hints);
     for (const std::string_view line : split(text, contains(text, "\n") ? '\n' : '\r')) {
         progress.throwIfCancelled();
         reader.read(line);

@@ -44,8 +44,8 @@ std::vector<std::filesystem::path> runFilesAt(const std::filesystem::path& path,
     return files;
 }
 
-void addRunFile(const std::filesystem::path& path, RunFormat format, CallLog& calls, Recording& recording,
-                const Progress& progress)
+void addRunFile(const std::filesystem::path& path, RunFormat format, std::optional<CollectiveKind> kind, CallLog& calls,
+                Recording& recording, const Progress& progress)
 {
     std::vector<RecordedRun> runs;
     std::vector<std::string> notes;
@@ -62,9 +62,9 @@ void addRunFile(const std::filesystem::path& path, RunFormat format, CallLog& ca
                 kRecordedRunBytes.check(text.append(block).size());
             }
             if (format == RunFormat::Text)
-                runs = readNcclTestsText(text, name, progress);
+                runs = readNcclTestsText(text, {name, kind}, progress);
             else if (format == RunFormat::Json)
-                runs = readNcclTestsJson(text, name);
+                runs = readNcclTestsJson(text, {name, kind});
             else
                 notes = format == RunFormat::Inspector ? calls.readInspector(text, progress)
                                                        : calls.readCollTrace(text, progress);
@@ -151,20 +151,10 @@ Recording readRecording(const std::vector<std::filesystem::path>& paths, std::op
     recording.name = printable((first.has_filename() ? first : first.parent_path()).filename().string());
     CallLog calls;
     for (const auto& [file, format] : files)
-        addRunFile(file, format, calls, recording, progress);
+        addRunFile(file, format, kind, calls, recording, progress);
     for (RecordedRun& run : calls.runs()) {
         run.file = paths[0].string();
         recording.runs.push_back(std::move(run));
-    }
-    for (RecordedRun& run : recording.runs) {
-        if (!kind || run.kindInFile || run.kind == kind)
-            continue;
-        std::erase_if(run.notes, [](const std::string& note) { return contains(note, "does not name"); });
-        if (run.kind || std::ranges::count(run.possibleKinds, *kind) == 0)
-            run.notes.push_back(
-                fmt::format("It is taken for {} as asked, though it does not look like one.", collectiveName(*kind)));
-        run.kind = kind;
-        run.possibleKinds.clear();
     }
     if (recording.runs.empty())
         throw Error(printable(

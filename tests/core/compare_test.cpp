@@ -85,7 +85,7 @@ private slots:
     {
         const std::string log = allReduceLog(2, {{1024, 12.5}, {4096, 345.5}});
         for (std::size_t size = log.find("1024"); size < log.find("# Out"); ++size) {
-            const RecordedRun run = readNcclTestsText(log.substr(0, size), "", Progress()).at(0);
+            const RecordedRun run = readNcclTestsText(log.substr(0, size), {}, Progress()).at(0);
             QVERIFY(run.complete == false && !run.ending.empty());
             for (const RecordedRow& row : run.rows)
                 QCOMPARE(row.time->nanos, row.bytes == 1024 ? 12'500.0 : 345'500.0);
