@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 #include <numeric>
+#include <ranges>
 
 namespace ringfire {
 namespace {
@@ -128,8 +129,8 @@ private:
             below.push_back(tree.frame(node));
         for (const FrameId layer : layersOf(link.forward))
             moved = m_tree.child(moved, layer);
-        for (auto frame = below.rbegin(); frame != below.rend(); ++frame)
-            moved = m_tree.child(moved, *frame);
+        for (const FrameId frame : std::views::reverse(below))
+            moved = m_tree.child(moved, frame);
         return entry->second = moved;
     }
 

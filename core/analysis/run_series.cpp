@@ -9,13 +9,15 @@ std::vector<SizeSeries> seriesBySize(const Run& run, bool inPlace)
     std::vector<SizeSeries> all;
     for (const RunRow& row : run.rows) {
         const double nanos = inPlace && row.inPlace ? row.inPlace->nanos : row.outOfPlace.nanos;
-        const auto bandwidth = run.ranks() > 1 ? row.busBandwidth(nanos, run.ranks()) : algorithmBandwidth(row.bytes, nanos);
+        const auto bandwidth =
+            run.ranks() > 1 ? row.busBandwidth(nanos, run.ranks()) : algorithmBandwidth(row.bytes, nanos);
         if (!bandwidth)
             continue;
         const auto known = std::ranges::find_if(all, [&](const SizeSeries& series) {
             return series.kind == row.kind && series.type == row.type && series.captured == row.captured;
         });
-        SizeSeries& series = known == all.end() ? all.emplace_back(SizeSeries{row.kind, row.type, row.captured}) : *known;
+        SizeSeries& series =
+            known == all.end() ? all.emplace_back(SizeSeries{row.kind, row.type, row.captured}) : *known;
         series.points.push_back({row.bytes, nanos, *bandwidth});
     }
     for (SizeSeries& series : all)

@@ -9,7 +9,7 @@
 #include <fmt/core.h>
 
 #include <csignal>
-#include <future>
+#include <thread>
 
 namespace ringfire::bench {
 namespace {
@@ -101,7 +101,7 @@ int runJoiningRank(Plan plan, const Placement& place, const std::filesystem::pat
     const Meeting meeting(Meeting::makeFolder(shared), 0, place.ranks);
     const AtExit tidy{[&] { lobby.clear(meeting); }};
     Recorder recorder(plan, meeting, output, showText);
-    auto rank = std::async(std::launch::async, [&] { return liveAsRank(plan, place, meeting); });
+    const std::jthread rank([&] { liveAsRank(plan, place, meeting); });
     const AtExit release{[&] {
         // If the recorder fails, this lets the ranks end.
         if (std::uncaught_exceptions() > 0)

@@ -18,7 +18,8 @@ std::uint32_t evaluationAround(const Track& thread, std::uint32_t row, const Imp
     if (!file.frames[file.tree.frame(parent)].name.starts_with("autograd::engine::evaluate_function"))
         return row;
     constexpr std::uint32_t kMostRowsOfHooks = 20'000;
-    for (std::uint32_t before = row; before-- > 0 && row - before < kMostRowsOfHooks;) {
+    for (std::uint32_t back = 1; back <= row && back < kMostRowsOfHooks; ++back) {
+        const std::uint32_t before = row - back;
         if (thread.nodes[before] == parent)
             return before;
     }

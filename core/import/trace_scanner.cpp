@@ -77,6 +77,7 @@ bool readEvent(json::object& event, const char* chunkEnd, EventFields& fields)
             if (slot == &fields.phase && isFlow(fields.phase) && !mayBeBackwardFlow({fields.start, chunkEnd}))
                 break;
         } else if (key == "args") {
+            // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the end is given
             fields.arguments = {field.value().raw_json_token().data(), chunkEnd};
             if (!readArguments(field.value(), fields))
                 return false;

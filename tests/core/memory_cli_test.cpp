@@ -13,7 +13,7 @@ class MemoryCliTest : public QObject {
     {
         std::map<std::string, Weight> sorted;
         for (const auto& [name, weight] : domains.items()) {
-            if (weight != 0)
+            if (weight.get<Weight>() != 0)
                 sorted[name] = weight;
         }
         return Json(sorted).dump();

@@ -76,7 +76,7 @@ std::string stacksOf(const Capture& capture, Metric metric, const Filter& filter
 {
     const Weights weights = weigh(capture, metric, filter, Progress());
     std::vector<std::string> lines;
-    for (std::size_t node = 0; node < weights.size(); ++node) {
+    for (std::size_t node = 0; node < capture.tree.size(); ++node) {
         if (weights[node] == 0)
             continue;
         std::vector<std::string> names;

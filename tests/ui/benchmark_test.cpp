@@ -31,7 +31,8 @@ private slots:
         Driver app;
         if (!prepare(app, "16K"))
             QSKIP("This build lacks Gloo");
-        VERIFY_CONTAINS(app.labelText("Command"), "ringfire-bench --device cpu --ranks 2 --op all_reduce -d float -b 1K -e 16K -f 4");
+        VERIFY_CONTAINS(app.labelText("Command"),
+                        "ringfire-bench --device cpu --ranks 2 --op all_reduce -d float -b 1K -e 16K -f 4");
         app.click("Start");
         QTRY_VERIFY_WITH_TIMEOUT(app.child<QPushButton>("Start").isEnabled(), kPatienceMs);
         app.settle();

@@ -22,7 +22,7 @@ QString headlineOf(const Run& run)
     if (!run.devices.empty())
         about << html(run.devices[0].name) << html(run.devices[0].link);
     for (const auto& [name, version] : run.versions)
-        about << html(name + " " + version);
+        about << html(name) + " " + html(version);
     about.removeAll({});
     QString text = QObject::tr("<b>%1 on %2</b> &nbsp;")
                        .arg(html(run.backend), html(formatCount(static_cast<std::size_t>(run.ranks()), "rank")))

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstring>
 #include <map>
+#include <ranges>
 
 namespace ringfire::test::stand_in {
 
@@ -68,9 +69,9 @@ void pump()
 {
     for (bool moved = true; moved;) {
         moved = false;
-        for (auto work = gpu.pending.rbegin(); work != gpu.pending.rend(); ++work) {
-            if (allDone((*work)->after) && (*work)->step()) {
-                **work = {{}, {}, true};
+        for (const auto& work : std::views::reverse(gpu.pending)) {
+            if (allDone(work->after) && work->step()) {
+                *work = {{}, {}, true};
                 moved = true;
             }
         }
@@ -178,8 +179,8 @@ bool isCapturing()
 void checkDeviceRange(const void* start, std::size_t bytes)
 {
     const auto* first = static_cast<const std::byte*>(start);
-    auto block = gpu.memory.upper_bound(first);
-    if (block == gpu.memory.begin() || (--block, first + bytes > block->first + block->second.size()))
+    const auto next = gpu.memory.upper_bound(first);
+    if (next == gpu.memory.begin() || first + bytes > std::prev(next)->first + std::prev(next)->second.size())
         world().forbid("a buffer that overruns its allocation");
 }
 
@@ -339,9 +340,9 @@ cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t* graph)
         return refuse("ending a capture that this stream did not begin");
     std::set<std::shared_ptr<Work>> joined(stream->tail.begin(), stream->tail.end());
     CUgraph_st captured = *std::exchange(gpu.capture, {});
-    for (auto node = captured.nodes.rbegin(); node != captured.nodes.rend(); ++node) {
-        if (joined.contains(*node))
-            joined.insert((*node)->after.begin(), (*node)->after.end());
+    for (const auto& node : std::views::reverse(captured.nodes)) {
+        if (joined.contains(node))
+            joined.insert(node->after.begin(), node->after.end());
     }
     for (cudaStream_t each : std::exchange(gpu.capturing, {}))
         each->tail = each->tailBeforeCapture;
