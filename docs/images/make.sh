@@ -8,7 +8,7 @@ picture() {
     ringfire --screenshot "docs/images/$1.png" --size 1500x900 "${@:2}"
 }
 
-picture window tests/data/gpu/fsdp2 --select chunk_cat
+picture window --example --select fp16_compress_hook
 picture collectives tests/data/gpu/fsdp2 --view collectives
 picture rules --example --rule ddp-comm-hook-file
 picture memory tests/data/gpu/leak-oom-snapshot --view memory
