@@ -56,6 +56,16 @@ ProcessGroup readGroup(const nlohmann::json& entry)
     return group;
 }
 
+std::string firstGpuName(std::string_view text)
+{
+    const std::size_t list = findValue(text, "\"deviceProperties\"", '[');
+    const std::size_t start = list == kAbsent ? text.size() : skipSpace(text, list + 1);
+    if (start >= text.size() || text[start] != '{')
+        return {};
+    const auto device = nlohmann::json::parse(repairObject(text, start, Expect::AnyObject).json, nullptr, false);
+    return device.contains("name") && device["name"].is_string() ? printable(device["name"].get<std::string>()) : "";
+}
+
 void readDistributedInfo(std::string_view text, ImportedFile& out)
 {
     const std::size_t start = findValue(text, "\"distributedInfo\"", '{');
@@ -97,6 +107,7 @@ void importTrace(InputFile& input, const ImportOptions& options, const Progress&
                             "events after the end of the list");
     out.problems.append(trace.problems);
     readDistributedInfo(header + trailer, out);
+    out.rank.gpu = firstGpuName(header + trailer);
     buildStacks(trace, progress, out);
 
     if (!out.rank.threads.empty() || !out.rank.streams.empty() || !out.rank.memory.devices.empty())

@@ -51,6 +51,7 @@ struct Sample {
 struct Rank {
     std::optional<int> number;
     std::string file;
+    std::string gpu; ///< the model, if the file names it
     std::vector<Track> threads;
     std::vector<GpuTrack> streams;
     std::vector<Step> steps;

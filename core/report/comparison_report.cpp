@@ -200,18 +200,18 @@ std::string stepFinding(const Comparison& comparison)
 {
     const TimeSplit& step = *comparison.step;
     const std::optional<Nanos> length = comparison.job()->steps->median;
-    std::string text =
-        fmt::format("{} a rank spends {} in these collectives: {} that the benchmark needs, {}. The benchmark's speed "
-                    "would save at most {}.",
+    std::string text = step.wait > step.recorded / 2 ? "Most of the time goes to waiting for other ranks. " : "";
+    text +=
+        fmt::format("{} a rank spends {} in these collectives: {} that the benchmark needs, {}.",
                     length ? fmt::format("In a step of {},", formatWeight(*length, Unit::Time)) : "In the whole trace,",
                     sheetTime(step.recorded), sheetTime(step.benchmark),
                     step.wait ? fmt::format("{} waiting for other ranks, and {} for the rest", sheetTime(step.wait),
                                             sheetTime(step.rest))
                               : fmt::format("and {} for waiting and the rest, which these traces cannot tell apart",
-                                            sheetTime(step.rest)),
-                    sheetTime(step.saving));
-    if (step.rest < 0)
-        text += " The rest is negative because the benchmark was slower than the job.";
+                                            sheetTime(step.rest)));
+    text += step.rest < 0
+        ? " The rest is negative because the benchmark was slower than the job, so it shows nothing to save."
+        : fmt::format(" The benchmark's speed would save at most {}.", sheetTime(step.saving));
     if (comparison.uncoveredNanos > 0)
         text += fmt::format(" Another {} could not be compared.", sheetTime(comparison.uncoveredNanos));
     return text;

@@ -123,8 +123,8 @@ void judgeRow(ComparedRow& row, double thresholdPercent)
     const Timing& from = *base.time;
     const Timing& to = *candidate.time;
     const bool pastThreshold = std::abs(*row.ratio - 1) * 100 > thresholdPercent;
-    const bool pastSpread = *row.ratio > 1 ? to.nanos > from.high() && from.nanos < to.low()
-                                           : to.nanos < from.low() && from.nanos > to.high();
+    // The baseline says what is usual. A candidate that has become erratic must not hide in its own spread.
+    const bool pastSpread = to.nanos > from.high() || to.nanos < from.low();
     row.verdict = !pastThreshold || !pastSpread ? SpeedVerdict::Same
         : *row.ratio > 1                        ? SpeedVerdict::Slower
                                                 : SpeedVerdict::Faster;
@@ -240,16 +240,21 @@ std::vector<std::string> Comparison::failuresAbove(double percent) const
         slower += row.verdict == SpeedVerdict::Slower && (*row.ratio - 1) * 100 > percent ? 1 : 0;
         judged += row.verdict == SpeedVerdict::NotComparable ? 0 : 1;
     }
-    const bool lacksRows = std::ranges::any_of(rows, [](const ComparedRow& row) { return !row.candidate.time; });
+    const auto lacking = static_cast<std::size_t>(std::ranges::count_if(rows, [](const ComparedRow& row) {
+        return row.base.row == row.row && row.base.time
+            && (!row.candidate.time || row.base.run->ranks != row.candidate.run->ranks);
+    }));
     std::vector<std::string> failures;
     if (slower > 0)
         failures.push_back(
             fmt::format("{} of {} slower by more than {}%", slower, formatCount(judged, "row"), percent));
     if (judged == 0)
         failures.emplace_back("no row could be compared");
+    else if (lacking > 0)
+        failures.push_back(fmt::format("the candidate lacks {} of the baseline", formatCount(lacking, "row")));
     if (std::ranges::any_of(candidate->runs, [&](const RecordedRun& run) {
             return std::ranges::any_of(run.rows, [](const RecordedRow& row) { return row.wrong > 0; })
-                || (!run.ending.empty() && (run.complete == true || lacksRows));
+                || (!run.ending.empty() && (run.complete == true || lacking > 0));
         }))
         failures.emplace_back("the candidate had wrong results or ended early");
     return failures;
@@ -293,7 +298,7 @@ std::optional<double> bestBusBandwidth(const Recording& recording)
     std::optional<double> best;
     for (const RecordedRun& run : recording.runs) {
         for (const RecordedRow& row : run.rows) {
-            if (row.time)
+            if (row.time && run.ranks != 1)
                 best = std::max(best, run.busBandwidth(row.bytes, recording.steps ? row.time->low() : row.time->nanos));
         }
     }

@@ -197,6 +197,8 @@ std::vector<RecordedRun> readNcclTestsJson(std::string_view text, const KindHint
             row.time = low && high ? Timing::within(nanos, *low * 1000, *high * 1000) : Timing{nanos};
         if (const auto wrong = numberAt(measured, "nwrong"))
             row.wrong = static_cast<std::int64_t>(*wrong);
+        if (const auto wrong = numberAt(memberOf(result, "in_place"), "nwrong"); wrong > 0 && !run.inPlace)
+            row.wrong = row.wrong.value_or(0) + static_cast<std::int64_t>(*wrong);
         row.graph = graph ? std::optional(*graph > 0) : std::nullopt;
         row.reduction = textAt(result, "redop");
         if (row.time && row.bytes > (clues ? clues->bytes : 0))

@@ -270,7 +270,11 @@ private:
         if (nanos > 0)
             row.time = half == 8 ? Timing::within(nanos, micros(4), micros(6)) : Timing{nanos};
         // The older `error` is a largest difference, and no count.
-        const double wrong = figureIn(figures[3]).value_or(-1);
+        double wrong = figureIn(figures[3]).value_or(-1);
+        // A wrong result in place spoils the row as much.
+        if (const double inPlace = figures.size() >= half + 4 ? figureIn(figures[half + 3]).value_or(0) : 0;
+            inPlace > 0)
+            wrong = std::max(wrong, 0.0) + inPlace;
         const bool counts = m_now.columns.empty() ? root && !row.reduction.empty() : m_now.has("#wrong");
         if (counts && wrong >= 0 && wrong < 9e18 && wrong == std::floor(wrong))
             row.wrong = static_cast<std::int64_t>(wrong);

@@ -10,6 +10,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 
 namespace ringfire {
 namespace {
@@ -105,7 +106,8 @@ Recording readTracedJob(const std::vector<std::filesystem::path>& paths, Progres
     Recording recording = recordingOf(*found, progress);
     if (loaded.captures.size() > 1)
         recording.notes.push_back(
-            fmt::format("The paths hold {} captures, and only {} is used.", loaded.captures.size(), recording.name));
+            fmt::format("The paths hold {} captures, and only {} is used. For another, give its own folder or files.",
+                        loaded.captures.size(), recording.name));
     for (const Problem& problem : (*found)->problems) {
         if (isDamage(problem.kind))
             recording.notes.push_back(problem.message());
@@ -152,6 +154,12 @@ Recording readRecording(const std::vector<std::filesystem::path>& paths, std::op
     CallLog calls;
     for (const auto& [file, format] : files)
         addRunFile(file, format, kind, calls, recording, progress);
+    std::map<std::pair<std::optional<CollectiveKind>, std::optional<int>>, std::string_view> firstFiles;
+    if (std::ranges::any_of(recording.runs, [&](const RecordedRun& run) {
+            return firstFiles.try_emplace({run.kind, run.ranks}, run.file).first->second != run.file;
+        }))
+        recording.notes.emplace_back("Several files measure the same collective, and count as one recording. To "
+                                     "compare them with each other, give them one by one.");
     for (RecordedRun& run : calls.runs()) {
         run.file = paths[0].string();
         recording.runs.push_back(std::move(run));
@@ -177,7 +185,7 @@ std::vector<RecordedRun> runsOf(const Run& run)
     header.complete = run.outcome == Outcome::Done || run.outcome == Outcome::Wrong;
     if (run.outcome != Outcome::Done)
         header.ending = fmt::format("It has {} of its {} rows: {}", run.rows.size(), run.plannedRows,
-                                    run.ending.empty() ? "it is unfinished" : run.ending);
+                                    run.outcome == Outcome::Unfinished ? "it is unfinished" : run.ending);
     std::vector<RecordedRun> runs;
     const auto runFor = [&](CollectiveKind kind) -> RecordedRun& {
         header.kind = kind;
@@ -188,6 +196,8 @@ std::vector<RecordedRun> runsOf(const Run& run)
         const Measurement& measured = row.outOfPlace;
         RecordedRow& added = runFor(row.kind).rows.emplace_back(
             RecordedRow{row.bytes, std::string(dataTypeName(row.type)), {}, measured.wrong, row.captured});
+        if (row.inPlace && row.inPlace->wrong > 0)
+            added.wrong = added.wrong.value_or(0) + *row.inPlace->wrong;
         if (measured.nanos > 0 && measured.nanos < kLongestRecordedMicros * 1000)
             added.time = measured.traced ? Timing::within(measured.nanos, static_cast<double>(measured.traced->least),
                                                           static_cast<double>(measured.traced->p95))

@@ -44,6 +44,7 @@ Recording recordingOf(std::shared_ptr<const Capture> capture, const Progress& pr
                                       .ranks = ranks,
                                       .backend = std::string(source.backend)});
         RecordedRun& run = recording.runs[place->second];
+        run.gpu = run.onCpus() ? "" : traces.ranks[source.longest.rank].gpu;
         const auto note = [&](const char* text) {
             if (std::ranges::count(run.notes, text) == 0)
                 run.notes.emplace_back(text);

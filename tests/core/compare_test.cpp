@@ -186,6 +186,33 @@ private slots:
         }
     }
 
+    void theNightlyCheckIsNotFooled()
+    {
+        const auto of = [](std::vector<RecordedRow> rows) {
+            const RecordedRun run{.kind = CollectiveKind::AllReduce, .ranks = 8, .rows = std::move(rows)};
+            return std::make_shared<const Recording>(Recording{"run", {run}});
+        };
+        const RecordedRow small{1024, "float", Timing::within(100, 90, 110)};
+        const RecordedRow large{4096, "float", Timing::within(100, 90, 110)};
+        const auto failures = [&](std::vector<RecordedRow> rows) {
+            return join(compareRecordings(of({small, large}), of(std::move(rows)), {}, Progress()).failuresAbove(10),
+                        "; ");
+        };
+        QCOMPARE(failures({small, large}), ""s);
+        VERIFY_CONTAINS(failures({small, {4096, "float", Timing::within(500, 90, 9000)}}), "1 of 2 rows slower");
+        VERIFY_CONTAINS(failures({small}), "lacks 1 row");
+
+        Run run = readRunFile(dataPath("runs/h100-two-ranks.json"));
+        run.rows[0].inPlace->wrong = 5;
+        QCOMPARE(runsOf(run)[0].rows[0].wrong, 5);
+    }
+
+    void aTraceNamesItsGpu()
+    {
+        const CliResult compared = runCli({"compare", dataPath("gpu/fsdp2"), dataPath("runs/h100-two-ranks.json")});
+        VERIFY_CONTAINS(compared.out, "NVIDIA H100 80GB HBM3 → NVIDIA H100 80GB HBM3 (shared)");
+    }
+
     void aJobsTimeIsSplitAndOnlyBlockingTimeIsSaved()
     {
         const Scratch files;

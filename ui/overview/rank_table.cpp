@@ -66,7 +66,7 @@ RankTable::RankTable(Session& session, JobStore& store, QWidget* parent)
     , m_session(session)
 {
     setObjectName("RankTable");
-    setHeaderLabels({tr("Rank"), tr("Time in steps"), tr("By domain"), tr("Compute"), tr("Overlapped"), tr("Blocking"),
+    setHeaderLabels({tr("Rank"), tr("All steps"), tr("By domain"), tr("Compute"), tr("Overlapped"), tr("Blocking"),
                      tr("Unqueued"), tr("Copies"), tr("Idle"), tr("Delay")});
     const QStringList tips{{},
                            tr("On the CPU. For a rank, the sum of its steps"),
