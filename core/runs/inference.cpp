@@ -83,9 +83,9 @@ std::optional<CollectiveKind> kindInName(std::string_view fileName)
 void inferRun(RecordedRun& run, const std::optional<TableClues>& clues, const KindHints& hints)
 {
     if (!run.kindInFile) {
-        std::vector<CollectiveKind> all;
-        for (std::size_t i = 0; i < static_cast<std::size_t>(CollectiveKind::Barrier); ++i)
-            all.push_back(static_cast<CollectiveKind>(i));
+        std::vector<CollectiveKind> all(static_cast<std::size_t>(CollectiveKind::Barrier));
+        for (std::size_t i = 0; i < all.size(); ++i)
+            all[i] = static_cast<CollectiveKind>(i);
         std::vector<CollectiveKind> possible = all;
         std::erase_if(possible, [&](CollectiveKind kind) { return clues && !cluesAllow(*clues, kind, run.ranks); });
         if (possible.empty())

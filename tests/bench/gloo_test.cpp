@@ -180,7 +180,7 @@ private slots:
     void aRankSpeaksForItselfWhenRankZeroDies()
     {
         const Scratch shared;
-        const QString common = kEndless + QString(" --meet ") + QString::fromStdString(shared.path());
+        const QString common = kEndless + QString(" --timeout 5 --meet ") + QString::fromStdString(shared.path());
         const BenchProcess first(common, {}, {"RANK=0", "WORLD_SIZE=2", "LOCAL_RANK=0"});
         BenchProcess second(common, {}, {"RANK=1", "WORLD_SIZE=2", "LOCAL_RANK=1"});
         first.awaitRow();
