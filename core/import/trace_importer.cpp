@@ -59,11 +59,9 @@ ProcessGroup readGroup(const nlohmann::json& entry)
 std::string firstGpuName(std::string_view text)
 {
     const std::size_t list = findValue(text, "\"deviceProperties\"", '[');
-    const std::size_t start = list == kAbsent ? text.size() : skipSpace(text, list + 1);
-    if (start >= text.size() || text[start] != '{')
-        return {};
-    const auto device = nlohmann::json::parse(repairObject(text, start, Expect::AnyObject).json, nullptr, false);
-    return device.contains("name") && device["name"].is_string() ? printable(device["name"].get<std::string>()) : "";
+    const std::string_view devices = list == kAbsent ? "" : text.substr(list, text.find(']', list) - list);
+    const std::size_t quote = findValue(devices, "\"name\"", '"');
+    return quote == kAbsent ? "" : printable(devices.substr(quote + 1, devices.find('"', quote + 1) - quote - 1));
 }
 
 void readDistributedInfo(std::string_view text, ImportedFile& out)

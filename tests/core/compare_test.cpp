@@ -156,8 +156,10 @@ private slots:
         QCOMPARE(column(rows, "verdict"), "[not-comparable,same,slower,faster]"s);
         QCOMPARE(column(rows, "candidate_ns"), "[null,10400,20400,40400]"s);
         QCOMPARE(column(rows, "interpolated"), "[false,false,true,false]"s);
-        QCOMPARE(compareLogs(base, candidate, {"--fail-above", "100"}).status, 3);
-        QCOMPARE(compareLogs(base, candidate, {"--fail-above", "110"}).status, 0);
+        const std::string whole = allReduceLog(4, {{512, 9}, {1024, 10.4}, {4096, 40.4}});
+        QCOMPARE(compareLogs(base, whole, {"--fail-above", "100"}).status, 3);
+        QCOMPARE(compareLogs(base, whole, {"--fail-above", "110"}).status, 0);
+        QCOMPARE(compareLogs(base, candidate, {"--fail-above", "110"}).status, 3);
         VERIFY_CONTAINS(compareLogs(base, candidate, {"--csv"}).out, "\n'=c|*.log,all_reduce");
         VERIFY_CONTAINS(compareLogs(base, candidate, {"--markdown"}).out, "## =c\\|\\*.log against");
     }
