@@ -209,9 +209,8 @@ std::string stepFinding(const Comparison& comparison)
                                             sheetTime(step.rest))
                               : fmt::format("and {} for waiting and the rest, which these traces cannot tell apart",
                                             sheetTime(step.rest)));
-    text += step.rest < 0
-        ? " The rest is negative because the benchmark was slower than the job, so it shows nothing to save."
-        : fmt::format(" The benchmark's speed would save at most {}.", sheetTime(step.saving));
+    text += step.rest < 0 ? " The rest is negative because the benchmark was slower than the job."
+                          : fmt::format(" The benchmark's speed would save at most {}.", sheetTime(step.saving));
     if (comparison.uncoveredNanos > 0)
         text += fmt::format(" Another {} could not be compared.", sheetTime(comparison.uncoveredNanos));
     return text;
@@ -349,7 +348,7 @@ std::vector<std::string> comparisonFindings(const Comparison& comparison)
 
 std::string verdictRule(const CompareOptions& options)
 {
-    return fmt::format("Slower or faster means by more than {}%, and outside any measured spread. ~ is interpolated. "
+    return fmt::format("Slower or faster means by more than {}%, and outside the baseline's spread. ~ is interpolated. "
                        "A trace's time is its median transfer, where that is known.",
                        options.thresholdPercent);
 }
