@@ -188,11 +188,7 @@ QRectF DiffCanvas::rectOf(NodeId box)
 std::optional<Tile> DiffCanvas::tileAt(const QPointF& position)
 {
     refresh();
-    const auto row = static_cast<std::size_t>(std::max(0.0, position.y() + verticalScrollBar()->value())
-                                              / FlamePainter::rowHeight(font()));
-    const auto tile = std::ranges::find_if(
-        m_tiles, [&](const Tile& t) { return t.row == row && t.left <= position.x() && position.x() < t.right; });
-    return tile == m_tiles.end() ? std::nullopt : std::optional(*tile);
+    return FlamePainter::tileAt(m_tiles, position, canvas());
 }
 
 QString DiffCanvas::tipAt(const QPointF& position)

@@ -1,6 +1,7 @@
 #include "ui/diff/diff_choosers.h"
 
 #include "ui/common/flow_layout.h"
+#include "ui/common/option_box.h"
 #include "ui/common/strings.h"
 #include "ui/session/capture_store.h"
 
@@ -157,13 +158,7 @@ void DiffChoosers::addSide(QLayout& row, const QString& name, DiffSide Sides<Dif
 void DiffChoosers::addChooser(QLayout& row, const QString& name, const QString& title,
                               const std::function<Options()>& list)
 {
-    auto* box = new QComboBox;
-    box->setObjectName(name);
-    box->setAccessibleName(title);
-    box->setToolTip(title);
-    box->setMaxVisibleItems(24);
-    box->setSizeAdjustPolicy(QComboBox::AdjustToContents);
-    box->setMaximumWidth(30 * fontMetrics().horizontalAdvance('0'));
+    QComboBox* box = optionBox(name, title, 30);
     row.addWidget(box);
 
     const auto options = std::make_shared<Options>();
@@ -171,23 +166,7 @@ void DiffChoosers::addChooser(QLayout& row, const QString& name, const QString& 
             [this, options](int index) { change(Option(options->at(static_cast<std::size_t>(index))).apply); });
     connect(this, &DiffChoosers::changed, box, [this, box, options, list] {
         *options = m_request.sides.base.capture ? list() : Options();
-        QStringList labels;
-        int current = -1;
-        for (const Option& option : *options) {
-            DiffRequest applied = m_request;
-            option.apply(applied);
-            if (current < 0 && applied == m_request)
-                current = static_cast<int>(labels.size());
-            labels << option.label;
-        }
-        if (box->property("labels").toStringList() != labels) {
-            box->setProperty("labels", labels);
-            box->clear();
-            box->addItems(labels);
-            box->view()->setMinimumWidth(std::min(box->view()->sizeHintForColumn(0) + 24, 600));
-        }
-        box->setCurrentIndex(current);
-        box->setVisible(!labels.empty());
+        showOptionsFor(*box, *options, m_request);
     });
 }
 

@@ -1,5 +1,6 @@
 #include "ui/flame/choosers.h"
 
+#include "ui/common/option_box.h"
 #include "ui/common/strings.h"
 
 #include <QAbstractItemView>
@@ -95,13 +96,7 @@ Choosers::Choosers(Session& session, QWidget* parent)
 
 void Choosers::addChooser(const QString& name, const std::function<Options(const SceneRequest&)>& list)
 {
-    auto* box = new QComboBox;
-    box->setObjectName(name);
-    box->setAccessibleName(name);
-    box->setToolTip(name);
-    box->setMaxVisibleItems(24);
-    box->setSizeAdjustPolicy(QComboBox::AdjustToContents);
-    box->setMaximumWidth(20 * fontMetrics().horizontalAdvance('0'));
+    QComboBox* box = optionBox(name, name, 20);
     append(box);
 
     const auto options = std::make_shared<Options>();
@@ -111,21 +106,7 @@ void Choosers::addChooser(const QString& name, const std::function<Options(const
     connect(&m_session, &Session::requestChanged, box, [this, box, options, list] {
         const SceneRequest& request = m_session.request();
         *options = request.capture ? list(request) : Options();
-        QStringList labels;
-        int current = -1;
-        for (const Option& option : *options) {
-            if (SceneRequest applied = request; current < 0 && (option.apply(applied), applied == request))
-                current = static_cast<int>(labels.size());
-            labels << option.label;
-        }
-        if (box->property("labels").toStringList() != labels) {
-            box->setProperty("labels", labels);
-            box->clear();
-            box->addItems(labels);
-            box->view()->setMinimumWidth(std::min(box->view()->sizeHintForColumn(0) + 24, 600));
-        }
-        box->setCurrentIndex(current);
-        box->setVisible(!labels.empty());
+        showOptionsFor(*box, *options, request);
     });
 }
 

@@ -46,6 +46,14 @@ QRectF FlamePainter::rectOf(const Tile& tile, const Canvas& canvas)
             snap(top + height) - snap(top) - pixel};
 }
 
+std::optional<Tile> FlamePainter::tileAt(const std::vector<Tile>& tiles, const QPointF& position, const Canvas& canvas)
+{
+    const auto row = static_cast<std::size_t>(std::max(0.0, position.y() + canvas.scroll) / rowHeight(canvas.font));
+    const auto tile = std::ranges::find_if(
+        tiles, [&](const Tile& t) { return t.row == row && t.left <= position.x() && position.x() < t.right; });
+    return tile == tiles.end() ? std::nullopt : std::optional(*tile);
+}
+
 const QStaticText& FlamePainter::label(const Scene& scene, const Tile& tile, int width)
 {
     constexpr int kWidthStep = 8;

@@ -22,6 +22,7 @@ public:
     static int rowHeight(const QFont& font);
     /// A tile's rectangle in logical pixels, without the gap to its neighbours.
     static QRectF rectOf(const Tile& tile, const Canvas& canvas);
+    static std::optional<Tile> tileAt(const std::vector<Tile>& tiles, const QPointF& position, const Canvas& canvas);
 
     QImage paint(const Scene& scene, const Look& look, const std::vector<Tile>& tiles, const Canvas& canvas);
 
