@@ -94,6 +94,13 @@ constexpr std::array kMetrics{
 
 } // namespace
 
+TimeRange Filter::timesOn(std::size_t rankIndex) const
+{
+    if (!times)
+        return {INT64_MIN, INT64_MAX};
+    return {times->range.start - times->shifts[rankIndex], times->range.end - times->shifts[rankIndex]};
+}
+
 std::span<const MetricInfo> allMetrics()
 {
     return kMetrics;
@@ -123,9 +130,11 @@ std::vector<Metric> metricsOf(const Capture& capture)
 Weights weigh(const Capture& capture, Metric metric, const Filter& filter, const Progress& progress)
 {
     Weights weights(capture.tree.size());
+    Filter ofRank = filter;
     for (std::size_t rank = 0; rank < capture.ranks.size(); ++rank) {
+        ofRank.rank = rank;
         if (filter.rank.value_or(rank) == rank)
-            infoOf(metric).fold(capture.ranks[rank], filter, progress, weights);
+            infoOf(metric).fold(capture.ranks[rank], ofRank, progress, weights);
     }
     return weights;
 }

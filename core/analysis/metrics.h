@@ -16,6 +16,13 @@ enum class Metric : std::uint8_t {
     LiveBytes
 };
 
+/// A stretch of the axis that all ranks share.
+struct TimeSelection {
+    TimeRange range;
+    std::vector<Nanos> shifts; ///< by rank: what puts its own times on that axis
+    bool operator==(const TimeSelection&) const = default;
+};
+
 /// Which rows of a capture count. What is not set lets all pass.
 struct Filter {
     std::optional<std::size_t> rank; ///< index into Capture::ranks
@@ -26,6 +33,10 @@ struct Filter {
     std::optional<int> device;
     /// For live-bytes, on one rank. If not set, the end of the history or of the step.
     std::optional<Moment> moment;
+    std::optional<TimeSelection> times;
+
+    /// The selected times by one rank's own clock. All time if none are selected.
+    [[nodiscard]] TimeRange timesOn(std::size_t rankIndex) const;
     bool operator==(const Filter&) const = default;
 };
 
@@ -39,7 +50,7 @@ struct MetricInfo {
     Unit unit;
     std::string_view howToRecord;
     bool (*isRecorded)(const Rank&);
-    /// Adds one rank's rows.
+    /// Adds the rows of one rank, which is the one that the filter names.
     void (*fold)(const Rank&, const Filter&, const Progress&, Weights&);
 };
 

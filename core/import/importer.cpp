@@ -3,6 +3,7 @@
 #include "core/base/text.h"
 #include "core/import/run_format.h"
 
+#include "core/import/flight_importer.h"
 #include <re2/re2.h>
 
 namespace ringfire {
@@ -15,6 +16,7 @@ struct Format {
 };
 
 constexpr std::array kFormats{
+    Format{"flight", looksLikeFlightDump, importFlightDump},
     Format{"trace", looksLikeTrace, importTrace},
     Format{"snapshot", looksLikeSnapshot, importSnapshot},
     Format{"folded", looksLikeFolded, importFolded},

@@ -47,10 +47,17 @@ struct Sample {
     Weight weight;
 };
 
-/// What one file holds: the rows of one process, each pointing at a node.
+class ArgumentSource;
+struct FlightRecord;
+
+/// The rows of one process, each pointing at a node.
 struct Rank {
     std::optional<int> number;
     std::string file;
+    std::vector<std::string> otherFiles; ///< of other formats, whose rows have joined those of `file`
+    std::string host; ///< if the file names it
+    /// Added to the times of the tracks, this gives those since the Unix epoch by the host's clock, as far as is known.
+    Nanos clockBase = 0;
     std::string gpu; ///< the model, if the file names it
     std::vector<Track> threads;
     std::vector<GpuTrack> streams;
@@ -58,6 +65,8 @@ struct Rank {
     std::vector<Sample> samples;
     RankMemory memory;
     RankCollectives collectives;
+    std::shared_ptr<const ArgumentSource> arguments; ///< null if events have none
+    std::shared_ptr<const FlightRecord> flight; ///< null without a Flight Recorder dump
     std::vector<BackwardLink> backwardLinks; ///< by thread, then by start
     NodeId noCpuWork = kRootNode; ///< the node of kNoCpuWorkFrame, if there are streams
 

@@ -34,6 +34,7 @@ struct EventPlace {
     bool onGpu = false;
     std::uint32_t track = 0; ///< index into Rank::streams or Rank::threads
     std::uint32_t row = 0;
+    bool operator==(const EventPlace&) const = default;
 };
 
 /// One logical collective on one rank, however many events it left. Text that is unknown is empty.

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "core/base/progress.h"
+#include "core/model/capture.h"
+
+namespace ringfire {
+
+/// Something that the profiler recorded beside an event: its shapes, its grid.
+struct Argument {
+    std::string key;
+    std::string value;
+    bool operator==(const Argument&) const = default;
+};
+
+/// Gives the arguments of a rank's events on demand, so that they need not be held in memory. Safe on any thread.
+class ArgumentSource {
+public:
+    virtual ~ArgumentSource() = default;
+    /// Those of the event at `place`, whose frame is `frame`. Throws an Error if they can no longer be had.
+    [[nodiscard]] virtual std::vector<Argument> read(const Rank& rank, EventPlace place, const Frame& frame,
+                                                     Progress& progress) const = 0;
+};
+
+} // namespace ringfire
