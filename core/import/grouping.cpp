@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace ringfire {
 namespace {
@@ -15,11 +16,17 @@ std::filesystem::path folderOf(const ImportedFile& file)
     return std::filesystem::absolute(file.rank.file, ignored).lexically_normal().parent_path();
 }
 
+bool isDump(const ImportedFile& file)
+{
+    return file.format == "flight";
+}
+
 bool canJoin(const ImportedFile& file, const FileGroup& group)
 {
     return std::ranges::all_of(group, [&](const ImportedFile* member) {
-        return file.rank.number && member->rank.number && file.rank.number != member->rank.number
-            && file.format == member->format
+        if (!file.rank.number || !member->rank.number)
+            return isDump(file) && isDump(*member) && folderOf(file) == folderOf(*member);
+        return file.rank.number != member->rank.number && file.format == member->format
             && (!file.worldSize || !member->worldSize || file.worldSize == member->worldSize);
     });
 }
@@ -47,7 +54,7 @@ void adoptNumbersInNames(const std::vector<ImportedFile*>& files)
 {
     std::map<std::pair<std::filesystem::path, std::string_view>, std::map<int, FileGroup>> numbered;
     for (ImportedFile* file : files) {
-        if (file->numberInName)
+        if (file->numberInName && !isDump(*file))
             numbered[{folderOf(*file), file->format}][*file->numberInName].push_back(file);
     }
     for (const auto& [where, byNumber] : numbered) {
@@ -58,6 +65,63 @@ void adoptNumbersInNames(const std::vector<ImportedFile*>& files)
         for (const auto& [number, group] : byNumber) {
             for (ImportedFile* file : group)
                 file->rank.number = number;
+        }
+    }
+}
+
+std::vector<std::string> digitRunsOf(const ImportedFile& file)
+{
+    std::vector<std::string> runs;
+    bool inRun = false;
+    for (const char c : baseName(file.rank.file)) {
+        if (isDigit(c))
+            (inRun ? runs.back() : runs.emplace_back()) += c;
+        inRun = isDigit(c);
+    }
+    return runs;
+}
+
+/// For each file, the one number in which the names differ. Nothing if there are several, or it is too large a rank.
+std::vector<int> differingNumbers(const FileGroup& files)
+{
+    constexpr std::size_t kRankDigits = 6;
+    const std::vector<std::string> first = digitRunsOf(*files[0]);
+    std::optional<std::size_t> differing;
+    for (const ImportedFile* file : files) {
+        const std::vector<std::string> runs = digitRunsOf(*file);
+        if (runs.size() != first.size())
+            return {};
+        for (std::size_t i = 0; i < runs.size(); ++i) {
+            if (runs[i] != first[i] && std::exchange(differing, i).value_or(i) != i)
+                return {};
+        }
+    }
+    if (!differing)
+        return {};
+    std::vector<int> numbers;
+    numbers.reserve(files.size());
+    for (const ImportedFile* file : files) {
+        const std::string run = digitRunsOf(*file)[*differing];
+        if (run.size() > kRankDigits)
+            return {};
+        numbers.push_back(parseInteger<int>(run).value_or(0));
+    }
+    return numbers;
+}
+
+/// A dump's name is any prefix and its rank. Ranks that died write none, so there may be gaps.
+void numberDumps(const std::vector<ImportedFile*>& files)
+{
+    std::map<std::filesystem::path, FileGroup> byFolder;
+    for (ImportedFile* file : files) {
+        if (isDump(*file))
+            byFolder[folderOf(*file)].push_back(file);
+    }
+    for (const auto& [folder, dumps] : byFolder) {
+        const std::vector<int> numbers = differingNumbers(dumps);
+        for (std::size_t i = 0; i < dumps.size(); ++i) {
+            if (!dumps[i]->rank.number)
+                dumps[i]->rank.number = numbers.empty() ? dumps[i]->numberInName : numbers[i];
         }
     }
 }
@@ -94,6 +158,7 @@ std::string nameOf(const FileGroup& group)
 std::vector<FileGroup> groupRanks(const std::vector<ImportedFile*>& files)
 {
     adoptNumbersInNames(files);
+    numberDumps(files);
     // Folder by folder first, so that two runs side by side never trade ranks.
     std::vector<std::filesystem::path> folders;
     std::map<std::filesystem::path, std::vector<FileGroup>> byFolder;
@@ -109,7 +174,7 @@ std::vector<FileGroup> groupRanks(const std::vector<ImportedFile*>& files)
             place(group, groups);
     }
     for (FileGroup& group : groups)
-        std::ranges::sort(group, {}, [](const ImportedFile* file) { return file->rank.number; });
+        std::ranges::stable_sort(group, {}, [](const ImportedFile* file) { return file->rank.number; });
     return groups;
 }
 

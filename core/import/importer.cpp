@@ -52,6 +52,16 @@ std::optional<int> numberInName(const std::filesystem::path& path)
     return RE2::PartialMatch(path.filename().string(), kTrailing, &rank) ? std::optional(rank) : std::nullopt;
 }
 
+/// The rank of a dump, if its neighbours' names tell no better.
+std::optional<int> numberInDumpName(const std::filesystem::path& path)
+{
+    static const RE2 kOnlyNumber(R"(\D*(\d{1,6})\D*)", RE2::Latin1);
+    if (const std::optional<int> named = rankInName(path))
+        return named;
+    int rank = 0;
+    return RE2::FullMatch(path.filename().string(), kOnlyNumber, &rank) ? std::optional(rank) : std::nullopt;
+}
+
 } // namespace
 
 ImportedFile importFile(const std::filesystem::path& path, const ImportOptions& options, Progress& progress)
@@ -84,6 +94,10 @@ ImportedFile importFile(const std::filesystem::path& path, const ImportOptions& 
     }
     if (!input.damage().empty())
         file.problems.report(ProblemKind::DamagedCompression, Place::byte(input.position()), input.damage());
+    if (file.format == "flight") {
+        file.numberInName = numberInDumpName(path);
+        return file;
+    }
     if (!file.rank.number)
         file.rank.number = rankInName(path);
     if (!file.rank.number)
