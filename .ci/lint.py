@@ -1,4 +1,4 @@
-"""Checks format and style: clang-format, clang-tidy, shellcheck, ruff and mypy. Run by ./dev lint."""
+"""Checks format, style, includes and the desktop files. Run by ./dev lint."""
 
 import hashlib
 import json
@@ -28,7 +28,7 @@ def run(*command: str | Path) -> bool:
 
 
 def sources(*patterns: str) -> list[str]:
-    folders = ["app", "core", "ui", "tests", ".ci", "docs"]
+    folders = ["app", "core", "ui", "tests", ".ci", "docs", "packaging"]
     return sorted(str(path) for folder in folders for pattern in patterns for path in (ROOT / folder).rglob(pattern))
 
 
@@ -69,9 +69,13 @@ def bundles() -> list[tuple[Path, tuple[str, ...]]]:
 def tidy(bundle: Path, flags: tuple[str, ...]) -> bool:
     """Skips a bundle that has passed before with the same text in every file that it reads."""
     listing = subprocess.run(["c++", "-M", *flags, bundle], capture_output=True, text=True, check=False).stdout
-    digest = hashlib.sha256((ROOT / ".clang-tidy").read_bytes() + " ".join(flags).encode() + bundle.read_bytes())
+    version = subprocess.run(["clang-tidy-19", "--version"], capture_output=True, check=True).stdout
+    digest = hashlib.sha256(version + (ROOT / ".clang-tidy").read_bytes())
+    # Where the checkout lies is left out, so that a fresh clone skips what another has passed.
+    digest.update((" ".join(flags) + bundle.read_text()).replace(str(ROOT), "").encode())
     for name in shlex.split(listing.replace("\\\n", " "))[1:]:
-        digest.update(Path(name).read_bytes())
+        if Path(name) != bundle:
+            digest.update(Path(name).read_bytes())
     passed = CACHE / digest.hexdigest()
     if listing and passed.exists():
         return True
@@ -107,6 +111,9 @@ def main() -> int:
         "shellcheck": run("shellcheck", "dev", ".ci/run", *sources("*.sh")),
         "ruff": run(tools / "ruff", "check", "-q", *python) and run(tools / "ruff", "format", "-q", "--diff", *python),
         "mypy": run(tools / "mypy", "--strict", "--no-error-summary", f"--cache-dir={CACHE / 'mypy'}", *typed),
+        "include order": run(sys.executable, ".ci/include_order.py"),
+        "desktop entry": run("desktop-file-validate", *sources("*.desktop")),
+        "AppStream": run("appstreamcli", "validate", "--no-net", *sources("*.metainfo.xml")),
     }
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         results["clang-tidy"] = all(list(pool.map(lambda bundle: tidy(*bundle), bundles())))
