@@ -8,6 +8,7 @@ option(RINGFIRE_WERROR "Treat compiler warnings as errors" OFF)
 set(RINGFIRE_SANITIZE "" CACHE STRING "A value for -fsanitize, such as address,undefined")
 
 include(packaging/cmake/Compiler.cmake)
+include(packaging/cmake/Conda.cmake)
 include(packaging/cmake/Embed.cmake)
 
 add_subdirectory(core)
@@ -22,3 +23,5 @@ endif()
 if(RINGFIRE_FUZZ)
     add_subdirectory(tests/fuzz)
 endif()
+
+include(packaging/cmake/Install.cmake)

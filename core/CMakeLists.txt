@@ -9,6 +9,8 @@ find_package(tomlplusplus REQUIRED)
 pkg_check_modules(ISAL REQUIRED IMPORTED_TARGET libisal)
 pkg_check_modules(RE2 REQUIRED IMPORTED_TARGET re2)
 pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
+# Newer versions of CMake have renamed the target.
+set(sqlite $<IF:$<TARGET_EXISTS:SQLite3::SQLite3>,SQLite3::SQLite3,SQLite::SQLite3>)
 
 set(rules ${PROJECT_SOURCE_DIR}/resources/rules)
 ringfire_embed_text(${PROJECT_BINARY_DIR}/generated/built_in_rules.inc
@@ -19,9 +21,13 @@ list(FILTER sources EXCLUDE REGEX "/core/bench/")
 add_library(ringfire_core STATIC ${sources})
 target_include_directories(ringfire_core PUBLIC ${PROJECT_SOURCE_DIR} PRIVATE ${PROJECT_BINARY_DIR}/generated)
 target_compile_definitions(ringfire_core PUBLIC RINGFIRE_VERSION="${PROJECT_VERSION}")
+if(fmt_VERSION VERSION_GREATER_EQUAL 12)
+    # Keeps fmt::format in <fmt/core.h>, which in older versions compiles much faster than <fmt/format.h>.
+    target_compile_definitions(ringfire_core PUBLIC FMT_DEPRECATED_HEAVY_CORE)
+endif()
 target_link_libraries(ringfire_core
     PUBLIC absl::flat_hash_map absl::flat_hash_set fmt::fmt nlohmann_json::nlohmann_json Threads::Threads
-    PRIVATE simdjson::simdjson SQLite::SQLite3 tomlplusplus::tomlplusplus PkgConfig::ISAL PkgConfig::RE2 PkgConfig::ZSTD)
+    PRIVATE simdjson::simdjson ${sqlite} tomlplusplus::tomlplusplus PkgConfig::ISAL PkgConfig::RE2 PkgConfig::ZSTD)
 target_precompile_headers(ringfire_core PRIVATE
     <absl/container/flat_hash_map.h> <fmt/core.h> <algorithm> <filesystem> <functional> <map> <memory> <mutex>)
 set_source_files_properties(import/trace_scanner.cpp PROPERTIES COMPILE_OPTIONS -O3)

@@ -1,0 +1,11 @@
+# A conda environment's compiler brings its own C library, and cannot use headers or libraries of the system.
+if(DEFINED ENV{CONDA_PREFIX})
+    set(prefix $ENV{CONDA_PREFIX})
+    cmake_path(IS_PREFIX prefix ${CMAKE_CXX_COMPILER} NORMALIZE inside)
+    if(inside)
+        list(PREPEND CMAKE_PREFIX_PATH ${prefix})
+        list(APPEND CMAKE_IGNORE_PREFIX_PATH / /usr /usr/local)
+        list(APPEND CMAKE_IGNORE_PATH /usr/include /usr/local/include)
+        list(APPEND CMAKE_INSTALL_RPATH ${prefix}/lib)
+    endif()
+endif()

@@ -1,0 +1,28 @@
+# Everything that Ringfire needs to build and run, for users without root. See docs/install.md.
+name: ringfire
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - cxx-compiler
+  - cmake
+  - ninja
+  - pkg-config
+  - python
+  - cli11
+  - fmt
+  - isa-l
+  - libabseil
+  - libsqlite
+  - nlohmann_json
+  - re2
+  - simdjson
+  - tomlplusplus
+  - zstd
+  # The window
+  - qt6-main
+  - qt6-charts
+  - libgl-devel
+  # The tests
+  - rapidcheck
+  - openmpi
