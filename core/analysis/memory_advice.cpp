@@ -38,7 +38,9 @@ std::vector<std::string> adviceOnStacks(const Capture& capture, const Weights& w
     const auto amount = [&](Bytes part) {
         return fmt::format("{} ({})", formatWeight(part, Unit::Size), formatShare(part, bytes.total));
     };
-    const bool isTrace = std::ranges::any_of(capture.ranks, [](const Rank& rank) { return !rank.threads.empty(); });
+    const bool isTrace = std::ranges::none_of(capture.ranks, [](const Rank& rank) {
+        return !rank.memory.devices.empty() && rank.memory.devices[0].staticBytes.has_value();
+    });
     std::vector<std::string> advice;
     if (bytes.olderWithoutStack > bytes.total / 20) {
         advice.push_back(

@@ -44,6 +44,19 @@ bool isFromExportStacks(std::string_view head)
     return RE2::PartialMatch(re2::StringPiece(head.data(), head.size()), kFrame);
 }
 
+/// Gives a frame of export_stacks() the name that it has in a trace.
+std::string withSpacesRestored(std::string_view name)
+{
+    std::string text(name);
+    for (const std::string_view part : {"):_", "nn.Module:_", "_at_0x"})
+        text = replaceAll(text, part, replaceAll(part, "_", " "));
+    static const RE2 kMethod(R"(^<built-in_method_(\w+)_of_(\w+)_object\b)");
+    static const RE2 kFunction("^<built-in_function_");
+    RE2::Replace(&text, kMethod, R"(<built-in method \1 of \2 object)");
+    RE2::Replace(&text, kFunction, "<built-in function ");
+    return text;
+}
+
 class FoldedReader {
 public:
     FoldedReader(ImportedFile& out, std::string_view head)
@@ -104,7 +117,7 @@ private:
             std::ranges::reverse(names);
         NodeId node = kRootNode;
         for (const std::string_view name : names) {
-            const std::string spaced = withoutAddresses(replaceAll(replaceAll(name, "):_", "): "), "_at_0x", " at 0x"));
+            const std::string spaced = withoutAddresses(withSpacesRestored(name));
             if (!spaced.empty())
                 node = m_out.tree.child(node, m_out.frames.intern(splitPythonName(spaced)));
         }

@@ -2,24 +2,11 @@
 
 #include "core/base/text.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <utility>
 
 namespace ringfire {
 namespace {
-
-std::filesystem::path folderOf(const ImportedFile& file)
-{
-    std::error_code ignored;
-    return std::filesystem::absolute(file.rank.file, ignored).lexically_normal().parent_path();
-}
-
-bool isDump(const ImportedFile& file)
-{
-    return file.format == "flight";
-}
 
 bool canJoin(const ImportedFile& file, const FileGroup& group)
 {
@@ -27,13 +14,8 @@ bool canJoin(const ImportedFile& file, const FileGroup& group)
         if (!file.rank.number || !member->rank.number)
             return isDump(file) && isDump(*member) && folderOf(file) == folderOf(*member);
         return file.rank.number != member->rank.number && file.format == member->format
-            && (!file.worldSize || !member->worldSize || file.worldSize == member->worldSize);
+            && (isDump(file) || !file.worldSize || !member->worldSize || file.worldSize == member->worldSize);
     });
-}
-
-bool sameSteps(const ImportedFile& a, const ImportedFile& b)
-{
-    return std::ranges::equal(a.rank.steps, b.rank.steps, {}, &Step::number, &Step::number);
 }
 
 /// Adds `files` to the first group that has room for all of them, preferring one of the same steps.
@@ -126,34 +108,75 @@ void numberDumps(const std::vector<ImportedFile*>& files)
     }
 }
 
-std::optional<Problem> mismatchIn(const FileGroup& group, const std::string& name)
+/// The files as they lie on the disk: the processes of one export stay together.
+std::vector<FileGroup> byPath(const std::vector<ImportedFile*>& files)
 {
-    for (const ImportedFile* file : group) {
-        const bool sameWorld = file->worldSize == group[0]->worldSize;
-        if (!sameWorld || !sameSteps(*file, *group[0]))
-            return Problem{ProblemKind::MismatchedRanks,
-                           name,
-                           1,
-                           {},
-                           fmt::format("{} and {} differ in {}", group[0]->rank.label(), file->rank.label(),
-                                       sameWorld ? "their steps" : "world size")};
-    }
-    return std::nullopt;
+    std::vector<FileGroup> paths;
+    for (ImportedFile* file : files)
+        (!paths.empty() && paths.back()[0]->rank.file == file->rank.file ? paths.back() : paths.emplace_back())
+            .push_back(file);
+    return paths;
 }
 
-std::string nameOf(const FileGroup& group)
+/// Since the epoch.
+TimeRange activeTimesOf(const FileGroup& processes)
 {
-    if (group.size() == 1)
-        return printable(baseName(group[0]->rank.file));
-    std::filesystem::path common = folderOf(*group[0]);
-    for (const ImportedFile* file : group) {
-        while (common.has_relative_path() && !(folderOf(*file).string() + '/').starts_with(common.string() + '/'))
-            common = common.parent_path();
+    TimeRange times{INT64_MAX, INT64_MIN};
+    for (const ImportedFile* process : processes) {
+        for (const Track& stream : process->rank.streams) {
+            times.start = std::min(times.start, process->rank.clockBase + stream.starts.front());
+            times.end = std::max(times.end, process->rank.clockBase + stream.ends.back());
+        }
     }
-    return printable(common.has_filename() ? common.filename().string() : common.string());
+    return times;
+}
+
+/// An export of Nsight Systems does not say which rank a process is. Those of one folder that ran at the same time
+/// are of one job, and are counted through. Returns `paths` with these joined.
+std::vector<FileGroup> numberProcesses(const std::vector<FileGroup>& paths)
+{
+    const auto isUnnumbered = [](const FileGroup& group) {
+        return group[0]->format == "nsys" && !group[0]->rank.number;
+    };
+    const auto ranTogether = [&](const FileGroup& a, const FileGroup& b) {
+        const auto isSameSession = [&](const ImportedFile* file) {
+            return file->rank.host == b[0]->rank.host && file->rank.clockBase == b[0]->rank.clockBase;
+        };
+        return isUnnumbered(a) && a[0]->rank.clockBase != 0 && folderOf(*a[0]) == folderOf(*b[0])
+            && std::ranges::none_of(a, isSameSession) && activeTimesOf(a).start < activeTimesOf(b).end
+            && activeTimesOf(b).start < activeTimesOf(a).end;
+    };
+    std::vector<FileGroup> joined;
+    for (const FileGroup& path : paths) {
+        const auto job = isUnnumbered(path)
+            ? std::ranges::find_if(joined, [&](const FileGroup& other) { return ranTogether(other, path); })
+            : joined.end();
+        std::ranges::copy(path, std::back_inserter(job == joined.end() ? joined.emplace_back() : *job));
+    }
+    for (const FileGroup& job : joined) {
+        for (std::size_t i = 0; job.size() > 1 && i < job.size(); ++i)
+            job[i]->rank.number = static_cast<int>(i);
+    }
+    return joined;
 }
 
 } // namespace
+
+std::filesystem::path folderOf(const ImportedFile& file)
+{
+    std::error_code ignored;
+    return std::filesystem::absolute(file.rank.file, ignored).lexically_normal().parent_path();
+}
+
+bool isDump(const ImportedFile& file)
+{
+    return file.format == "flight";
+}
+
+bool sameSteps(const ImportedFile& a, const ImportedFile& b)
+{
+    return std::ranges::equal(a.rank.steps, b.rank.steps, {}, &Step::number, &Step::number);
+}
 
 std::vector<FileGroup> groupRanks(const std::vector<ImportedFile*>& files)
 {
@@ -162,11 +185,11 @@ std::vector<FileGroup> groupRanks(const std::vector<ImportedFile*>& files)
     // Folder by folder first, so that two runs side by side never trade ranks.
     std::vector<std::filesystem::path> folders;
     std::map<std::filesystem::path, std::vector<FileGroup>> byFolder;
-    for (ImportedFile* file : files) {
-        const auto [entry, added] = byFolder.try_emplace(folderOf(*file));
+    for (const FileGroup& together : numberProcesses(byPath(files))) {
+        const auto [entry, added] = byFolder.try_emplace(folderOf(*together[0]));
         if (added)
             folders.push_back(entry->first);
-        place({file}, entry->second);
+        place(together, entry->second);
     }
     std::vector<FileGroup> groups;
     for (const auto& folder : folders) {
@@ -176,42 +199,6 @@ std::vector<FileGroup> groupRanks(const std::vector<ImportedFile*>& files)
     for (FileGroup& group : groups)
         std::ranges::stable_sort(group, {}, [](const ImportedFile* file) { return file->rank.number; });
     return groups;
-}
-
-Capture mergeRanks(const FileGroup& group, const Progress& progress)
-{
-    Capture capture;
-    capture.name = nameOf(group);
-    if (const auto mismatch = mismatchIn(group, capture.name))
-        capture.problems.push_back(*mismatch);
-    capture.worldSize = group[0]->worldSize;
-    TreeBuilder tree;
-    std::vector<std::vector<NodeId>> mergedIds;
-    for (const ImportedFile* file : group) {
-        std::vector<FrameId> frames(file->frames.size(), kRootFrame);
-        std::vector<NodeId>& nodes = mergedIds.emplace_back(file->tree.size(), kRootNode);
-        for (std::size_t index = 1; index < nodes.size(); ++index) {
-            progress.throwIfCancelled(index);
-            const auto node = toId<NodeId>(index);
-            FrameId& frame = frames[toIndex(file->tree.frame(node))];
-            if (frame == kRootFrame)
-                frame = capture.frames.intern(file->frames[file->tree.frame(node)]);
-            nodes[index] = tree.child(nodes[toIndex(file->tree.parent(node))], frame);
-        }
-    }
-    TreeBuilder::Finished finished = tree.finish();
-    capture.tree = std::move(finished.tree);
-    for (std::size_t i = 0; i < group.size(); ++i) {
-        progress.throwIfCancelled();
-        for (NodeId& node : mergedIds[i])
-            node = finished.newIds[toIndex(node)];
-        std::ranges::move(group[i]->problems.list(group[i]->rank.file), std::back_inserter(capture.problems));
-        capture.ranks.emplace_back(std::move(group[i]->rank)).renumberNodes(mergedIds[i]);
-    }
-    if (const auto world = group[0]->worldSize; world && group.size() > 1 && std::cmp_less(group.size(), *world))
-        capture.problems.push_back(
-            {ProblemKind::MissingRanks, capture.name, 1, {}, fmt::format("{} of {}", group.size(), *world)});
-    return capture;
 }
 
 } // namespace ringfire

@@ -1,9 +1,11 @@
 #include "core/import/importer.h"
 
 #include "core/base/text.h"
-#include "core/import/run_format.h"
-
 #include "core/import/flight_importer.h"
+#include "core/import/nsys_names.h"
+#include "core/import/run_format.h"
+#include "core/io/database.h"
+
 #include <re2/re2.h>
 
 namespace ringfire {
@@ -16,6 +18,8 @@ struct Format {
 };
 
 constexpr std::array kFormats{
+    Format{"nsys", looksLikeDatabase, importNsys},
+    Format{"speedscope", looksLikeSpeedscope, importSpeedscope},
     Format{"flight", looksLikeFlightDump, importFlightDump},
     Format{"trace", looksLikeTrace, importTrace},
     Format{"snapshot", looksLikeSnapshot, importSnapshot},
@@ -29,7 +33,8 @@ constexpr std::size_t kHeadBytes = std::size_t{64} << 10;
     if (head.starts_with("PK\x03\x04") || (head.size() > 262 && head.substr(257, 5) == "ustar"))
         throw NotACapture("this is an archive. Unpack it, and open the folder");
     throw NotACapture("this is no capture that Ringfire reads. Open a trace from torch.profiler's "
-                      "export_chrome_trace(), a memory snapshot from _dump_snapshot(), or folded stacks, whose lines "
+                      "export_chrome_trace(), a memory snapshot from _dump_snapshot(), a Flight Recorder dump, an "
+                      "SQLite export of Nsight Systems, a speedscope file, or folded stacks, whose lines "
                       "read \"main;work 12\"");
 }
 
@@ -46,8 +51,9 @@ std::optional<int> rankInName(const std::filesystem::path& path)
 /// A longer number is a process id or a time.
 std::optional<int> numberInName(const std::filesystem::path& path)
 {
-    static const RE2 kTrailing(R"((?i)^(?:(?:trace|profile|snapshot|memory|gpu|r)[-_.]?)?(\d{1,4})\.[a-z.]+$)",
-                               RE2::Latin1);
+    static const RE2 kTrailing(
+        R"((?i)^(?:(?:trace|profile|snapshot|memory|memory[-_]snapshot|gpu|r)[-_.]?)?(\d{1,4})\.[a-z.]+$)",
+        RE2::Latin1);
     int rank = 0;
     return RE2::PartialMatch(path.filename().string(), kTrailing, &rank) ? std::optional(rank) : std::nullopt;
 }
@@ -74,6 +80,9 @@ ImportedFile importFile(const std::filesystem::path& path, const ImportOptions& 
         throw NotACapture("the file is empty. If export_stacks() wrote it, profile again with with_stack=True and "
                           "experimental_config=torch._C._profiler._ExperimentalConfig(verbose=True)");
     }
+    if (!looksLikeDatabase(head) && isNsysReport(path, head))
+        throw NeedsConversion("this is a report of Nsight Systems, which only that program reads. Run  "
+                              + nsysExportCommand(path) + "  and open what it writes");
     if (runFormatOf(head) > RunFormat::Capture)
         throw NotACapture(
             "this is a recorded run of collectives, which has no stacks. Use ringfire-cli runs or compare");
@@ -94,6 +103,9 @@ ImportedFile importFile(const std::filesystem::path& path, const ImportOptions& 
     }
     if (!input.damage().empty())
         file.problems.report(ProblemKind::DamagedCompression, Place::byte(input.position()), input.damage());
+    file.foundInFolder = options.foundInFolder;
+    if (!file.otherProcesses.empty())
+        return file;
     if (file.format == "flight") {
         file.numberInName = numberInDumpName(path);
         return file;

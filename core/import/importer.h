@@ -11,6 +11,12 @@ public:
     using Error::Error;
 };
 
+/// The refusal of a capture that another program must convert. A folder's note on it keeps the whole text.
+class NeedsConversion : public NotACapture {
+public:
+    using NotACapture::NotACapture;
+};
+
 /// What an importer makes of one file. Its rows point into a tree of its own.
 struct ImportedFile {
     std::string_view format;
@@ -21,6 +27,9 @@ struct ImportedFile {
     /// The number in a name such as trace_3.json, which may as well be a step.
     std::optional<int> numberInName;
     ProblemLog problems;
+    bool foundInFolder = false;
+    /// If the file holds several processes, this is the first, and these are the rest.
+    std::vector<ImportedFile> otherProcesses;
 };
 
 struct ImportOptions {
@@ -37,6 +46,9 @@ bool looksLikeTrace(std::string_view head);
 void importTrace(InputFile& input, const ImportOptions& options, const Progress& progress, ImportedFile& out);
 bool looksLikeSnapshot(std::string_view head);
 void importSnapshot(InputFile& input, const ImportOptions& options, const Progress& progress, ImportedFile& out);
+void importNsys(InputFile& input, const ImportOptions& options, const Progress& progress, ImportedFile& out);
+bool looksLikeSpeedscope(std::string_view head);
+void importSpeedscope(InputFile& input, const ImportOptions& options, const Progress& progress, ImportedFile& out);
 bool looksLikeFolded(std::string_view head);
 void importFolded(InputFile& input, const ImportOptions& options, const Progress& progress, ImportedFile& out);
 

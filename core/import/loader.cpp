@@ -1,7 +1,7 @@
 #include "core/import/loader.h"
 
 #include "core/base/text.h"
-#include "core/import/grouping.h"
+#include "core/import/joining.h"
 
 #include <fmt/core.h>
 
@@ -44,6 +44,8 @@ void importCandidate(Candidate& candidate, const ChunkOptions& chunks, Progress&
     };
     try {
         candidate.imported = importFile(candidate.path, {chunks, candidate.inFolder}, progress);
+    } catch (const NeedsConversion& error) {
+        fail(candidate.inFolder ? ProblemKind::SkippedFile : ProblemKind::RefusedFile, error.what());
     } catch (const NotACapture& error) {
         const std::string_view cause = error.what();
         // An empty file among ranks is a rank that failed to write.
@@ -115,12 +117,14 @@ Loaded loadCaptures(const std::vector<fs::path>& paths, Progress& progress, Chun
     for (Candidate& candidate : candidates) {
         if (candidate.imported) {
             files.push_back(&*candidate.imported);
+            for (ImportedFile& process : candidate.imported->otherProcesses)
+                files.push_back(&process);
             barrenFolders.erase(candidate.source);
         }
     }
     std::vector<Capture> captures;
-    for (const FileGroup& group : groupRanks(files))
-        captures.push_back(mergeRanks(group, progress));
+    for (const JobFiles& job : joinFormats(groupRanks(files)))
+        captures.push_back(mergeJob(job, progress));
     noteRepeatedRanks(captures);
 
     for (const auto& [source, cause] : barrenFolders)

@@ -11,8 +11,8 @@ struct Loaded {
     std::vector<Problem> refusals;
 };
 
-/// Opens files and folders. The ranks of one job become one capture; a second file of a rank, or a file of
-/// another format, starts another. The result does not depend on the number of threads.
+/// Opens files and folders. The ranks of one job become one capture, whatever their formats; a rank's second
+/// file of one kind starts another. The result does not depend on the number of threads.
 Loaded loadCaptures(const std::vector<std::filesystem::path>& paths, Progress& progress,
                     ChunkOptions chunks = {usableCores()});
 

@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/import/importer.h"
+#include "core/io/database.h"
 
 #include <re2/re2.h>
 
@@ -24,6 +25,8 @@ RunFormat runFormatOf(std::string_view head)
     const std::string_view start = trimmed(head.substr(0, 4096));
     const bool isJson = start.starts_with('{') || (start.starts_with('[') && trimmed(start.substr(1)).starts_with('{'));
     const auto has = [&](std::string_view key) { return contains(head, key); };
+    if (looksLikeDatabase(head) || looksLikeSpeedscope(head))
+        return RunFormat::Capture;
     if (contains(start, "\"ringfire_run\""))
         return RunFormat::Own;
     if (looksLikeSnapshot(head) || (isJson && (has("\"traceEvents\"") || has("\"ph\""))))

@@ -30,12 +30,12 @@ bool looksLikeFile(std::string_view text)
     return contains(text, ".so.") || std::ranges::any_of(kEndings, [&](const char* e) { return text.ends_with(e); });
 }
 
-FrameKind impliedKind(std::string_view file)
-{
-    return file.ends_with(".py") ? FrameKind::Python : FrameKind::None;
-}
-
 } // namespace
+
+FrameKind kindImpliedBy(std::string_view file)
+{
+    return file.ends_with(".py") || file.starts_with('<') ? FrameKind::Python : FrameKind::None;
+}
 
 Frame parseFrame(std::string_view text)
 {
@@ -58,7 +58,7 @@ Frame parseFrame(std::string_view text)
         }
     }
     if (frame.kind == FrameKind::None)
-        frame.kind = impliedKind(frame.file);
+        frame.kind = kindImpliedBy(frame.file);
     return frame;
 }
 
@@ -69,7 +69,7 @@ std::string writeFrame(const Frame& frame)
         const bool needsLine = frame.line != 0 || !looksLikeFile(frame.file);
         text += needsLine ? fmt::format(" ({}:{})", frame.file, frame.line) : fmt::format(" ({})", frame.file);
     }
-    if (frame.kind != FrameKind::None && frame.kind != impliedKind(frame.file))
+    if (frame.kind != FrameKind::None && frame.kind != kindImpliedBy(frame.file))
         text += fmt::format(" [{}]", kindName(frame.kind));
     return replaceAll(printable(text), ";", ",");
 }

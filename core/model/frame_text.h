@@ -13,6 +13,9 @@ Frame parseFrame(std::string_view text);
 /// line, are replaced.
 std::string writeFrame(const Frame& frame);
 
+/// Python for `train.py` and `<frozen runpy>`, and else none.
+FrameKind kindImpliedBy(std::string_view file);
+
 /// Adds a written stack (root first, frames apart by semicolons) and returns its innermost node.
 NodeId addWrittenStack(std::string_view stack, FrameTable& frames, TreeBuilder& tree);
 std::string writeStack(const std::vector<FrameId>& stack, const FrameTable& frames);

@@ -1,0 +1,210 @@
+#include "core/io/database.h"
+
+#include "core/base/text.h"
+
+#include <fmt/core.h>
+#include <sqlite3.h>
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdio>
+#include <fstream>
+
+namespace ringfire {
+namespace {
+
+constexpr std::string_view kDatabaseMagic{"SQLite format 3\0", 16};
+constexpr Limit kUnpackedDatabase{"bytes in a compressed database, once unpacked", std::size_t{32} << 30};
+
+bool isPlainDatabase(const std::filesystem::path& path)
+{
+    std::error_code ignored;
+    std::string head(kDatabaseMagic.size(), ' ');
+    if (std::filesystem::is_regular_file(path, ignored))
+        std::ifstream(path, std::ios::binary).read(head.data(), static_cast<std::streamsize>(head.size()));
+    return looksLikeDatabase(head);
+}
+
+std::string databaseUri(const std::filesystem::path& path)
+{
+    std::string uri = "file:";
+    std::error_code ignored;
+    for (const char c : std::filesystem::absolute(path, ignored).string())
+        uri += fmt::format("%{:02X}", static_cast<unsigned char>(c));
+    return uri;
+}
+
+[[noreturn]] void refuseDatabase(int status, std::string_view table, const Progress& progress)
+{
+    progress.throwIfCancelled();
+    if (status == SQLITE_NOMEM)
+        throw std::bad_alloc();
+    if (status == SQLITE_TOOBIG)
+        limits::kEventBytes.refuse();
+    // SQLite's fuller message can quote the file.
+    throw Error(fmt::format("{}the database cannot be read ({}). Export or copy it again",
+                            table.empty() ? "" : fmt::format("table {}: ", table), sqlite3_errstr(status)));
+}
+
+[[noreturn]] void refuseUnpacking()
+{
+    throw Error(fmt::format("it cannot be unpacked to a temporary file ({}). Unpack it yourself, or set TMPDIR",
+                            std::generic_category().message(errno)));
+}
+
+} // namespace
+
+bool looksLikeDatabase(std::string_view head)
+{
+    return head.starts_with(kDatabaseMagic);
+}
+
+bool TableRows::next()
+{
+    if (!m_statement)
+        return false;
+    const int status = sqlite3_step(m_statement.get());
+    if (status != SQLITE_ROW && status != SQLITE_DONE)
+        refuseDatabase(status, m_table, *m_progress);
+    return status == SQLITE_ROW;
+}
+
+bool TableRows::find(std::int64_t key)
+{
+    if (m_statement) {
+        sqlite3_reset(m_statement.get());
+        sqlite3_bind_int64(m_statement.get(), 1, key);
+    }
+    return next();
+}
+
+bool TableRows::find(std::string_view key)
+{
+    if (m_statement) {
+        sqlite3_reset(m_statement.get());
+        sqlite3_bind_text(m_statement.get(), 1, sqlite3_mprintf("%s", std::string(key).c_str()), -1, sqlite3_free);
+    }
+    return next();
+}
+
+int TableRows::placeOf(std::string_view column) const
+{
+    const auto found = std::ranges::find(m_columns, column);
+    return found == m_columns.end() ? -1 : static_cast<int>(found - m_columns.begin());
+}
+
+std::optional<std::int64_t> TableRows::integer(std::string_view column) const
+{
+    const int place = placeOf(column);
+    if (place < 0 || sqlite3_column_type(m_statement.get(), place) != SQLITE_INTEGER)
+        return std::nullopt;
+    return sqlite3_column_int64(m_statement.get(), place);
+}
+
+std::string_view TableRows::text(std::string_view column) const
+{
+    const int place = placeOf(column);
+    if (place < 0 || sqlite3_column_type(m_statement.get(), place) != SQLITE_TEXT)
+        return {};
+    const void* start = sqlite3_column_text(m_statement.get(), place);
+    return {static_cast<const char*>(start), static_cast<std::size_t>(sqlite3_column_bytes(m_statement.get(), place))};
+}
+
+Database::Database(InputFile& input, const std::filesystem::path& path, const Progress& progress)
+    : m_progress(progress)
+{
+    if (isPlainDatabase(path))
+        open(databaseUri(path) + "?immutable=1"); // never locked, and no journal is read or made
+    else
+        openCopy(input);
+    prepare("PRAGMA cell_size_check = ON", {}, {}).next();
+    prepare("PRAGMA mmap_size = 0", {}, {}).next();
+    TableRows tables = prepare("SELECT name FROM sqlite_master WHERE type = 'table' AND rootpage > 0", {"name"}, {});
+    while (tables.next())
+        m_tables.emplace_back(tables.text("name"));
+}
+
+void Database::open(const std::string& uri)
+{
+    constexpr int kStepsBetweenLooks = 10'000;
+    sqlite3* connection = nullptr;
+    const int status = sqlite3_open_v2(uri.c_str(), &connection,
+                                       SQLITE_OPEN_READONLY | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX, nullptr);
+    m_connection = {connection, sqlite3_close_v2};
+    if (status != SQLITE_OK)
+        refuseDatabase(status, {}, m_progress);
+    sqlite3_db_config(connection, SQLITE_DBCONFIG_DEFENSIVE, 1, nullptr);
+    for (const int option : {SQLITE_DBCONFIG_ENABLE_VIEW, SQLITE_DBCONFIG_ENABLE_TRIGGER,
+                             SQLITE_DBCONFIG_ENABLE_LOAD_EXTENSION, SQLITE_DBCONFIG_TRUSTED_SCHEMA})
+        sqlite3_db_config(connection, option, 0, nullptr);
+    sqlite3_drop_modules(connection, nullptr);
+    sqlite3_limit(connection, SQLITE_LIMIT_LENGTH, static_cast<int>(limits::kEventBytes.most));
+    sqlite3_progress_handler(
+        connection, kStepsBetweenLooks,
+        [](void* self) { return static_cast<int>(static_cast<Database*>(self)->m_progress.cancelled.load()); }, this);
+}
+
+void Database::openCopy(InputFile& input)
+{
+    constexpr std::size_t kBlockBytes = std::size_t{256} << 10;
+    std::error_code error;
+    const std::filesystem::path folder = std::filesystem::temp_directory_path(error);
+    std::string name = (error ? "/tmp" : folder) / "ringfire-XXXXXX";
+    const int descriptor = ::mkostemp(name.data(), O_CLOEXEC);
+    if (descriptor < 0)
+        refuseUnpacking();
+    const std::unique_ptr<std::FILE, int (*)(std::FILE*)> copy(::fdopen(descriptor, "wb"), std::fclose);
+    {
+        // The name goes before the content comes, so nothing is left behind however the program ends.
+        const std::unique_ptr<const char, int (*)(const char*)> removal(name.c_str(), ::unlink);
+        if (!copy)
+            refuseUnpacking();
+        open(databaseUri(name) + "?nolock=1");
+    }
+    for (std::string_view block; !(block = input.peek(kBlockBytes)).empty(); input.skip(block.size())) {
+        kUnpackedDatabase.check(input.position() + block.size());
+        if (std::fwrite(block.data(), 1, block.size(), copy.get()) != block.size() || std::fflush(copy.get()) != 0)
+            refuseUnpacking();
+    }
+    // These two bytes ask for a write-ahead log, which SQLite would make beside the copy.
+    constexpr off_t kLogVersions = 18;
+    if (::pwrite(descriptor, "\1\1", 2, kLogVersions) != 2)
+        refuseUnpacking();
+}
+
+TableRows Database::prepare(const std::string& sql, std::vector<std::string_view> columns, std::string_view table) const
+{
+    sqlite3_stmt* statement = nullptr;
+    if (const int status = sqlite3_prepare_v2(m_connection.get(), sql.c_str(), -1, &statement, nullptr);
+        status != SQLITE_OK)
+        refuseDatabase(status, table, m_progress);
+    TableRows rows;
+    rows.m_statement = {statement, sqlite3_finalize};
+    rows.m_columns = std::move(columns);
+    rows.m_table = table;
+    rows.m_progress = &m_progress;
+    return rows;
+}
+
+TableRows Database::select(std::string_view table, std::vector<std::string_view> columns, std::string_view key) const
+{
+    if (std::ranges::count(m_tables, table) == 0)
+        return {};
+    // This leaves out generated columns, which are expressions of the file's.
+    TableRows described = prepare(fmt::format("PRAGMA table_info([{}])", table), {"cid", "name"}, table);
+    std::vector<std::string> stored;
+    while (described.next())
+        stored.emplace_back(described.text("name"));
+    const auto isAbsent = [&](std::string_view column) { return std::ranges::count(stored, column) == 0; };
+    std::erase_if(columns, isAbsent);
+    if (columns.empty() || (!key.empty() && isAbsent(key)))
+        return {};
+    const std::string sql = fmt::format("SELECT [{}] FROM [{}]{}", join({columns.begin(), columns.end()}, "], ["),
+                                        table, key.empty() ? "" : fmt::format(" WHERE [{}] = ?", key));
+    return prepare(sql, std::move(columns), table);
+}
+
+} // namespace ringfire

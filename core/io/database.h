@@ -1,0 +1,62 @@
+#pragma once
+
+#include "core/io/input_file.h"
+
+#include <optional>
+#include <vector>
+
+struct sqlite3;
+struct sqlite3_stmt;
+
+namespace ringfire {
+
+bool looksLikeDatabase(std::string_view head);
+
+/// Some columns of one table, read a row at a time. It must not outlive its Database.
+class TableRows {
+public:
+    /// Moves to the next row. False after the last.
+    bool next();
+    /// Starts again, on the rows whose key has this value. False if there is none.
+    bool find(std::int64_t key);
+    bool find(std::string_view key);
+
+    /// Nothing if the table lacks the column, or the value is no integer.
+    [[nodiscard]] std::optional<std::int64_t> integer(std::string_view column) const;
+    /// Empty if the table lacks the column, or the value is no text. Valid until the next row.
+    [[nodiscard]] std::string_view text(std::string_view column) const;
+
+private:
+    friend class Database;
+    [[nodiscard]] int placeOf(std::string_view column) const;
+
+    std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> m_statement{nullptr, nullptr};
+    std::vector<std::string_view> m_columns;
+    std::string m_table;
+    const Progress* m_progress = nullptr;
+};
+
+/// An SQLite file that is not trusted. Only the stored columns of plain tables can be read, so no view, trigger or
+/// extension of the file's ever runs, and nothing is written beside it.
+class Database {
+public:
+    /// `input` is at the start of the file at `path`. If that is compressed, it is unpacked to a file with no name.
+    Database(InputFile& input, const std::filesystem::path& path, const Progress& progress);
+
+    /// Those of `columns` that the table has, whose names must outlive the result. There are no rows if there is no
+    /// such table, or no column `key`. With a key, rows are had through TableRows::find().
+    [[nodiscard]] TableRows select(std::string_view table, std::vector<std::string_view> columns,
+                                   std::string_view key = {}) const;
+
+private:
+    void open(const std::string& uri);
+    void openCopy(InputFile& input);
+    [[nodiscard]] TableRows prepare(const std::string& sql, std::vector<std::string_view> columns,
+                                    std::string_view table) const;
+
+    std::unique_ptr<sqlite3, int (*)(sqlite3*)> m_connection{nullptr, nullptr};
+    std::vector<std::string> m_tables;
+    const Progress& m_progress;
+};
+
+} // namespace ringfire
