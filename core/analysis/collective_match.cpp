@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "core/model/flight.h"
 #include <map>
 #include <numeric>
 #include <set>
@@ -16,12 +17,6 @@ namespace {
 using GroupCalls = std::map<std::uint32_t, std::vector<std::uint32_t>>;
 /// For each rank that should have a collective, its row if it has.
 using Attendance = std::vector<std::pair<std::uint32_t, std::optional<std::uint32_t>>>;
-
-bool allMustEnter(std::optional<CollectiveKind> kind)
-{
-    using enum CollectiveKind;
-    return kind == AllReduce || kind == AllGather || kind == ReduceScatter || kind == AllToAll || kind == Barrier;
-}
 
 /// What is unknown disagrees with nothing, and the chunks of some kinds may differ by right.
 bool callsAgree(const Collective& a, const Collective& b)
@@ -71,7 +66,8 @@ private:
                 slots[{*at(rank, row).sequence, repeats[*at(rank, row).sequence]++}][rank] = row;
             spans[rank] = {repeats.begin()->first, repeats.rbegin()->first};
         }
-        bool sound = true;
+        // Dumps have a diagnosis of their own, which knows what their buffers leave out.
+        bool sound = !isFromDump(at(m_calls.begin()->first, m_calls.begin()->second[0]));
         for (const auto& [key, rows] : slots) {
             Attendance attendance;
             for (const auto& [rank, span] : spans) {
@@ -229,6 +225,12 @@ std::vector<int> absentRanks(const Capture& capture)
 }
 
 } // namespace
+
+bool allMustEnter(std::optional<CollectiveKind> kind)
+{
+    using enum CollectiveKind;
+    return kind == AllReduce || kind == AllGather || kind == ReduceScatter || kind == AllToAll || kind == Barrier;
+}
 
 std::string CollectiveFault::place() const
 {

@@ -60,6 +60,9 @@ struct Matching {
     [[nodiscard]] std::optional<Nanos> waitOf(const Capture& capture, CallId id) const;
 };
 
+/// Whether all ranks must enter such a collective before any can leave.
+bool allMustEnter(std::optional<CollectiveKind> kind);
+
 /// Matches by group and sequence number or, where there are none, by order within each step.
 Matching matchCollectives(const Capture& capture, const Progress& progress);
 

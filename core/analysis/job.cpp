@@ -29,8 +29,25 @@ Job analyseJob(std::shared_ptr<const Capture> capture, const Progress& progress)
         if (gpu.stalled <= std::ranges::max(parts))
             job.bottleneck = toId<Bottleneck>(std::ranges::max_element(parts) - parts.begin());
     }
+    job.flight = diagnoseFlight(*job.capture, progress);
+    if (job.flight && job.matching.missingRanks.empty()) {
+        // Gloo's dumps give no world size, but their groups list ranks.
+        for (const int number : job.flight->missingDumps) {
+            if (!std::ranges::binary_search(job.capture->ranks, std::optional(number), {}, &Rank::number))
+                job.matching.missingRanks.push_back(number);
+        }
+    }
     job.findings = findingsOf(job);
     return job;
+}
+
+std::optional<CallId> rowOf(const Capture& capture, const FlightPlace& place)
+{
+    const Rank& rank = capture.ranks[place.rankIndex];
+    const auto index = static_cast<std::uint32_t>(place.call - rank.flight->calls.data());
+    const std::vector<Collective>& rows = rank.collectives.calls;
+    return index < rows.size() && isFromDump(rows[index]) ? std::optional(CallId{place.rankIndex, index})
+                                                          : std::nullopt;
 }
 
 } // namespace ringfire

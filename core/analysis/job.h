@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/analysis/flight_diagnosis.h"
 #include "core/analysis/gpu_breakdown.h"
 #include "core/analysis/stragglers.h"
 
@@ -30,11 +31,17 @@ struct Job {
     std::optional<std::size_t> pacingRank;
     std::optional<Bottleneck> bottleneck; ///< the largest part of that rank's GPU time
     std::vector<Finding> findings; ///< the most important first
+    std::optional<FlightDiagnosis> flight; ///< if there are Flight Recorder dumps
 };
 
 Job analyseJob(std::shared_ptr<const Capture> capture, const Progress& progress);
 
 /// Puts the rest of a Job into words.
 std::vector<Finding> findingsOf(const Job& job);
+/// The part of those that comes from dumps: the causes, then their victims, then what the dumps lack.
+std::vector<Finding> flightFindings(const FlightDiagnosis& flight);
+
+/// The row of a dump's call. There is none if the rank's rows are those of a trace.
+std::optional<CallId> rowOf(const Capture& capture, const FlightPlace& place);
 
 } // namespace ringfire

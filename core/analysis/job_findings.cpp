@@ -192,9 +192,9 @@ void addUnjudgedRanks(const Job& job, std::vector<Finding>& findings)
             const Match* match = job.matching.matchOf(id);
             joins |= call.call && call.kind != CollectiveKind::SendRecv && call.groupSize != 1;
             matches |= match != nullptr;
-            lacksTime |= match && !call.duration && std::ranges::any_of(match->calls, [&](CallId peer) {
-                             return callOf(capture, peer).duration.has_value();
-                         });
+            lacksTime |= match && !isFromDump(call) && !call.duration
+                && std::ranges::any_of(match->calls,
+                                       [&](CallId peer) { return callOf(capture, peer).duration.has_value(); });
         }
         if (joins && !matches)
             unmatched.push_back(rank);
@@ -218,8 +218,9 @@ void addUnjudgedRanks(const Job& job, std::vector<Finding>& findings)
 void addMissingRanks(const Job& job, std::vector<Finding>& findings)
 {
     const std::vector<int>& missing = job.matching.missingRanks;
-    if (missing.empty()
-        || std::ranges::all_of(job.capture->ranks, [](const Rank& rank) { return rank.collectives.calls.empty(); }))
+    if (missing.empty() || std::ranges::all_of(job.capture->ranks, [](const Rank& rank) {
+            return std::ranges::all_of(rank.collectives.calls, isFromDump);
+        }))
         return;
     findings.push_back(
         {"missing-ranks",
@@ -233,7 +234,7 @@ void addMissingRanks(const Job& job, std::vector<Finding>& findings)
 
 std::vector<Finding> findingsOf(const Job& job)
 {
-    std::vector<Finding> findings;
+    std::vector<Finding> findings = job.flight ? flightFindings(*job.flight) : std::vector<Finding>();
     for (const auto add : {addFaults, addUnjudgedRanks, addBottleneck, addSkew, addWait, addExposure, addMissingRanks})
         add(job, findings);
     return findings;

@@ -3,6 +3,7 @@
 #include "core/analysis/self_time.h"
 #include "core/analysis/spread.h"
 
+#include "core/model/flight.h"
 #include <map>
 
 namespace ringfire {
@@ -23,6 +24,10 @@ std::vector<TimeRange> recordedTimes(const Rank& rank)
     };
     std::ranges::for_each(rank.threads, widen);
     std::ranges::for_each(rank.streams, widen);
+    for (const Collective& call : rank.collectives.calls) {
+        if (isFromDump(call))
+            all = {std::min(all.start, call.run.start), std::max(all.end, call.run.end)};
+    }
     return unionOf({all});
 }
 
@@ -54,7 +59,8 @@ public:
                     latenessOf(call);
         }
         for (const Match& match : m_matching.matches) {
-            if (match.inherited)
+            // A dump begins wherever its ring does.
+            if (match.inherited && !isFromDump(at(match.calls[0])))
                 findLateStart(match);
         }
         for (std::uint32_t rank = 0; rank < m_capture.ranks.size(); ++rank) {
@@ -155,7 +161,7 @@ private:
             calls.lateness += lateness;
             byPhase[toIndex(call.phase)] += lateness;
             total += lateness;
-            queued += call.work->onGpu && call.launchDelay > lateness ? lateness : 0;
+            queued += call.work && call.work->onGpu && call.launchDelay > lateness ? lateness : 0;
         }
         for (const auto& [key, calls] : bySize)
             straggler.calls.push_back(calls);

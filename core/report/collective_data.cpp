@@ -199,6 +199,54 @@ Json rankRecords(const CollectiveReport& report)
     return ranks;
 }
 
+/// The rank of a lone dump may be unknown.
+Json flightRanks(const std::vector<int>& ranks)
+{
+    return listOf(ranks, [](int rank) { return rank < 0 ? Json() : Json(rank); });
+}
+
+Json flightRecord(const FlightDiagnosis& flight)
+{
+    const auto withPlace = [](Json entry, const FlightPlace& place) {
+        entry.update(record({{"group", place.group->name},
+                             {"sequence", place.call->sequence},
+                             {"op", place.call->op},
+                             {"site", place.call->site}}));
+        return entry;
+    };
+    const auto causeRecord = [&](const FlightCause& cause) {
+        return withPlace(record({{"kind", kFlightFaultNames[toIndex(cause.fault)]},
+                                 {"ranks", flightRanks(cause.ranks)},
+                                 {"headline", cause.headline},
+                                 {"detail", cause.detail}}),
+                         cause.place);
+    };
+    const auto waitRecord = [&](const FlightWait& wait) {
+        return withPlace(record({{"ranks", flightRanks(wait.ranks)},
+                                 {"waits_for", flightRanks(wait.waitsFor)},
+                                 {"cause", wait.cause},
+                                 {"steps", wait.steps}}),
+                         wait.place);
+    };
+    const auto offsetRecord = [](const FlightOffset& offset) {
+        return record({{"group", offset.group->name},
+                       {"earliest", offset.earliest},
+                       {"latest", offset.latest},
+                       {"latest_ranks", flightRanks(offset.latestRanks)}});
+    };
+    return record({{"dumps", flight.dumps},
+                   {"compared", flight.compared},
+                   {"causes", listOf(flight.causes, causeRecord)},
+                   {"waits", listOf(flight.waits, waitRecord)},
+                   {"missing_dumps", flightRanks(flight.missingDumps)},
+                   {"early_dumps", flightRanks(flight.earlyDumps)},
+                   {"buffer_starts", listOf(flight.offsets, offsetRecord)},
+                   {"inferred_ranks", flightRanks(flight.ranksFromNames)},
+                   {"guessed_ranks", listOf(flight.guessedRanks, [](const auto& guess) {
+                        return record({{"rank", guess.first}, {"file", guess.second}});
+                    })}});
+}
+
 /// `blank` is any record, for its names.
 template <typename Items, typename Convert>
 std::string csvOf(const Json& blank, const Items& items, Convert convert)
@@ -244,6 +292,15 @@ std::string CollectiveReport::json() const
                        {"ranks", listOf(fault.ranks, numberOf)},
                        {"what", fault.what}});
     };
+    Json faults = listOf(job->matching.faults, faultRecord);
+    for (std::size_t i = 0; job->flight && i < job->flight->causes.size(); ++i) {
+        const FlightCause& cause = job->flight->causes[i];
+        faults.push_back(record({{"group", cause.place.group->name},
+                                 {"sequence", cause.place.call->sequence},
+                                 {"step", Json()},
+                                 {"ranks", flightRanks(cause.ranks)},
+                                 {"what", cause.headline + ' ' + cause.detail}}));
+    }
     const auto findingRecord = [](const Finding& finding) {
         return record({{"kind", finding.kind}, {"headline", finding.headline}, {"detail", finding.detail}});
     };
@@ -255,7 +312,8 @@ std::string CollectiveReport::json() const
          {"tree", listOf(tree, lineRecord)},
          {"stragglers", listOf(job->skew.stragglers, [&](const Straggler& one) { return stragglerRecord(*job, one); })},
          {"late_starts", listOf(job->skew.lateStarts, lateStart)},
-         {"faults", listOf(job->matching.faults, faultRecord)},
+         {"faults", faults},
+         {"flight_recorder", job->flight ? flightRecord(*job->flight) : Json()},
          {"missing_ranks", Json(job->matching.missingRanks)},
          {"bound_by", job->bottleneck ? kBottleneckNames[toIndex(*job->bottleneck)] : std::string_view()},
          {"ranks", rankRecords(*this)},

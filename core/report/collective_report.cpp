@@ -112,6 +112,33 @@ std::string breakdownText(const CollectiveReport& report)
     return job.pacingRank ? '\n' + table.aligned() : "";
 }
 
+std::string flightText(const FlightDiagnosis& flight, std::size_t mostRows)
+{
+    if (flight.causes.empty())
+        return '\n' + flight.allClear() + '\n';
+    if (flight.waits.empty() || flight.dumps == 1)
+        return {};
+    Table table({{"Waiting"}, {"For"}, {"Steps from a cause", kFigure}, {"In"}});
+    for (std::size_t i = 0; i < std::min(mostRows, flight.waits.size()); ++i) {
+        const FlightWait& wait = flight.waits[i];
+        table.add({describeRanks(wait.ranks), wait.waitsFor.empty() ? "?" : describeRanks(wait.waitsFor),
+                   std::to_string(wait.steps), wait.place.text()});
+    }
+    return '\n' + table.aligned()
+        + (flight.waits.size() > mostRows
+               ? fmt::format("and {}; see --top\n", formatCount(flight.waits.size() - mostRows, "more row"))
+               : "");
+}
+
+/// The profiler's settings do nothing for a dump.
+std::vector<std::string> adviceOnDumps(const std::vector<CollectiveRow>& rows)
+{
+    if (rows.empty() || std::ranges::any_of(rows, [](const CollectiveRow& row) { return row.timedCalls > 0; }))
+        return {};
+    return {rows[0].backend == "gloo" ? "Gloo's dumps have no times."
+                                      : "For the times of finished calls, set TORCH_NCCL_ENABLE_TIMING=1."};
+}
+
 } // namespace
 
 CollectiveReport::CollectiveReport(std::shared_ptr<const Job> whole, Filter chosen, CountGrouping by,
@@ -124,7 +151,15 @@ CollectiveReport::CollectiveReport(std::shared_ptr<const Job> whole, Filter chos
     , tree(countTree(*job, calls, grouping, progress))
     , advice(adviceOnCollectives(rows))
 {
-    const auto hasModule = [&](CallId id) { return !callOf(*job->capture, id).module.empty(); };
+    if (job->flight) {
+        if (std::ranges::all_of(calls, [&](CallId id) { return isFromDump(callOf(*job->capture, id)); }))
+            advice = adviceOnDumps(rows);
+        advice.insert(advice.begin(), job->flight->notes.begin(), job->flight->notes.end());
+    }
+    const auto hasModule = [&](CallId id) {
+        const Collective& call = callOf(*job->capture, id);
+        return !call.module.empty() || isFromDump(call);
+    };
     if (grouping == CountGrouping::Module && !calls.empty() && std::ranges::none_of(calls, hasModule))
         advice.emplace_back(
             "No call has a module: profile with with_stack=True. DDP's buckets belong to no one module.");
@@ -141,9 +176,11 @@ std::string CollectiveReport::text(std::size_t mostRows) const
         out += "The findings are of all ranks and steps.\n";
     for (const Finding& finding : job->findings)
         out += fmt::format("\n{}\n  {}\n", printable(finding.headline), printable(finding.detail));
+    if (job->flight)
+        out += flightText(*job->flight, mostRows);
     if (!calls.empty())
         out += '\n' + treeText(*this) + '\n' + rowsText(*this, mostRows);
-    else if (callsOf(capture, {}).empty())
+    else if (!job->flight && callsOf(capture, {}).empty())
         out += fmt::format("\n{}\n", kNoCollectives);
     if (!advice.empty())
         out += '\n' + join(advice, "\n") + '\n';

@@ -57,6 +57,24 @@ class CollectivesTabTest : public QObject {
     }
 
 private slots:
+    void dumpsOpenOnTheirDiagnosis()
+    {
+        const Driver app;
+        app.drop(dataPath("flight/skipped-live/pickle"));
+        show(app, "collectives");
+        auto& diagnosis = app.child<QTextBrowser>("Diagnosis");
+        QVERIFY(diagnosis.isVisible() && !app.child<BandwidthChart>().isVisible());
+        VERIFY_CONTAINS(diagnosis.toPlainText().toStdString(), "Rank 1 never joined all_reduce #13");
+        emit diagnosis.anchorClicked(QUrl("#0"));
+        app.settle();
+        QCoreApplication::processEvents();
+        QCOMPARE(currentView(app), "flame"s);
+        QCOMPARE(app.selectedName(), "[unfinished]"s);
+
+        openSlowJob(app, "collectives");
+        QVERIFY(app.child<QTreeView>("CollectiveRows").isVisible() && app.child<BandwidthChart>().isVisible());
+    }
+
     void theTableFollowsRankAndStep()
     {
         const Driver app;

@@ -10,6 +10,7 @@
 #include "ui/common/strings.h"
 #include "ui/common/tables.h"
 
+#include "ui/collectives/diagnosis_view.h"
 #include <QtWidgets>
 
 namespace ringfire::ui {
@@ -31,6 +32,7 @@ CollectivesTab::CollectivesTab(Session& session, JobStore& store, QWidget* paren
     , m_rows(new QTreeView)
     , m_counts(makeCountTree())
     , m_skew(makeSkewTree())
+    , m_diagnosis(new DiagnosisView(store))
     , m_chart(new BandwidthChart)
     , m_chartCaption(plainLabel("BandwidthCaption"))
     , m_map(new WaitMap)
@@ -43,7 +45,8 @@ CollectivesTab::CollectivesTab(Session& session, JobStore& store, QWidget* paren
     m_advice->setForegroundRole(QPalette::PlaceholderText);
     auto* splitter = new QSplitter(Qt::Vertical);
     splitter->addWidget(buildTables());
-    splitter->addWidget(buildPictures());
+    m_pictures = buildPictures();
+    splitter->addWidget(m_pictures);
     splitter->setSizes({1100, 900});
     auto* layout = new QVBoxLayout(m_page);
     layout->setContentsMargins(6, 6, 6, 4);
@@ -131,10 +134,13 @@ QWidget* CollectivesTab::buildTables()
     m_tables->addTab(m_rows, tr("By size"));
     m_tables->addTab(m_counts, tr("Counts"));
     m_tables->addTab(m_skew, tr("Stragglers"));
+    m_tables->setTabVisible(m_tables->addTab(m_diagnosis, tr("Flight Recorder")), false);
     auto* hint = new QLabel(tr("Double-click a row for its stack"));
     hint->setForegroundRole(QPalette::PlaceholderText);
     hint->setContentsMargins(0, 0, 2, 5);
     m_tables->setCornerWidget(hint);
+    connect(m_tables, &QTabWidget::currentChanged, hint,
+            [this, hint] { hint->setVisible(m_tables->currentWidget() != m_diagnosis); });
     return m_tables;
 }
 
@@ -172,6 +178,7 @@ void CollectivesTab::refresh()
     if (m_choices.job && m_choices.job->capture != request.capture) {
         m_work.cancel();
         m_choices = {};
+        m_isNewCapture = true;
         showReport(nullptr, {});
     }
     if (!isVisible())
@@ -221,7 +228,8 @@ void CollectivesTab::showReport(std::shared_ptr<const CollectiveReport> report, 
     m_skew->clearRows();
     showText(*m_mapCaption, m_map->showGrid(m_report ? m_report->job : nullptr, std::move(grid), m_choices.theme));
     const auto hasNone = [](const Rank& rank) { return rank.collectives.calls.empty(); };
-    if (!m_report || std::ranges::all_of(m_report->job->capture->ranks, hasNone)) {
+    m_diagnosis->showJob(m_report ? m_report->job : nullptr, m_choices.theme);
+    if (!m_report || (!m_report->job->flight && std::ranges::all_of(m_report->job->capture->ranks, hasNone))) {
         m_nothing->setText(m_report ? qs(kNoCollectives) : QString());
         return setCurrentWidget(m_nothing);
     }
@@ -255,7 +263,28 @@ void CollectivesTab::showReport(std::shared_ptr<const CollectiveReport> report, 
             std::clamp(static_cast<QAbstractItemView*>(m_rows)->sizeHintForColumn(column) + digit / 2, header,
                        30 * digit));
     }
+    showDiagnosis(job);
     setCurrentWidget(m_page);
+}
+
+void CollectivesTab::showDiagnosis(const Job& job)
+{
+    const int tab = m_tables->indexOf(m_diagnosis);
+    const std::size_t causes = job.flight ? job.flight->causes.size() : 0;
+    // Dumps without times have nothing to draw, and no stragglers.
+    const bool isUntimed = job.flight && job.matching.faults.empty()
+        && std::ranges::none_of(m_report->rows, [](const CollectiveRow& row) { return row.timedCalls > 0; });
+    m_pictures->setVisible(!isUntimed);
+    m_tables->setTabVisible(m_tables->indexOf(m_skew), !isUntimed);
+    m_tables->setTabVisible(tab, job.flight.has_value());
+    m_tables->setTabText(tab, causes > 0 ? tr("Flight Recorder (%1)").arg(causes) : tr("Flight Recorder"));
+    if (!std::exchange(m_isNewCapture, false))
+        return;
+    if (causes > 0 || isUntimed)
+        m_tables->setCurrentIndex(tab);
+    else if (!job.flight && m_hadDumps)
+        m_tables->setCurrentWidget(m_rows);
+    m_hadDumps = job.flight.has_value();
 }
 
 void CollectivesTab::exportTo(Csv what, const QString& path)

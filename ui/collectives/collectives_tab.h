@@ -16,6 +16,7 @@ namespace ringfire::ui {
 
 class BandwidthChart;
 class CollectiveRowModel;
+class DiagnosisView;
 class LinkTree;
 class WaitMap;
 
@@ -45,6 +46,8 @@ private:
     void fillChoosers(const Capture& capture);
     void showReport(std::shared_ptr<const CollectiveReport> report, WaitGrid grid);
 
+    void showDiagnosis(const Job& job);
+
     struct Choices {
         std::shared_ptr<const Job> job;
         Filter filter;
@@ -57,6 +60,9 @@ private:
     JobStore& m_store;
     Choices m_choices;
     std::shared_ptr<const CollectiveReport> m_report;
+
+    bool m_isNewCapture = true;
+    bool m_hadDumps = false;
 
     QLabel* m_nothing;
     QWidget* m_page;
@@ -71,6 +77,8 @@ private:
     QTreeView* m_rows;
     LinkTree* m_counts;
     LinkTree* m_skew;
+    DiagnosisView* m_diagnosis;
+    QWidget* m_pictures = nullptr;
     BandwidthChart* m_chart;
     QLabel* m_chartCaption;
     WaitMap* m_map;

@@ -61,6 +61,8 @@ void JobStore::showCall(CallId call, std::optional<std::size_t> rank)
     if (!m_job)
         return;
     const Collective& row = callOf(*m_capture, call);
+    if (isFromDump(row))
+        return showFlame(Metric::Samples, rank, {}, row.node);
     const bool onGpu = row.work && row.work->onGpu;
     // The stack of Gloo's worker says nothing of where the call came from.
     const NodeId node =
