@@ -188,6 +188,29 @@ private slots:
             QCOMPARE(runCli({command, scratch.path()}).status, 0);
     }
 
+    void dumpsGiveTheirCollectivesOnlyWithoutTraces()
+    {
+        const Scratch scratch;
+        const auto dumps = load(dataPath("flight/skipped/pickle"));
+        for (const int rank : {0, 1, 3})
+            scratch.write(fmt::format("dumps/fr.{}.pkl", rank),
+                          readText(dataPath(fmt::format("flight/skipped/pickle/rank_{}", rank))));
+        scratch.write("rank3.pickle", snapshotOf(1));
+        const auto untraced = load(scratch.path());
+        QCOMPARE(untraced->ranks.size(), std::size_t{3});
+        QVERIFY(untraced->ranks[2].flight && !untraced->ranks[2].memory.devices.empty());
+        QCOMPARE(untraced->ranks[2].collectives.calls.size(), dumps->ranks[3].collectives.calls.size());
+
+        SyntheticTrace trace(0, 4);
+        trace.collective("allreduce", 10, 5, 4);
+        scratch.write("traces/a.json", trace.text());
+        const auto traced = load(scratch.path());
+        QVERIFY(traced->ranks[0].flight && traced->ranks[1].flight);
+        QCOMPARE(traced->ranks[0].collectives.calls.size(), std::size_t{1});
+        QVERIFY(traced->ranks[1].collectives.calls.empty());
+        QCOMPARE(runCli({"collectives", scratch.path()}).status, 0);
+    }
+
     void ranksMayLackAFormat()
     {
         const Scratch scratch;
