@@ -126,9 +126,9 @@ std::string ranksAsSubject(const std::vector<int>& ranks)
 std::string FlightDiagnosis::allClear() const
 {
     if (compared > 0)
-        return fmt::format("The {} show no fault: the ranks agree on the {} that they share, and none waits.",
+        return fmt::format("The {} show no fault: the ranks agree on the {} that they share, and none hangs.",
                            formatCount(dumps, "dump"), formatCount(compared, "collective"));
-    return dumps > 1 ? "No rank waits, and the dumps share no collective to compare."
+    return dumps > 1 ? "No rank hangs, and the dumps share no collective to compare."
                      : "Nothing is unfinished in this dump. To compare ranks, open the dumps of all together.";
 }
 
