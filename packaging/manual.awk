@@ -6,6 +6,9 @@ function roff(text,    i, c, out) {
     for (i = 1; i <= length(text); i++) {
         c = substr(text, i, 1)
         out = out (c == "\\" ? "\\e" : c == "-" ? "\\-" : c == "'" ? "\\(aq" : c)
+        # A long list of choices may break after any comma.
+        if (c == "," && substr(text, i + 1, 1) ~ /[a-z]/)
+            out = out "\\:"
     }
     return out ~ /^\./ ? "\\&" out : out
 }

@@ -14,6 +14,10 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initial
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
     # GCC 12 raises both inside the standard library's own string and optional code.
     add_compile_options(-Wno-restrict -Wno-maybe-uninitialized)
+    if(CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
+        # Raised for any lookup that takes a temporary key and returns a reference.
+        add_compile_options(-Wno-dangling-reference)
+    endif()
 endif()
 if(RINGFIRE_WERROR)
     add_compile_options(-Werror)

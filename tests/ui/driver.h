@@ -28,7 +28,12 @@ public:
     template <typename Widget>
     Widget& child(const char* name = nullptr) const
     {
-        const QList<Widget*> found = m_window->findChildren<Widget*>(name);
+        // Newer versions of Qt cannot find a class that has no Q_OBJECT.
+        QList<Widget*> found;
+        for (QObject* object : m_window->findChildren<QObject*>(name)) {
+            if (auto* widget = dynamic_cast<Widget*>(object))
+                found.append(widget);
+        }
         if (found.empty())
             qFatal("There is no widget %s", name);
         return *found.last();
