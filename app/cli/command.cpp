@@ -1,5 +1,6 @@
 #include "app/cli/command.h"
 
+#include "core/base/memory_guard.h"
 #include "core/base/text.h"
 
 #include <fmt/core.h>
@@ -139,9 +140,12 @@ SceneRequest CaptureOptions::select(std::shared_ptr<const Capture> loaded) const
 std::vector<std::shared_ptr<const Capture>> loadAll(const std::vector<std::string>& paths)
 {
     Progress progress;
-    auto loading = std::async(std::launch::async, [&] { return loadCaptures({paths.begin(), paths.end()}, progress); });
+    auto loading = std::async(std::launch::async | std::launch::deferred, [&] {
+        const MemoryGuard guard;
+        return loadCaptures({paths.begin(), paths.end()}, progress);
+    });
     bool shown = false;
-    while (isatty(STDERR_FILENO) && loading.wait_for(std::chrono::milliseconds(250)) != std::future_status::ready) {
+    while (isatty(STDERR_FILENO) && loading.wait_for(std::chrono::milliseconds(250)) == std::future_status::timeout) {
         fmt::print(stderr, "\rReading {} of {}\x1b[K", formatWeight(progress.bytesRead, Unit::Size),
                    formatWeight(progress.bytesTotal, Unit::Size));
         shown = true;

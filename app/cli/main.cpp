@@ -1,8 +1,28 @@
 #include "app/cli/command.h"
 
+#include "core/base/memory_guard.h"
+
+#include <csignal>
 #include <cstdio>
 
 namespace {
+
+constexpr const char* kOutOfMemory = "there is not enough memory. Open fewer ranks, or record fewer steps\n";
+
+/// Freeing a JSON document takes memory itself, and a destructor cannot pass the failure on.
+[[noreturn]] void endUncaught()
+{
+    try {
+        if (const std::exception_ptr failure = std::current_exception())
+            std::rethrow_exception(failure);
+    } catch (const std::bad_alloc&) {
+        std::fputs(kOutOfMemory, stderr);
+        std::_Exit(ringfire::cli::Failed);
+    } catch (const std::exception& error) {
+        std::fprintf(stderr, "%s\n", error.what());
+    }
+    std::abort();
+}
 
 int run(int argc, char** argv)
 {
@@ -36,10 +56,14 @@ int run(int argc, char** argv)
 
 int main(int argc, char** argv)
 {
+    // Past `ulimit -f`, a write then fails as on a full disk, and does not end the process.
+    std::signal(SIGXFSZ, SIG_IGN);
+    std::set_terminate(endUncaught);
     try {
+        const ringfire::MemoryGuard guard;
         return run(argc, argv);
     } catch (const std::bad_alloc&) {
-        std::fputs("there is not enough memory. Open fewer ranks, or record fewer steps\n", stderr);
+        std::fputs(kOutOfMemory, stderr);
     } catch (const std::exception& error) {
         // With no prefix, FILE:LINE:COLUMN starts the line, where editors and CI look for it.
         std::fprintf(stderr, "%s\n", error.what());

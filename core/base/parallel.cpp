@@ -1,9 +1,12 @@
 #include "core/base/parallel.h"
 
+#include "core/base/memory_guard.h"
+
 #include <algorithm>
 #include <atomic>
 #include <exception>
 #include <mutex>
+#include <system_error>
 #include <thread>
 #include <vector>
 
@@ -27,7 +30,8 @@ void parallelFor(std::size_t count, unsigned threads, const std::function<void(s
     std::atomic<std::size_t> next = 0;
     std::exception_ptr failure;
     std::once_flag failed;
-    const auto work = [&] {
+    const auto work = [&, guarded = MemoryGuard::isOn()] {
+        const MemoryGuard guard(guarded);
         try {
             for (std::size_t index = next++; index < count; index = next++)
                 task(index);
@@ -38,8 +42,12 @@ void parallelFor(std::size_t count, unsigned threads, const std::function<void(s
     };
     {
         std::vector<std::jthread> helpers;
-        for (std::size_t started = 1; started < std::min<std::size_t>(threads, count); ++started)
-            helpers.emplace_back(work);
+        try {
+            for (std::size_t started = 1; started < std::min<std::size_t>(threads, count); ++started)
+                helpers.emplace_back(work);
+        } catch (const std::system_error&) { // NOLINT(bugprone-empty-catch)
+            // Under a ulimit there may be no room for another thread. Those that there are do all the work.
+        }
         work();
     }
     if (failure)

@@ -22,6 +22,7 @@ void catchStopSignals()
             sigaction(signal, &before, nullptr);
     }
     std::signal(SIGPIPE, SIG_IGN);
+    std::signal(SIGXFSZ, SIG_IGN);
 }
 
 std::string stopReason()

@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include <fcntl.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -45,6 +46,10 @@ void writeFileAtomically(const std::filesystem::path& path, std::string_view con
         refuse(path, "it is not a plain file");
     if (exists && ::access(target.c_str(), W_OK) != 0)
         refuse(path, std::generic_category().message(errno));
+
+    // A write past `ulimit -f` would end the process.
+    if (rlimit most{}; ::getrlimit(RLIMIT_FSIZE, &most) == 0 && content.size() > most.rlim_cur)
+        refuse(path, std::generic_category().message(EFBIG));
 
     const auto scratch = target.parent_path() / fmt::format(".ringfire-{:08x}.tmp", std::random_device()());
     const int descriptor = ::open(scratch.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);

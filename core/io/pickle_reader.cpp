@@ -1,5 +1,7 @@
 #include "core/io/pickle_builder.h"
 
+#include "core/base/memory_guard.h"
+
 #include <fmt/core.h>
 
 #include <bit>
@@ -128,6 +130,8 @@ private:
             refuseDamage("it ends early");
         limits::kPickleStack.check(m_stack.size());
         limits::kPickleObjects.check(m_memo.size());
+        // The arrays grow by realloc(), and by at most this much for a block.
+        claimMemory(16 * kBlockBytes);
         const std::size_t kept = m_end - m_opcode;
         const std::size_t taken = m_at - m_opcode;
         m_bufferStart = positionOf(m_opcode);

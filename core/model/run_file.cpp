@@ -2,7 +2,7 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
-#include "core/io/input_file.h"
+#include "core/io/bounded_text.h"
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
@@ -11,9 +11,12 @@ namespace ringfire {
 namespace {
 
 using Document = nlohmann::ordered_json;
+/// Keeping the order of keys would make each a search through all the others.
+using ReadDocument = nlohmann::json;
 
 constexpr int kRunFormat = 1;
-constexpr Limit kRunFileBytes{"bytes in a plan or a run", std::size_t{2} << 30};
+constexpr Limit kRunFileBytes{"bytes in a recorded run", std::size_t{2} << 30};
+constexpr Limit kPlanFileBytes{"bytes in a plan", std::size_t{16} << 20};
 
 // Each type lists its keys once, in a function that a writer and a reader both go through.
 
@@ -179,7 +182,7 @@ public:
 
 class KeyReader {
 public:
-    KeyReader(const Document& json, std::string path, bool strict)
+    KeyReader(const ReadDocument& json, std::string path, bool strict)
         : m_json(json)
         , m_path(std::move(path))
         , m_strict(strict)
@@ -193,7 +196,7 @@ public:
             read(value.emplace());
         } else if constexpr (kIsList<T>) {
             expect(m_json.is_array(), "must be a list");
-            for (const Document& element : m_json)
+            for (const ReadDocument& element : m_json)
                 KeyReader(element, fmt::format("{}[{}]", m_path, value.size()), m_strict).read(value.emplace_back());
         } else if constexpr (std::is_same_v<T, TextMap>) {
             expect(m_json.is_object(), "must be an object");
@@ -238,7 +241,7 @@ public:
     void times(const char* key, std::vector<Nanos>& values)
     {
         expect(m_json.contains(key) && m_json[key].is_array(), fmt::format("{} must be a list", key));
-        for (const Document& time : m_json[key]) {
+        for (const ReadDocument& time : m_json[key]) {
             expect(time.is_null() || time.is_number_unsigned(), "a time must be a whole number, or null");
             values.push_back(time.is_null() ? CollectiveRecords::kLost : time.get<Nanos>());
         }
@@ -266,7 +269,7 @@ private:
         value = m_json.get<T>();
     }
 
-    const Document& m_json;
+    const ReadDocument& m_json;
     std::string m_path;
     bool m_strict;
     std::vector<std::string> m_known;
@@ -285,10 +288,8 @@ std::string writeDocument(const std::string& kind, T value, int indent)
 template <typename T>
 T parseDocument(const std::string& kind, std::string_view text, const std::string& origin)
 try {
-    const Document json = Document::parse(text, [](int depth, Document::parse_event_t, const Document&) {
-        limits::kNesting.check(static_cast<std::size_t>(depth));
-        return true;
-    });
+    checkJsonNesting(text);
+    const ReadDocument json = ReadDocument::parse(text);
     const std::string marker = "ringfire_" + kind;
     if (!json.contains(marker) || !json[marker].is_number_unsigned())
         throw Error(fmt::format(R"(this is no {}: it lacks "{}": {})", kind, marker, kRunFormat));
@@ -299,9 +300,9 @@ try {
     if constexpr (std::is_same_v<T, Plan>)
         value.check();
     return value;
-} catch (const Document::exception& error) {
+} catch (const ReadDocument::exception& error) {
     const std::string_view cause = error.what();
-    throw Error(printable(fmt::format("{}: {}", origin, cause.substr(cause.find("] ") + 2))));
+    throw Error(printable(fmt::format("{}: {}", origin, elideMiddle(cause.substr(cause.find("] ") + 2), 300))));
 } catch (const Error& error) {
     throw Error(printable(fmt::format("{}: {}", origin, error.what())));
 }
@@ -320,7 +321,7 @@ Plan parsePlan(std::string_view text, const std::string& origin)
 
 Plan readPlanFile(const std::filesystem::path& path)
 {
-    return parsePlan(readWholeFile(path, kRunFileBytes), path.string());
+    return parsePlan(readWholeFile(path, kPlanFileBytes), path.string());
 }
 
 bool looksLikeRunFile(const std::filesystem::path& path)

@@ -2,6 +2,7 @@
 
 #include "core/base/limits.h"
 #include "core/rules/patterns.h"
+#include "core/rules/toml_lines.h"
 
 #include <fmt/core.h>
 #include <toml++/toml.h>
@@ -12,6 +13,11 @@
 
 namespace ringfire {
 namespace {
+
+constexpr Limit kDomainsInSet{"declared domains in one set", 10'000};
+constexpr Limit kExamplesInSet{"examples in one set", 10'000};
+constexpr Limit kPatternsInSet{"patterns in one set", 100'000};
+constexpr Limit kKeyParts{"parts in one dotted key", 16};
 
 struct BuiltIn {
     std::string_view name;
@@ -49,6 +55,9 @@ public:
 
     RuleSet parse(std::string_view text)
     {
+        // toml++ bounds the nesting of values, but recurses once for each part of a key.
+        if (const auto line = lineOfLongKey(text, kKeyParts.most))
+            failPast({.begin = {*line, 1}}, kKeyParts);
         toml::table root;
         try {
             root = toml::parse(text);
@@ -71,6 +80,11 @@ private:
     {
         throw Error(printable(fmt::format("{}:{}:{}: {}", m_origin, std::max(where.begin.line, 1U),
                                           std::max(where.begin.column, 1U), cause)));
+    }
+
+    [[noreturn]] void failPast(const toml::source_region& where, const Limit& limit) const
+    {
+        fail(where, fmt::format("the limit is {} {}", limit.most, limit.name));
     }
 
     [[noreturn]] void failUnknown(const toml::key& key, std::string_view known) const
@@ -136,6 +150,8 @@ private:
 
     void readDomain(const toml::table& table)
     {
+        if (m_set.domains.size() == kDomainsInSet.most)
+            failPast(table.source(), kDomainsInSet);
         for (const auto& [key, value] : inFileOrder(table)) {
             if (*key != "name" && *key != "color")
                 failUnknown(*key, "name and color");
@@ -153,6 +169,8 @@ private:
 
     void readExample(const toml::table& table)
     {
+        if (m_set.examples.size() == kExamplesInSet.most)
+            failPast(table.source(), kExamplesInSet);
         for (const auto& [key, value] : inFileOrder(table)) {
             if (*key != "stack" && *key != "domain")
                 failUnknown(*key, "stack and domain");
@@ -161,13 +179,13 @@ private:
             fail(table.source(), "this example has no stack");
         m_set.examples.push_back({string(*table.get("stack"), "stack"), requiredName(table, "domain", "example")});
         if (std::cmp_greater(std::ranges::count(m_set.examples.back().stack, ';'), limits::kStackDepth.most))
-            fail(table.source(), fmt::format("the limit is {} {}", limits::kStackDepth.most, limits::kStackDepth.name));
+            failPast(table.source(), limits::kStackDepth);
     }
 
     void readRule(const toml::table& table)
     {
         if (m_set.rules.size() == limits::kRules.most)
-            fail(table.source(), fmt::format("the limit is {} {}", limits::kRules.most, limits::kRules.name));
+            failPast(table.source(), limits::kRules);
         Rule rule;
         for (const auto& [key, value] : inFileOrder(table)) {
             if (const auto field = indexIn(kFieldNames, key->str())) {
@@ -194,7 +212,7 @@ private:
         m_set.rules.push_back(std::move(rule));
     }
 
-    void readConditions(Field field, const toml::node& node, Rule& rule) const
+    void readConditions(Field field, const toml::node& node, Rule& rule)
     {
         if (field == Field::Kind && !node.is_table())
             return rule.conditions.push_back(readCondition(field, Operator::Equals, node));
@@ -210,10 +228,12 @@ private:
         }
     }
 
-    [[nodiscard]] Condition readCondition(Field field, Operator op, const toml::node& node) const
+    [[nodiscard]] Condition readCondition(Field field, Operator op, const toml::node& node)
     {
         Condition condition{field, op, {}};
         const auto add = [&](const toml::node& pattern) {
+            if (++m_patterns > kPatternsInSet.most)
+                failPast(pattern.source(), kPatternsInSet);
             condition.patterns.push_back(string(pattern, "a pattern"));
             if (const auto fault = patternFault(field, op, condition.patterns.back()))
                 fail(pattern.source(), "bad pattern: " + *fault);
@@ -229,6 +249,7 @@ private:
 
     const std::string& m_origin;
     RuleSet m_set;
+    std::size_t m_patterns = 0;
     std::map<std::string, std::uint32_t> m_idLines;
 };
 

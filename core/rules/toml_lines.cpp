@@ -104,4 +104,18 @@ std::vector<TomlLine> splitToml(std::string_view text)
     return lines;
 }
 
+std::optional<std::uint32_t> lineOfLongKey(std::string_view text, std::size_t mostParts)
+{
+    std::size_t parts = 1;
+    for (std::size_t at = 0; at < text.size();) {
+        const char c = text[at];
+        if (c == '.' && ++parts > mostParts)
+            return static_cast<std::uint32_t>(std::ranges::count(text.substr(0, at), '\n') + 1);
+        if (c == '\n' || c == '=' || c == ',')
+            parts = 1;
+        at = c == '#' ? text.find('\n', at) : at + (c == '"' || c == '\'' ? tomlStringLength(text.substr(at)) : 1);
+    }
+    return std::nullopt;
+}
+
 } // namespace ringfire

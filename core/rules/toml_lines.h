@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -36,5 +37,8 @@ struct TomlLine {
 
 /// Cuts valid TOML into statements that add up to it again. The TOML library keeps no comments or layout.
 std::vector<TomlLine> splitToml(std::string_view text);
+
+/// The line of the first key with more than `mostParts` parts, in text that need not be valid.
+std::optional<std::uint32_t> lineOfLongKey(std::string_view text, std::size_t mostParts);
 
 } // namespace ringfire

@@ -2,6 +2,7 @@
 
 #include "core/base/limits.h"
 #include "core/base/text.h"
+#include "core/io/bounded_text.h"
 #include "core/runs/formats.h"
 #include "core/runs/inference.h"
 
@@ -19,15 +20,8 @@ using LogJson = nlohmann::json;
 /// What came before a cut is kept. `fault` says what was wrong.
 LogJson parseLogJson(std::string_view text, std::string& fault)
 {
-    const auto parse = [](std::string_view whole) {
-        return LogJson::parse(
-            whole,
-            [](int depth, LogJson::parse_event_t, const LogJson&) {
-                limits::kNesting.check(static_cast<std::size_t>(depth));
-                return true;
-            },
-            false);
-    };
+    checkJsonNesting(text);
+    const auto parse = [](std::string_view whole) { return LogJson::parse(whole, nullptr, false); };
     if (LogJson json = parse(text); !json.is_discarded())
         return json;
     // Closes what is open after the last whole object or list.
@@ -129,10 +123,10 @@ std::vector<std::string> passedOver(const std::map<std::string, std::size_t>& co
 }
 
 /// A dump's values are JSON written as strings.
-LogJson unwrapped(const LogJson& value, std::string& fault)
+LogJson unwrapped(LogJson value, std::string& fault)
 {
     const std::string_view text = value.is_string() ? trimmed(value.get_ref<const std::string&>()) : "";
-    return text.starts_with('{') || text.starts_with('[') ? parseLogJson(text, fault) : value;
+    return text.starts_with('{') || text.starts_with('[') ? parseLogJson(text, fault) : std::move(value);
 }
 
 /// Returns why it is no call, if it is none.
@@ -237,8 +231,7 @@ std::vector<std::string> CallLog::readInspector(std::string_view text, const Pro
     std::string damaged;
     std::size_t onHost = 0;
     std::size_t number = 0;
-    for (const std::string_view line : split(text, '\n')) {
-        progress.throwIfCancelled();
+    for (const std::string_view line : split(text, contains(text, "\n") ? '\n' : '\r')) { progress.throwIfCancelled();
         ++number;
         if (trimmed(line).empty())
             continue;
@@ -292,11 +285,11 @@ std::vector<std::string> CallLog::readCollTrace(std::string_view text, const Pro
     }
     while (!waiting.empty()) {
         progress.throwIfCancelled();
-        const LogJson dump = std::move(waiting.back());
+        LogJson dump = std::move(waiting.back());
         waiting.pop_back();
         if (!dump.contains("CT_pastColls")) {
             for (auto child = dump.begin(); dump.is_structured() && child != dump.end(); ++child)
-                waiting.push_back(unwrapped(*child, fault));
+                waiting.push_back(unwrapped(std::move(*child), fault));
             continue;
         }
         for (const LogJson& entry : unwrapped(dump["CT_pastColls"], fault)) {

@@ -66,6 +66,7 @@ struct LogRun {
     std::set<std::string> places;
     std::optional<TableClues> clues;
     std::vector<std::size_t> brokenLines;
+bool hasCommas = false; ///< in the figures of a broken line
 
     [[nodiscard]] bool has(std::string_view column) const { return std::ranges::count(columns, column) > 0; }
 };
@@ -236,8 +237,11 @@ private:
         if (m_row.empty())
             return;
         reach(LogStage::Rows);
-        if (!addRow(logWordsOf(m_row)))
-            m_now.brokenLines.push_back(m_rowLine);
+        if (!addRow(logWordsOf(m_row))) {
+static const RE2 kComma(R"(\d,\d)");
+m_now.brokenLines.push_back(m_rowLine);
+m_now.hasCommas |= RE2::PartialMatch(m_row, kComma);
+}
         m_row.clear();
     }
 
@@ -323,7 +327,9 @@ private:
         if (!done.brokenLines.empty())
             run.notes.push_back(fmt::format("Left out as cut or damaged: {}, the first at line {}.",
                                             formatCount(done.brokenLines.size(), "row"), done.brokenLines[0]));
-        inferRun(run, done.clues, m_hints);
+        if (done.hasCommas)
+run.notes.emplace_back("Figures hold commas, which nccl-tests never prints. Write 1234.5 for 1234,5 or 1,234.5.");
+inferRun(run, done.clues, m_hints);
         m_runs.push_back(std::move(run));
     }
 

@@ -3,7 +3,7 @@
 #include "core/base/text.h"
 #include "core/import/loader.h"
 #include "core/import/run_format.h"
-#include "core/io/input_file.h"
+#include "core/io/bounded_text.h"
 #include "core/model/run_file.h"
 #include "core/runs/formats.h"
 
@@ -51,30 +51,28 @@ void addRunFile(const std::filesystem::path& path, RunFormat format, std::option
     std::vector<RecordedRun> runs;
     std::vector<std::string> notes;
     const std::string name = path.filename().string();
-    if (format == RunFormat::Own) {
-        runs = runsOf(readRunFile(path));
-    } else {
-        try {
-            Progress reading;
-            InputFile input(path, reading);
-            std::string text;
-            for (std::string_view block; !(block = input.peek(kRunHeadBytes)).empty(); input.skip(block.size())) {
-                progress.throwIfCancelled();
-                kRecordedRunBytes.check(text.append(block).size());
-            }
-            if (format == RunFormat::Text)
-                runs = readNcclTestsText(text, {name, kind}, progress);
-            else if (format == RunFormat::Json)
-                runs = readNcclTestsJson(text, {name, kind});
-            else
-                notes = format == RunFormat::Inspector ? calls.readInspector(text, progress)
-                                                       : calls.readCollTrace(text, progress);
-            if (!input.damage().empty())
-                notes.push_back(fmt::format("The compressed data is damaged ({}).", input.damage()));
-        } catch (const Error& error) {
-            throw Error(printable(fmt::format("{}: {}", path.string(), error.what())));
-        }
+    std::string text;
+    try {
+        Progress reading;
+        InputFile input(path, reading);
+        text = readBoundedText(input, kRecordedRunBytes, progress);
+        if (format == RunFormat::Text)
+            runs = readNcclTestsText(text, {name, kind}, progress);
+        else if (format == RunFormat::Json)
+            runs = readNcclTestsJson(text, {name, kind});
+        else if (format == RunFormat::Inspector)
+            notes = calls.readInspector(text, progress);
+        else if (format == RunFormat::CollTrace)
+            notes = calls.readCollTrace(text, progress);
+        else if (!input.damage().empty())
+            throw Error(input.damage());
+        if (!input.damage().empty())
+            notes.push_back(fmt::format("The compressed data is damaged ({}).", input.damage()));
+    } catch (const Error& error) {
+        throw Error(printable(fmt::format("{}: {}", path.string(), error.what())));
     }
+    if (format == RunFormat::Own)
+        runs = runsOf(parseRun(text, path.string()));
     for (RecordedRun& run : runs) {
         run.file = path.string();
         recording.runs.push_back(std::move(run));

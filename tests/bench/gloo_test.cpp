@@ -119,7 +119,21 @@ private slots:
         QCOMPARE(bench.leftovers(), 0);
     }
 
-    void ranksDieWithTheirLauncher()
+    void aFullDiskKeepsTheRowsThatWereSaved()
+{
+BenchProcess bench(kEndless);
+bench.awaitRow();
+const std::vector<int> pids = bench.rankPids();
+const rlimit noRoom{};
+QCOMPARE(prlimit(bench.pid(), RLIMIT_FSIZE, &noRoom, nullptr), 0);
+QCOMPARE(bench.finish(), 1);
+VERIFY_CONTAINS(bench.err, "run.json: cannot be written");
+QVERIFY(bench.run().outcome == Outcome::Unfinished && !bench.run().rows.empty());
+QVERIFY(pids.size() == 2 && allGone(pids));
+QCOMPARE(bench.leftovers(), 0);
+}
+
+void ranksDieWithTheirLauncher()
     {
         BenchProcess bench(kEndless);
         bench.awaitRow();
@@ -200,3 +214,4 @@ private slots:
 
 RINGFIRE_TEST(GlooTest);
 #include "gloo_test.moc"
+#include <sys/resource.h>

@@ -230,7 +230,29 @@ private slots:
         QCOMPARE(app.totals(), std::string(kHookFirst));
     }
 
-    void anEditedBuiltInSetIsExportedAndGivesTheSameVerdicts()
+    void aFullDiskLosesNeitherTheFileNorTheEdits()
+{
+Driver app;
+openBoth(app);
+dragAbove(app, 1, 0);
+QTest::qWait(500); // for the backup, whose lock file Qt writes
+const QSignalSpy complaints(&app.window(), &MainWindow::complained);
+rlimit before{};
+getrlimit(RLIMIT_FSIZE, &before);
+const rlimit noRoom{0, before.rlim_max};
+const auto handler = std::signal(SIGXFSZ, SIG_IGN);
+setrlimit(RLIMIT_FSIZE, &noRoom);
+app.key(Qt::Key_S, Qt::ControlModifier);
+setrlimit(RLIMIT_FSIZE, &before);
+std::signal(SIGXFSZ, handler);
+VERIFY_CONTAINS(complaints.value(0).value(0).toString().toStdString(), "The rules were not saved");
+QCOMPARE(readText(app.files.path("team.toml")), std::string(kRules));
+QCOMPARE(app.totals(), std::string(kHookFirst));
+app.key(Qt::Key_S, Qt::ControlModifier);
+QCOMPARE(rulesOf(readText(app.files.path("team.toml")))->rules[0].id, "hook"s);
+}
+
+void anEditedBuiltInSetIsExportedAndGivesTheSameVerdicts()
     {
         const Driver app;
         app.drop(dataPath("gpu/fsdp2"));
@@ -317,3 +339,6 @@ private slots:
 
 RINGFIRE_TEST(RuleEditorTest);
 #include "rule_editor_test.moc"
+#include <sys/resource.h>
+#include <csignal>
+#include <QSignalSpy>

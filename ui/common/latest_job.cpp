@@ -1,5 +1,7 @@
 #include "ui/common/latest_job.h"
 
+#include "core/base/memory_guard.h"
+
 namespace ringfire::ui {
 
 LatestJob::LatestJob(QObject* parent)
@@ -24,6 +26,7 @@ void LatestJob::start(std::function<Landing(Progress&)> work)
     m_pool.start([this, progress = m_progress, work = std::move(work)] {
         Landing landing;
         try {
+            const MemoryGuard guard;
             progress->throwIfCancelled();
             landing = work(*progress);
         } catch (const Cancelled&) {

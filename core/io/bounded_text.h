@@ -1,0 +1,15 @@
+#pragma once
+
+#include "core/io/input_file.h"
+
+namespace ringfire {
+
+// For readers that hold a whole document in memory. Their Errors do not name the file.
+
+/// All that is left of a log or of JSON. One endless line or string is refused long before `size` is reached.
+std::string readBoundedText(InputFile& input, const Limit& size, const Progress& progress);
+
+/// Refuses JSON, valid or not, that nests too deeply to be copied or printed.
+void checkJsonNesting(std::string_view text);
+
+} // namespace ringfire

@@ -1,0 +1,23 @@
+if(NOT RINGFIRE_FUZZ)
+    # Any compiler can take the seeds, and with them every past finding, through the targets.
+    add_executable(fuzz_replay replay.cpp entry.cpp targets.cpp)
+    target_link_libraries(fuzz_replay PRIVATE ringfire_core)
+    add_test(NAME fuzz_seeds COMMAND fuzz_replay ${CMAKE_CURRENT_SOURCE_DIR}/seeds)
+    return()
+endif()
+
+# Of the core, only the parsers and what they need, since instrumented code is slow to compile.
+get_target_property(sources ringfire_core SOURCES)
+list(FILTER sources INCLUDE REGEX "/core/((base|io|model|import|rules)/.*|runs/(inference|json_logs|nccl_tests_text))\\.cpp$")
+add_executable(ringfire-fuzz entry.cpp targets.cpp ${sources})
+target_include_directories(ringfire-fuzz PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/generated)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(PARSERS REQUIRED IMPORTED_TARGET absl_flat_hash_map absl_flat_hash_set fmt libisal libzstd re2 sqlite3)
+find_package(simdjson REQUIRED)
+find_package(tomlplusplus REQUIRED)
+target_link_libraries(ringfire-fuzz PRIVATE PkgConfig::PARSERS simdjson::simdjson tomlplusplus::tomlplusplus)
+target_compile_definitions(ringfire-fuzz PRIVATE RINGFIRE_VERSION="${PROJECT_VERSION}" _GLIBCXX_ASSERTIONS)
+target_compile_options(ringfire-fuzz PRIVATE -fsanitize=fuzzer)
+target_link_options(ringfire-fuzz PRIVATE -fsanitize=fuzzer)
+target_precompile_headers(ringfire-fuzz PRIVATE
+    <absl/container/flat_hash_map.h> <fmt/format.h> <algorithm> <filesystem> <functional> <map> <memory> <mutex>)

@@ -1,0 +1,180 @@
+#include "tests/fuzz/targets.h"
+
+#include "core/base/text.h"
+#include "core/import/grouping.h"
+#include "core/import/run_format.h"
+#include "core/model/run_file.h"
+#include "core/rules/mosaic_json.h"
+#include "core/rules/rule_edit.h"
+#include "core/rules/rule_parser.h"
+#include "core/rules/rule_writer.h"
+#include "core/runs/formats.h"
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+namespace ringfire::fuzz {
+namespace {
+
+void promise(bool kept, std::string_view what)
+{
+    if (kept)
+        return;
+    fmt::print(stderr, "Broken promise: {}\n", what);
+    std::abort();
+}
+
+/// What `read` returns, unless it refuses.
+template <typename Read>
+auto unlessRefused(Read read) -> std::optional<decltype(read())>
+try {
+    return read();
+} catch (const Error&) {
+    return std::nullopt;
+}
+
+/// A path that holds `content` until the next call, in memory.
+std::string pathHolding(std::string_view content)
+{
+    static const int kDescriptor = ::memfd_create("input", 0);
+    promise(::ftruncate(kDescriptor, 0) == 0
+                && ::pwrite(kDescriptor, content.data(), content.size(), 0) == std::ssize(content),
+            "the input can be stored");
+    return fmt::format("/proc/self/fd/{}", kDescriptor);
+}
+
+std::optional<Capture> captureOf(std::string_view content, ChunkOptions chunks = {})
+{
+    return unlessRefused([&] {
+        Progress progress;
+        ImportedFile file = importFile(pathHolding(content), {chunks}, progress);
+        return mergeRanks({&file}, progress);
+    });
+}
+
+/// The times and stacks of all events, whatever ids their frames got.
+std::vector<std::string> eventsOf(const std::optional<Capture>& capture)
+{
+    std::vector<std::string> lines;
+    const auto add = [&](const Track& track) {
+        for (std::size_t row = 0; row < track.nodes.size(); ++row) {
+            std::string& line = lines.emplace_back(fmt::format("{} {}", track.starts[row], track.ends[row]));
+            for (const FrameId frame : capture->tree.stack(track.nodes[row]))
+                line.append(";").append(capture->frames[frame].name);
+        }
+    };
+    if (capture) {
+        std::ranges::for_each(capture->ranks[0].threads, add);
+        std::ranges::for_each(capture->ranks[0].streams, add);
+    }
+    std::ranges::sort(lines);
+    return lines;
+}
+
+void fuzzTrace(std::string_view input)
+{
+    // The length picks the chunk size, so that a seed is a plain trace.
+    const auto chunked = captureOf(input, {1, 16 + input.size() * 37 % 1009});
+    if (nlohmann::json::accept(input) && !contains(input, {"\0", 1}))
+        promise(eventsOf(chunked) == eventsOf(captureOf(input)), "valid JSON reads the same in chunks of any size");
+}
+
+/// The importer goes by content, so these targets differ only in their seeds.
+void fuzzCapture(std::string_view input)
+{
+    captureOf(input);
+}
+
+void fuzzLog(std::string_view input)
+{
+    unlessRefused([&] {
+        const Progress progress;
+        CallLog calls;
+        switch (runFormatOf(input)) {
+        case RunFormat::Json: return readNcclTestsJson(input, {});
+        case RunFormat::Inspector: calls.readInspector(input, progress); return calls.runs();
+        case RunFormat::CollTrace: calls.readCollTrace(input, progress); return calls.runs();
+        default: return readNcclTestsText(input, {}, progress);
+        }
+    });
+}
+
+void fuzzRun(std::string_view input)
+{
+    const auto run = unlessRefused([&] { return parseRun(input, "run"); });
+    if (!run)
+        return;
+    const std::string written = writeRun(*run);
+    promise(writeRun(parseRun(written, "written")) == written, "a run survives writing");
+    for (const RunRow& row : run->rows)
+        promise(!row.describe().empty(), "a row has a name");
+    for (const OverheadRow& row : run->overhead)
+        std::ignore = row.cost();
+}
+
+void fuzzPlan(std::string_view input)
+{
+    const auto plan = unlessRefused([&] { return parsePlan(input, "plan"); });
+    if (!plan)
+        return;
+    promise(parsePlan(writePlan(*plan), "written") == *plan, "a plan survives writing");
+    for (const PlanItem& item : plan->items)
+        promise(std::cmp_less_equal(item.countFor(plan->ranks.value_or(2)), item.bytes), "a count fits its bytes");
+}
+
+/// The editor splices the text with a reader of its own, which has to agree with the TOML library.
+void editRules(const RuleSource& source, std::size_t choice)
+{
+    const auto edited = unlessRefused([&] {
+        RuleEdit edit(source);
+        const std::size_t own = source.set->ownRules;
+        if (own == 0 || choice % 5 == 0)
+            edit.insertRule(own, {unusedId(*source.set, "new"), "NEW", {{Field::Name, Operator::Equals, {"x"}}}});
+        else if (choice % 5 == 1)
+            edit.removeRule(choice % own);
+        else if (choice % 5 == 2)
+            edit.moveRule(choice % own, 0);
+        else if (choice % 5 == 3)
+            edit.renameDomain(source.set->rules[choice % own].domain, "RENAMED");
+        else
+            edit.setPrecedence(Precedence::InnermostFrame);
+        return edit.result();
+    });
+    if (edited)
+        promise(writeRules(parseRules(edited->text, "rules")) == writeRules(*edited->set), "an edit's text is its set");
+}
+
+void fuzzRules(std::string_view input)
+{
+    const bool isMosaic = trimmed(input).starts_with('{');
+    const auto source = unlessRefused([&] {
+        const std::string text = isMosaic ? writeRules(importMosaic(input, "rules")) : std::string(input);
+        return RuleSource{RuleSource::From::TomlFile, "rules", text,
+                          std::make_shared<const RuleSet>(parseRules(text, "rules"))};
+    });
+    if (!source)
+        return;
+    const std::string written = writeRules(*source->set);
+    promise(writeRules(parseRules(written, "rules")) == written, "a rule set survives writing");
+    exportMosaic(*source->set);
+    editRules(*source, input.size());
+}
+
+constexpr std::array kTargets{
+    Target{"trace", fuzzTrace}, Target{"snapshot", fuzzCapture}, Target{"folded", fuzzCapture}, Target{"log", fuzzLog},
+    Target{"run", fuzzRun},     Target{"plan", fuzzPlan},        Target{"rules", fuzzRules},
+};
+
+} // namespace
+
+std::span<const Target> targets()
+{
+    return kTargets;
+}
+
+} // namespace ringfire::fuzz
