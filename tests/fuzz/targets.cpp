@@ -1,7 +1,7 @@
 #include "tests/fuzz/targets.h"
 
 #include "core/base/text.h"
-#include "core/import/grouping.h"
+#include "core/import/loader.h"
 #include "core/import/run_format.h"
 #include "core/model/run_file.h"
 #include "core/rules/mosaic_json.h"
@@ -48,19 +48,17 @@ std::string pathHolding(std::string_view content)
     return fmt::format("/proc/self/fd/{}", kDescriptor);
 }
 
-std::optional<Capture> captureOf(std::string_view content, ChunkOptions chunks = {})
+std::vector<std::shared_ptr<const Capture>> capturesOf(std::string_view content, ChunkOptions chunks = {})
 {
-    return unlessRefused([&] {
-        Progress progress;
-        ImportedFile file = importFile(pathHolding(content), {chunks}, progress);
-        return mergeRanks({&file}, progress);
-    });
+    Progress progress;
+    return loadCaptures({pathHolding(content)}, progress, chunks).captures;
 }
 
 /// The times and stacks of all events, whatever ids their frames got.
-std::vector<std::string> eventsOf(const std::optional<Capture>& capture)
+std::vector<std::string> eventsOf(const std::vector<std::shared_ptr<const Capture>>& captures)
 {
     std::vector<std::string> lines;
+    const Capture* capture = captures.empty() ? nullptr : captures[0].get();
     const auto add = [&](const Track& track) {
         for (std::size_t row = 0; row < track.nodes.size(); ++row) {
             std::string& line = lines.emplace_back(fmt::format("{} {}", track.starts[row], track.ends[row]));
@@ -79,15 +77,15 @@ std::vector<std::string> eventsOf(const std::optional<Capture>& capture)
 void fuzzTrace(std::string_view input)
 {
     // The length picks the chunk size, so that a seed is a plain trace.
-    const auto chunked = captureOf(input, {1, 16 + input.size() * 37 % 1009});
+    const auto chunked = capturesOf(input, {1, 16 + input.size() * 37 % 1009});
     if (nlohmann::json::accept(input) && !contains(input, {"\0", 1}))
-        promise(eventsOf(chunked) == eventsOf(captureOf(input)), "valid JSON reads the same in chunks of any size");
+        promise(eventsOf(chunked) == eventsOf(capturesOf(input)), "valid JSON reads the same in chunks of any size");
 }
 
 /// The importer goes by content, so these targets differ only in their seeds.
 void fuzzCapture(std::string_view input)
 {
-    captureOf(input);
+    capturesOf(input);
 }
 
 void fuzzLog(std::string_view input)
@@ -166,8 +164,11 @@ void fuzzRules(std::string_view input)
 }
 
 constexpr std::array kTargets{
-    Target{"trace", fuzzTrace}, Target{"snapshot", fuzzCapture}, Target{"folded", fuzzCapture}, Target{"log", fuzzLog},
-    Target{"run", fuzzRun},     Target{"plan", fuzzPlan},        Target{"rules", fuzzRules},
+    Target{"trace", fuzzTrace},    Target{"snapshot", fuzzCapture},
+    Target{"folded", fuzzCapture}, Target{"speedscope", fuzzCapture},
+    Target{"flight", fuzzCapture}, Target{"log", fuzzLog},
+    Target{"run", fuzzRun},        Target{"plan", fuzzPlan},
+    Target{"rules", fuzzRules},
 };
 
 } // namespace
