@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/import/importer.h"
+#include "core/io/bounded_text.h"
 #include "core/io/database.h"
 
 #include <re2/re2.h>
@@ -22,7 +23,7 @@ bool looksLikeNcclTestsText(std::string_view head)
 
 RunFormat runFormatOf(std::string_view head)
 {
-    const std::string_view start = trimmed(head.substr(0, 4096));
+    const std::string_view start = trimmed(withoutTitle(head).substr(0, 4096));
     const bool isJson = start.starts_with('{') || (start.starts_with('[') && trimmed(start.substr(1)).starts_with('{'));
     const auto has = [&](std::string_view key) { return contains(head, key); };
     if (looksLikeDatabase(head) || looksLikeSpeedscope(head))

@@ -1,5 +1,7 @@
 #include "core/io/bounded_text.h"
 
+#include "core/base/text.h"
+
 namespace ringfire {
 
 std::string readBoundedText(InputFile& input, const Limit& size, const Progress& progress)
@@ -18,6 +20,15 @@ std::string readBoundedText(InputFile& input, const Limit& size, const Progress&
         text += block;
     }
     return text;
+}
+
+std::string_view withoutTitle(std::string_view text)
+{
+    const std::string_view start = text.substr(0, 1024);
+    const std::size_t opener = start.find_first_of("{[");
+    const std::size_t line = start.find("\n{");
+    const bool opensAtOnce = opener != start.npos && trimmed(start.substr(0, opener)).empty();
+    return opensAtOnce || line == start.npos || contains(start, {"\0", 1}) ? text : text.substr(line + 1);
 }
 
 void checkJsonNesting(std::string_view text)

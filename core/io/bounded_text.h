@@ -9,6 +9,9 @@ namespace ringfire {
 /// All that is left of a log or of JSON. One endless line or string is refused long before `size` is reached.
 std::string readBoundedText(InputFile& input, const Limit& size, const Progress& progress);
 
+/// JSON without the title or code fence that someone put above it. Other text is returned whole.
+std::string_view withoutTitle(std::string_view text);
+
 /// Refuses JSON, valid or not, that nests too deeply to be copied or printed.
 void checkJsonNesting(std::string_view text);
 

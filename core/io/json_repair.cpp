@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <array>
+#include <deque>
 #include <optional>
 
 namespace ringfire {
@@ -238,6 +239,8 @@ private:
     Step endString(std::size_t quote, bool guessed)
     {
         const bool isKey = wantsKey();
+        if (std::ssize(m_choices) > kMostRetries) // none goes back further
+            m_choices.pop_front();
         if (!isKey)
             m_choices.push_back({m_state, m_result.json.size(), m_result.fixedStrings.size(), quote + 1});
         const std::string_view raw = m_text.substr(m_state.at + 1, quote - m_state.at - 1);
@@ -274,7 +277,7 @@ private:
     std::string_view m_text;
     Expect m_expect;
     State m_state;
-    std::vector<Choice> m_choices;
+    std::deque<Choice> m_choices;
     RepairedObject m_result;
 };
 
@@ -292,7 +295,8 @@ bool opensTraceEvent(std::string_view text, std::size_t at)
     if (text[at] != '{')
         return false;
     const std::string_view rest = text.substr(skipSpace(text, at + 1));
-    return std::ranges::any_of(kKeys, [&](std::string_view key) { return rest.starts_with(key); });
+    return rest.starts_with('"')
+        && std::ranges::any_of(kKeys, [&](std::string_view key) { return rest.starts_with(key); });
 }
 
 } // namespace ringfire

@@ -97,8 +97,8 @@ std::string writeStack(const std::vector<FrameId>& stack, const FrameTable& fram
 Frame splitPythonName(std::string_view text)
 {
     for (std::size_t close = text.find("): "); close != kNotFound; close = text.find("): ", close + 1)) {
-        const std::size_t open = text.rfind('(', close);
-        if (open == kNotFound)
+        const std::size_t open = text.substr(0, close).find_last_not_of("-0123456789");
+        if (open == kNotFound || text[open] != '(')
             continue;
         if (const auto line = parseInteger<std::int32_t>(text.substr(open + 1, close - open - 1))) {
             return {text.substr(close + 3), text.substr(0, open), FrameKind::Python,

@@ -17,7 +17,6 @@ namespace {
 constexpr Limit kDomainsInSet{"declared domains in one set", 10'000};
 constexpr Limit kExamplesInSet{"examples in one set", 10'000};
 constexpr Limit kPatternsInSet{"patterns in one set", 100'000};
-constexpr Limit kKeyParts{"parts in one dotted key", 16};
 
 struct BuiltIn {
     std::string_view name;
@@ -55,9 +54,8 @@ public:
 
     RuleSet parse(std::string_view text)
     {
-        // toml++ bounds the nesting of values, but recurses once for each part of a key.
-        if (const auto line = lineOfLongKey(text, kKeyParts.most))
-            failPast({.begin = {*line, 1}}, kKeyParts);
+        if (const auto excess = findTomlExcess(text))
+            failPast({.begin = {excess->line, 1}}, excess->limit);
         toml::table root;
         try {
             root = toml::parse(text);

@@ -104,15 +104,19 @@ std::vector<TomlLine> splitToml(std::string_view text)
     return lines;
 }
 
-std::optional<std::uint32_t> lineOfLongKey(std::string_view text, std::size_t mostParts)
+std::optional<TomlExcess> findTomlExcess(std::string_view text)
 {
+    constexpr Limit kKeyParts{"parts in one dotted key", 16};
+    constexpr Limit kKeys{"keys and tables in a rule file", 200'000};
     std::size_t parts = 1;
+    std::size_t keys = 0;
     for (std::size_t at = 0; at < text.size();) {
         const char c = text[at];
-        if (c == '.' && ++parts > mostParts)
-            return static_cast<std::uint32_t>(std::ranges::count(text.substr(0, at), '\n') + 1);
-        if (c == '\n' || c == '=' || c == ',')
-            parts = 1;
+        parts = c == '\n' || c == '=' || c == ',' ? 1 : parts + (c == '.' ? 1 : 0);
+        keys += c == '=' || (c == '[' && at > 0 && text[at - 1] != '[') ? 1 : 0;
+        if (parts > kKeyParts.most || keys > kKeys.most)
+            return TomlExcess{static_cast<std::uint32_t>(std::ranges::count(text.substr(0, at), '\n') + 1),
+                              keys > kKeys.most ? kKeys : kKeyParts};
         at = c == '#' ? text.find('\n', at) : at + (c == '"' || c == '\'' ? tomlStringLength(text.substr(at)) : 1);
     }
     return std::nullopt;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/base/limits.h"
+
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -38,7 +40,13 @@ struct TomlLine {
 /// Cuts valid TOML into statements that add up to it again. The TOML library keeps no comments or layout.
 std::vector<TomlLine> splitToml(std::string_view text);
 
-/// The line of the first key with more than `mostParts` parts, in text that need not be valid.
-std::optional<std::uint32_t> lineOfLongKey(std::string_view text, std::size_t mostParts);
+struct TomlExcess {
+    std::uint32_t line = 0;
+    Limit limit;
+};
+
+/// Where text, valid or not, first asks too much of the TOML library. That recurses for each part of a key, and
+/// searches through all tables for each new one.
+std::optional<TomlExcess> findTomlExcess(std::string_view text);
 
 } // namespace ringfire

@@ -160,7 +160,7 @@ std::string readCollTraceRecord(const LogJson& record, const LogJson& dump, Call
 std::vector<RecordedRun> readNcclTestsJson(std::string_view text, const KindHints& hints)
 {
     std::string fault;
-    const LogJson json = parseLogJson(text, fault);
+    const LogJson json = parseLogJson(withoutTitle(text), fault);
     if (json.is_null())
         throw Error("the file is " + fault);
     RecordedRun run{.format = "nccl-tests-json", .backend = "nccl"};
@@ -231,7 +231,8 @@ std::vector<std::string> CallLog::readInspector(std::string_view text, const Pro
     std::string damaged;
     std::size_t onHost = 0;
     std::size_t number = 0;
-    for (const std::string_view line : split(text, contains(text, "\n") ? '\n' : '\r')) { progress.throwIfCancelled();
+    for (const std::string_view line : split(text, contains(text, "\n") ? '\n' : '\r')) {
+        progress.throwIfCancelled();
         ++number;
         if (trimmed(line).empty())
             continue;
@@ -276,6 +277,7 @@ std::vector<std::string> CallLog::readCollTrace(std::string_view text, const Pro
     std::map<std::string, std::size_t> skipped;
     std::string fault;
     std::vector<LogJson> waiting;
+    text = withoutTitle(text);
     waiting.push_back(parseLogJson(text, fault));
     if (!fault.empty() && contains(text, "}\n{")) {
         waiting.clear();

@@ -12,6 +12,8 @@
 namespace ringfire {
 namespace {
 
+constexpr std::size_t kLongestLogRow = 1000;
+
 using LogWords = std::vector<std::string_view>;
 
 LogWords logWordsOf(std::string_view line)
@@ -66,7 +68,7 @@ struct LogRun {
     std::set<std::string> places;
     std::optional<TableClues> clues;
     std::vector<std::size_t> brokenLines;
-bool hasCommas = false; ///< in the figures of a broken line
+    bool hasCommas = false; ///< in the figures of a broken line
 
     [[nodiscard]] bool has(std::string_view column) const { return std::ranges::count(columns, column) > 0; }
 };
@@ -89,7 +91,7 @@ public:
             endRow();
             m_row = line;
             m_rowLine = m_line;
-        } else if (!m_row.empty() && isFigure(words[0]) && lacksFigures()) {
+        } else if (!m_row.empty() && m_row.size() < kLongestLogRow && isFigure(words[0]) && lacksFigures()) {
             m_row += ' ' + line;
         } else if (line.starts_with('#')) {
             endRow();
@@ -238,10 +240,10 @@ private:
             return;
         reach(LogStage::Rows);
         if (!addRow(logWordsOf(m_row))) {
-static const RE2 kComma(R"(\d,\d)");
-m_now.brokenLines.push_back(m_rowLine);
-m_now.hasCommas |= RE2::PartialMatch(m_row, kComma);
-}
+            static const RE2 kComma(R"(\d,\d)");
+            m_now.brokenLines.push_back(m_rowLine);
+            m_now.hasCommas |= RE2::PartialMatch(m_row, kComma);
+        }
         m_row.clear();
     }
 
@@ -328,8 +330,9 @@ m_now.hasCommas |= RE2::PartialMatch(m_row, kComma);
             run.notes.push_back(fmt::format("Left out as cut or damaged: {}, the first at line {}.",
                                             formatCount(done.brokenLines.size(), "row"), done.brokenLines[0]));
         if (done.hasCommas)
-run.notes.emplace_back("Figures hold commas, which nccl-tests never prints. Write 1234.5 for 1234,5 or 1,234.5.");
-inferRun(run, done.clues, m_hints);
+            run.notes.emplace_back(
+                "Figures hold commas, which nccl-tests never prints. Write 1234.5 for 1234,5 or 1,234.5.");
+        inferRun(run, done.clues, m_hints);
         m_runs.push_back(std::move(run));
     }
 

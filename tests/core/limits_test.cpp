@@ -96,7 +96,7 @@ private slots:
         add("deep event", "summary", "[" + m_event + ",\"args\":", "{\"a\":", 2 * kMillion, "", nesting);
         add("deep header", "summary", "{\"distributedInfo\":{\"a\":", "[", 2 * kMillion, list + "}", nesting);
         add("endless header", "summary", "{\"a\":\"", "a", kEndless, "", "bytes before a trace's events");
-        
+
         add("endless name", "summary", "[{\"name\":\"", "a", kEndless, "", line);
         add("nested events", "summary", "[", m_event + "},", kMillion / 10, m_event + "}]", frames);
         add("deep call stack", "summary", "[" + m_event + ",\"args\":{\"Call stack\":\"", "a;", 2 * kMillion, "\"}}]",
@@ -117,6 +117,7 @@ private slots:
         add("deep table", "rules check", "format = 1\n[", "'a'.", 2 * kMillion, "a]", "parts in one dotted key");
         add("many patterns", "rules check", "format = 1\n[[rule]]\nname.equals = [", "'a',", kMillion / 10, "'a']",
             "patterns in one set");
+        add("many tables", "rules check", "format = 1\n", numbered("[[t#]]\n", 200'000), 1, "", "keys and tables");
         add("many domains", "rules check", "format = 1\n", numbered("[[domain]]\nname = 'd#'\n", 10'001), 1, "",
             "domains in one set");
     }
@@ -135,15 +136,22 @@ private slots:
         VERIFY_CONTAINS(message, limit.toStdString());
     }
 
-    void whatIsNeverReadDoesNoHarm() {
-writeBomb("{\"traceEvents\":[" + m_event + "}],\"a\":\"", "a", kEndless);
-QCOMPARE(run("summary bomb --json").json()["total"].get<Weight>(), 1000);
-        writeBomb("[" + m_event + ",\"args\":{\"x\":", "[", 2 * kMillion, std::string(2 * kMillion, ']') + "}}]");
+    void whatIsNeverReadDoesNoHarm()
+    {
+        writeBomb("{\"traceEvents\":[" + m_event + "}],\"a\":\"", "a", kEndless);
+        QCOMPARE(run("summary bomb --json").json()["total"].get<Weight>(), 1000);
+        writeBomb("{\"a\":", "[", 2 * kMillion,
+                  std::string(2 * kMillion, ']') + ",\"traceEvents\":[" + m_event + "}]}");
         QCOMPARE(run("summary bomb --json").json()["total"].get<Weight>(), 1000);
     }
 
-    void longListsAndObjectsStayWithinTheCaps()
+    /// Each of these once took time that grew with the square of its length.
+    void longRepeatsStayWithinTheCaps()
     {
+        writeBomb("[" + m_event + ",\"cat\":\"python_function\",\"name\":\"", "x): ", kMillion / 2, "\"}]");
+        QCOMPARE(run("summary bomb --csv").status, 0);
+        writeBomb("# nThread 1 nGpus 1\n8 2 float\n", "1 x x x x x x x x x x x x x x x x x x\n", kMillion / 10);
+        VERIFY_CONTAINS(run("runs bomb").err, "Left out as cut or damaged");
         writeBomb("{\"CT_pastColls\":[", "{},", kMillion / 5, "{}]}");
         VERIFY_CONTAINS(refusal("runs bomb"), "200,001 records");
         writeBomb("{\"ringfire_run\":1,", numbered("\"k#\":1,", 200'000), 1, "\"a\":1}");
