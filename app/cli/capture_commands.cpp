@@ -1,4 +1,5 @@
 #include "app/cli/command.h"
+#include "core/analysis/folding.h"
 #include "core/io/atomic_file.h"
 #include "core/report/explanation.h"
 #include "core/report/flame_export.h"
@@ -16,7 +17,11 @@ void addSummary(CLI::App& app)
     options->addMetricTo(*command);
     options->OutputForm::addTo(*command);
     command->callback([options] {
-        const Scene scene = buildScene(options->open(), Progress());
+        const MemoryOptions& memory = options->memory;
+        const bool impliesBytes = options->metric.empty() && (!memory.at.empty() || !memory.device.empty());
+        SceneFolder folder(impliesBytes ? Metric::PeakBytes : metricNamed(options->metric),
+                           {{}, options->thread, options->step});
+        const Scene scene = folder.scene(options->open(std::bind_front(&SceneFolder::fold, &folder)), Progress());
         print(options->json ? jsonText(summaryJson(scene)) : options->csv ? summaryCsv(scene) : summaryText(scene));
     });
 }

@@ -1,4 +1,5 @@
 #include "app/cli/command.h"
+#include "core/analysis/folding.h"
 #include "core/report/collective_report.h"
 
 namespace ringfire::cli {
@@ -24,12 +25,13 @@ void addCollectives(CLI::App& app)
     options->OutputForm::addTo(*command);
     command->add_flag("--calls", options->calls, "With --csv, a line for each call")->needs("--csv")->excludes(by);
     command->callback([options] {
-        const SceneRequest request = options->open();
+        JobFolder folder;
+        const SceneRequest request = options->open(std::bind_front(&JobFolder::fold, &folder));
         const Progress progress;
         const auto grouping = options->by.empty()
             ? CountGrouping::Op
             : toId<CountGrouping>(std::ranges::find(kCountGroupingNames, options->by) - kCountGroupingNames.begin());
-        const CollectiveReport report(std::make_shared<const Job>(analyseJob(request.capture, progress)),
+        const CollectiveReport report(std::make_shared<const Job>(folder.job(request.capture, progress)),
                                       request.filter, grouping, progress);
         if (options->csv)
             print(options->calls ? report.callsCsv() : options->by.empty() ? report.rowsCsv() : report.treeCsv());

@@ -106,17 +106,17 @@ void CaptureOptions::addMetricTo(CLI::App& command)
     memory.addTo(command);
 }
 
-SceneRequest CaptureOptions::open() const
+SceneRequest CaptureOptions::open(const FileFold& fold) const
 {
     auto set = openRules(rules).set;
-    SceneRequest request = select(load());
+    SceneRequest request = select(load(fold));
     request.rules = std::move(set);
     return request;
 }
 
-std::shared_ptr<const Capture> CaptureOptions::load() const
+std::shared_ptr<const Capture> CaptureOptions::load(const FileFold& fold) const
 {
-    auto loaded = chooseCapture(loadAll(paths), capture);
+    auto loaded = chooseCapture(loadAll(paths, fold), capture);
     printProblems(*loaded);
     return loaded;
 }
@@ -137,12 +137,12 @@ SceneRequest CaptureOptions::select(std::shared_ptr<const Capture> loaded) const
     return request;
 }
 
-std::vector<std::shared_ptr<const Capture>> loadAll(const std::vector<std::string>& paths)
+std::vector<std::shared_ptr<const Capture>> loadAll(const std::vector<std::string>& paths, const FileFold& fold)
 {
     Progress progress;
     auto loading = std::async(std::launch::async | std::launch::deferred, [&] {
         const MemoryGuard guard;
-        return loadCaptures({paths.begin(), paths.end()}, progress);
+        return loadCaptures({paths.begin(), paths.end()}, progress, {usableCores()}, fold);
     });
     bool shown = false;
     while (isatty(STDERR_FILENO) && loading.wait_for(std::chrono::milliseconds(250)) == std::future_status::timeout) {

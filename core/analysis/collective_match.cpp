@@ -29,10 +29,11 @@ bool callsAgree(const Collective& a, const Collective& b)
 
 class GroupMatcher {
 public:
-    GroupMatcher(const Capture& capture, const GroupCalls& calls, Matching& out)
+    GroupMatcher(const Capture& capture, const GroupCalls& calls, const Progress& progress, Matching& out)
         : m_capture(capture)
         , m_calls(calls)
         , m_group(groupOf(capture, {calls.begin()->first, calls.begin()->second[0]}))
+        , m_progress(progress)
         , m_out(out)
     {
     }
@@ -61,6 +62,7 @@ private:
         std::map<std::pair<std::int64_t, int>, std::map<std::uint32_t, std::uint32_t>> slots;
         std::map<std::uint32_t, std::pair<std::int64_t, std::int64_t>> spans;
         for (const auto& [rank, rows] : m_calls) {
+            m_progress.throwIfCancelled();
             std::map<std::int64_t, int> repeats;
             for (const std::uint32_t row : rows)
                 slots[{*at(rank, row).sequence, repeats[*at(rank, row).sequence]++}][rank] = row;
@@ -108,14 +110,22 @@ private:
     /// The ranks that recorded a step and surely belong to the group, although they called nothing in it.
     void addSilentMembers(std::map<std::optional<std::int64_t>, GroupCalls>& steps) const
     {
-        for (std::uint32_t index = 0; index < m_capture.ranks.size(); ++index) {
-            const Rank& rank = m_capture.ranks[index];
-            const bool hasUnplacedCalls =
-                std::ranges::any_of(rank.collectives.groups, &std::string::empty, &ProcessGroup::name);
-            const bool isListed = rank.number && std::ranges::count(m_group.ranks, *rank.number) > 0;
-            if (!m_calls.contains(index) && (!isListed || hasUnplacedCalls || m_group.name.empty()))
+        const std::vector<Rank>& ranks = m_capture.ranks;
+        std::set<std::uint32_t> members;
+        for (const auto& [index, rows] : m_calls)
+            members.insert(index);
+        for (const int number : m_group.ranks) {
+            const auto rank =
+                std::ranges::lower_bound(ranks, number, {}, [](const Rank& r) { return r.number.value_or(INT32_MAX); });
+            if (rank == ranks.end() || rank->number != number || m_group.name.empty())
                 continue;
-            for (const Step& step : rank.steps) {
+            const bool hasUnplacedCalls =
+                std::ranges::any_of(rank->collectives.groups, &std::string::empty, &ProcessGroup::name);
+            if (!hasUnplacedCalls)
+                members.insert(static_cast<std::uint32_t>(rank - ranks.begin()));
+        }
+        for (const std::uint32_t index : members) {
+            for (const Step& step : ranks[index].steps) {
                 if (const auto found = steps.find(step.number); found != steps.end())
                     found->second.try_emplace(index);
             }
@@ -125,6 +135,7 @@ private:
     /// Adds a match if the ranks agree, or else a fault.
     bool settle(const Attendance& attendance, std::int64_t sequence, bool reportFault)
     {
+        m_progress.throwIfCancelled();
         std::vector<Attendance> camps;
         for (const auto& entry : attendance) {
             const auto camp = std::ranges::find_if(camps, [&](const Attendance& other) {
@@ -189,6 +200,7 @@ private:
     const Capture& m_capture;
     const GroupCalls& m_calls;
     const ProcessGroup& m_group;
+    const Progress& m_progress;
     Matching& m_out;
 };
 
@@ -196,12 +208,17 @@ void markInherited(std::vector<Match>& matches, std::size_t rankCount)
 {
     std::vector<std::uint32_t> clusters(rankCount);
     std::iota(clusters.begin(), clusters.end(), 0);
+    const auto clusterOf = [&](std::uint32_t rank) {
+        while (clusters[rank] != rank)
+            rank = clusters[rank] = clusters[clusters[rank]];
+        return rank;
+    };
     for (Match& match : matches) {
+        const std::uint32_t first = clusterOf(match.calls[0].rank);
         for (const CallId call : match.calls) {
-            const std::uint32_t first = clusters[match.calls[0].rank];
-            if (const std::uint32_t own = clusters[call.rank]; match.transfer && own != first) {
+            if (const std::uint32_t own = clusterOf(call.rank); match.transfer && own != first) {
                 match.inherited = true;
-                std::ranges::replace(clusters, own, first);
+                clusters[own] = first;
             }
         }
     }
@@ -264,7 +281,7 @@ Matching matchCollectives(const Capture& capture, const Progress& progress)
     }
     for (const auto& [key, calls] : groups) {
         progress.throwIfCancelled();
-        GroupMatcher(capture, calls, matching).run();
+        GroupMatcher(capture, calls, progress, matching).run();
     }
     std::ranges::stable_sort(matching.matches, {}, [&](const Match& match) {
         return std::pair(callOf(capture, match.calls[0]).step, std::ranges::max(match.calls, {}, &CallId::index).index);

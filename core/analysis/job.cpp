@@ -2,18 +2,20 @@
 
 namespace ringfire {
 
-Job analyseJob(std::shared_ptr<const Capture> capture, const Progress& progress)
+Job analyseJob(std::shared_ptr<const Capture> capture, const Progress& progress, const DroppedEvents& dropped)
 {
     Job job{std::move(capture)};
     job.matching = matchCollectives(*job.capture, progress);
-    job.skew = findStragglers(*job.capture, job.matching, progress);
+    job.skew = findStragglers(*job.capture, job.matching, progress, dropped.readAgain);
     std::vector<Nanos> stepTimes;
     const auto communication = [&](std::size_t rank) {
         return job.breakdowns[rank].whole.gpu.exposed() + job.breakdowns[rank].whole.gpu.overlapped;
     };
     for (std::size_t rank = 0; rank < job.capture->ranks.size(); ++rank) {
+        const Rank& rows = job.capture->ranks[rank];
+        const RankBreakdown* known = dropped.breakdownOf ? dropped.breakdownOf(rows) : nullptr;
         const RankBreakdown& breakdown =
-            job.breakdowns.emplace_back(breakDown(*job.capture, job.capture->ranks[rank], progress));
+            job.breakdowns.emplace_back(known ? *known : breakDown(*job.capture, rows, progress));
         for (const StepBreakdown& step : breakdown.steps) {
             if (step.duration)
                 stepTimes.push_back(*step.duration);

@@ -34,7 +34,13 @@ struct Job {
     std::optional<FlightDiagnosis> flight; ///< if there are Flight Recorder dumps
 };
 
-Job analyseJob(std::shared_ptr<const Capture> capture, const Progress& progress);
+/// Stands in for the events that ranks lost while they were loaded.
+struct DroppedEvents {
+    std::function<const RankBreakdown*(const Rank&)> breakdownOf; ///< null if the rank has its events
+    ReadRankAgain readAgain;
+};
+
+Job analyseJob(std::shared_ptr<const Capture> capture, const Progress& progress, const DroppedEvents& dropped = {});
 
 /// Puts the rest of a Job into words.
 std::vector<Finding> findingsOf(const Job& job);

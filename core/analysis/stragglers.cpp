@@ -1,10 +1,12 @@
 #include "core/analysis/stragglers.h"
 
+#include "core/analysis/excess_frames.h"
 #include "core/analysis/self_time.h"
 #include "core/analysis/spread.h"
-
 #include "core/model/flight.h"
+
 #include <map>
+#include <numeric>
 
 namespace ringfire {
 namespace {
@@ -40,10 +42,11 @@ public:
     {
     }
 
-    Skew find()
+    Skew find(const ReadRankAgain& readAgain)
     {
         std::vector<Nanos> stepTimes;
         for (const Rank& rank : m_capture.ranks) {
+            m_progress.throwIfCancelled();
             const std::vector<TimeRange> ranges = recordedTimes(rank);
             m_beginnings.push_back(ranges.empty() ? 0 : ranges[0].start);
             Nanos& sum = stepTimes.emplace_back();
@@ -67,6 +70,7 @@ public:
             if (isMoreThanNoise(m_skew.ranks[rank].later) && !isOnlyLateToStart(rank))
                 m_skew.stragglers.push_back(evidenceAgainst(rank));
         }
+        findExcessFrames({m_capture, m_matching, m_beginnings, readAgain}, m_skew.stragglers, m_lateCalls, m_progress);
         std::ranges::stable_sort(m_skew.stragglers, std::greater(), &Straggler::lateness);
         return std::move(m_skew);
     }
@@ -91,6 +95,7 @@ private:
         std::vector<Carried> soFar(m_capture.ranks.size());
         std::map<std::vector<std::uint32_t>, std::vector<Carried>> whenLastMet;
         for (const Match& match : m_matching.matches) {
+            m_progress.throwIfCancelled();
             if (!match.transfer)
                 continue;
             std::vector<std::uint32_t> members(match.calls.size());
@@ -143,7 +148,7 @@ private:
         Straggler straggler{rank, m_skew.ranks[rank].later};
         std::map<std::pair<std::string_view, std::optional<Bytes>>, LateCalls> bySize;
         std::array<Nanos, kPhaseNames.size()> byPhase{};
-        std::vector<const Match*> matches;
+        std::vector<CallId>& lateCalls = m_lateCalls.emplace_back();
         Nanos queued = 0; // the lateness of the calls that it launched in time
         Nanos total = 0;
         for (CallId id{rank, 0}; id.index < m_matching.matchIndices[rank].size(); ++id.index) {
@@ -152,9 +157,8 @@ private:
             if (lateness <= 0 || match->inherited)
                 continue;
             const Collective& call = at(id);
-            matches.push_back(match);
-            for (const CallId other : match->calls)
-                straggler.waitCaused += std::max<Nanos>(*at(other).duration - *call.duration, 0);
+            lateCalls.push_back(id);
+            straggler.waitCaused += timeBeyond(*match, *call.duration);
             LateCalls& calls = bySize[{call.op, call.bytes}];
             if (calls.count++ == 0 || lateness > latenessOf(calls.worst))
                 calls.worst = id;
@@ -168,90 +172,22 @@ private:
         std::ranges::stable_sort(straggler.calls, std::greater(), &LateCalls::lateness);
         straggler.phase = toId<Phase>(std::ranges::max_element(byPhase) - byPhase.begin());
         straggler.onGpu = 2 * queued > total;
-        straggler.meanwhile = excessFrames(straggler, matches);
-        // Its kernels may have been queued behind nothing but earlier collectives.
-        if (straggler.meanwhile.empty() && std::exchange(straggler.onGpu, false))
-            straggler.meanwhile = excessFrames(straggler, matches);
         return straggler;
     }
 
-    /// The self time of each node on the way to some calls of one rank, each from the one that last joined it
-    /// with the others.
-    [[nodiscard]] std::vector<Weight> timeBefore(const std::vector<CallId>& calls, bool onGpu) const
+    /// By how much the calls of a match outlast `duration`, in all.
+    Nanos timeBeyond(const Match& match, Nanos duration)
     {
-        const Rank& rank = m_capture.ranks[calls[0].rank];
-        std::map<std::uint32_t, std::vector<TimeRange>> windows;
-        for (const CallId id : calls) {
-            const Collective& call = at(id);
-            Nanos from = m_beginnings[id.rank];
-            for (CallId before = id; before.index-- > 0;) {
-                if (const Match* match = m_matching.matchOf(before); match && match->transfer) {
-                    from = onGpu ? at(before).run.start : at(before).called;
-                    break;
-                }
-            }
-            if (onGpu || call.call)
-                windows[onGpu ? 0 : call.call->track].push_back({from, onGpu ? call.run.start : call.called});
+        auto& [durations, sums] = m_sortedDurations[&match];
+        if (durations.empty()) {
+            durations.resize(match.calls.size());
+            std::ranges::transform(match.calls, durations.begin(), [&](CallId id) { return *at(id).duration; });
+            std::ranges::sort(durations, std::greater());
+            sums.resize(durations.size() + 1);
+            std::partial_sum(durations.begin(), durations.end(), sums.begin() + 1);
         }
-        std::vector<Weight> weights(m_capture.tree.size());
-        for (auto& [thread, ranges] : windows) {
-            ranges = unionOf(std::move(ranges));
-            if (!onGpu)
-                foldSelfTime(rank.threads[thread], ranges, m_progress, weights);
-            for (std::size_t stream = 0; onGpu && stream < rank.streams.size(); ++stream)
-                foldSelfTime(rank.streams[stream], ranges, m_progress, weights);
-        }
-        for (const Collective& call : rank.collectives.calls)
-            weights[toIndex(call.node)] = 0;
-        return weights;
-    }
-
-    [[nodiscard]] std::vector<ExcessFrame> excessFrames(const Straggler& straggler,
-                                                        const std::vector<const Match*>& matches) const
-    {
-        constexpr std::size_t kMostPeers = 15;
-        constexpr std::size_t kMostFrames = 5;
-        std::map<std::uint32_t, std::vector<CallId>> calls;
-        for (const Match* match : matches) {
-            for (const CallId call : match->calls)
-                calls[call.rank].push_back(call);
-        }
-        const auto frameOf = [&](std::size_t node) { return toIndex(m_capture.tree.frame(toId<NodeId>(node))); };
-        const std::vector<Weight> own = timeBefore(calls.at(straggler.rank), straggler.onGpu);
-        std::map<std::size_t, ExcessFrame> frames;
-        for (std::size_t node = 0; node < own.size(); ++node) {
-            if (own[node] == 0)
-                continue;
-            ExcessFrame& frame = frames[frameOf(node)];
-            frame.own += own[node];
-            if (own[node] > own[toIndex(frame.node)])
-                frame.node = toId<NodeId>(node);
-        }
-        // Peers that share only some of its groups have less to show, so each is scaled to as many calls.
-        std::vector<std::vector<Nanos>> peers;
-        for (const auto& [rank, ids] : calls) {
-            if (rank == straggler.rank || peers.size() == kMostPeers)
-                continue;
-            const std::vector<Weight> weights = timeBefore(ids, straggler.onGpu);
-            std::vector<Nanos>& byFrame = peers.emplace_back(m_capture.frames.size());
-            const double scale = static_cast<double>(matches.size()) / static_cast<double>(ids.size());
-            for (std::size_t node = 0; node < weights.size(); ++node)
-                byFrame[frameOf(node)] += static_cast<Nanos>(static_cast<double>(weights[node]) * scale);
-        }
-        std::vector<ExcessFrame> excess;
-        for (auto& [id, frame] : frames) {
-            std::vector<Nanos> times;
-            times.reserve(peers.size());
-            for (const std::vector<Nanos>& peer : peers)
-                times.push_back(peer[id]);
-            frame.others = medianOf(std::move(times));
-            if (frame.own - frame.others > straggler.lateness / 100)
-                excess.push_back(frame);
-        }
-        std::ranges::stable_sort(excess, std::greater(),
-                                 [](const ExcessFrame& frame) { return frame.own - frame.others; });
-        excess.resize(std::min(excess.size(), kMostFrames));
-        return excess;
+        const auto longer = std::ranges::lower_bound(durations, duration, std::greater()) - durations.begin();
+        return sums.begin()[longer] - longer * duration;
     }
 
     const Capture& m_capture;
@@ -259,14 +195,18 @@ private:
     const Progress& m_progress;
     std::vector<Nanos> m_beginnings;
     std::vector<std::vector<Nanos>> m_lateness; ///< by rank and row
+    std::vector<std::vector<CallId>> m_lateCalls; ///< by straggler, before those are sorted
+    /// The longest first, and their running sum.
+    std::map<const Match*, std::pair<std::vector<Nanos>, std::vector<Nanos>>> m_sortedDurations;
     Skew m_skew;
 };
 
 } // namespace
 
-Skew findStragglers(const Capture& capture, const Matching& matching, const Progress& progress)
+Skew findStragglers(const Capture& capture, const Matching& matching, const Progress& progress,
+                    const ReadRankAgain& readAgain)
 {
-    return StragglerFinder(capture, matching, progress).find();
+    return StragglerFinder(capture, matching, progress).find(readAgain);
 }
 
 } // namespace ringfire

@@ -52,6 +52,10 @@ struct Skew {
     std::vector<LateStart> lateStarts;
 };
 
-Skew findStragglers(const Capture& capture, const Matching& matching, const Progress& progress);
+/// Gives a rank with all its events, or nothing if the capture's own has them.
+using ReadRankAgain = std::function<std::optional<Rank>(const Rank&)>;
+
+Skew findStragglers(const Capture& capture, const Matching& matching, const Progress& progress,
+                    const ReadRankAgain& readAgain = {});
 
 } // namespace ringfire

@@ -3,32 +3,63 @@
 #include "core/base/text.h"
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 namespace ringfire {
 namespace {
 
-bool canJoin(const ImportedFile& file, const FileGroup& group)
-{
-    return std::ranges::all_of(group, [&](const ImportedFile* member) {
-        if (!file.rank.number || !member->rank.number)
-            return isDump(file) && isDump(*member) && folderOf(file) == folderOf(*member);
-        return file.rank.number != member->rank.number && file.format == member->format
-            && (isDump(file) || !file.worldSize || !member->worldSize || file.worldSize == member->worldSize);
-    });
-}
+/// Files of one format, and all that decides whether another can join them, so that none is looked at twice.
+class GrowingGroup {
+public:
+    [[nodiscard]] const FileGroup& files() const { return m_files; }
+
+    [[nodiscard]] bool admits(const ImportedFile& file) const
+    {
+        if (file.format != m_files[0]->format || (file.rank.number && m_numbers.contains(*file.rank.number)))
+            return false;
+        const auto holdsOnly = [](const auto& values, const auto& value) {
+            return values.size() == values.count(value);
+        };
+        if (isDump(file))
+            return holdsOnly(file.rank.number ? m_foldersOfUnnumbered : m_folders, folderOf(file));
+        return file.rank.number && m_foldersOfUnnumbered.empty()
+            && (!file.worldSize || holdsOnly(m_worldSizes, *file.worldSize));
+    }
+
+    void add(ImportedFile* file)
+    {
+        m_files.push_back(file);
+        m_folders.insert(folderOf(*file));
+        if (file->rank.number)
+            m_numbers.insert(*file->rank.number);
+        else
+            m_foldersOfUnnumbered.insert(folderOf(*file));
+        if (file->worldSize)
+            m_worldSizes.insert(*file->worldSize);
+    }
+
+private:
+    FileGroup m_files;
+    std::set<int> m_numbers;
+    std::set<int> m_worldSizes;
+    std::set<std::filesystem::path> m_folders;
+    std::set<std::filesystem::path> m_foldersOfUnnumbered;
+};
 
 /// Adds `files` to the first group that has room for all of them, preferring one of the same steps.
-void place(const FileGroup& files, std::vector<FileGroup>& groups)
+void place(const FileGroup& files, std::vector<GrowingGroup>& groups)
 {
-    FileGroup* chosen = nullptr;
-    for (FileGroup& group : groups) {
-        const bool fits = std::ranges::all_of(files, [&](const ImportedFile* file) { return canJoin(*file, group); });
-        if (fits && (!chosen || (!sameSteps(*chosen->front(), *files[0]) && sameSteps(*group[0], *files[0]))))
+    const auto hasSameSteps = [&](const GrowingGroup& group) { return sameSteps(*group.files()[0], *files[0]); };
+    GrowingGroup* chosen = nullptr;
+    for (GrowingGroup& group : groups) {
+        const bool fits = std::ranges::all_of(files, [&](const ImportedFile* file) { return group.admits(*file); });
+        if (fits && (!chosen || (!hasSameSteps(*chosen) && hasSameSteps(group))))
             chosen = &group;
     }
-    FileGroup& group = chosen ? *chosen : groups.emplace_back();
-    group.insert(group.end(), files.begin(), files.end());
+    GrowingGroup& group = chosen ? *chosen : groups.emplace_back();
+    for (ImportedFile* file : files)
+        group.add(file);
 }
 
 /// Bare numbers in the names of a folder's files are ranks only if they run from 0 without a gap.
@@ -184,18 +215,20 @@ std::vector<FileGroup> groupRanks(const std::vector<ImportedFile*>& files)
     numberDumps(files);
     // Folder by folder first, so that two runs side by side never trade ranks.
     std::vector<std::filesystem::path> folders;
-    std::map<std::filesystem::path, std::vector<FileGroup>> byFolder;
+    std::map<std::filesystem::path, std::vector<GrowingGroup>> byFolder;
     for (const FileGroup& together : numberProcesses(byPath(files))) {
         const auto [entry, added] = byFolder.try_emplace(folderOf(*together[0]));
         if (added)
             folders.push_back(entry->first);
         place(together, entry->second);
     }
-    std::vector<FileGroup> groups;
+    std::vector<GrowingGroup> grown;
     for (const auto& folder : folders) {
-        for (const FileGroup& group : byFolder[folder])
-            place(group, groups);
+        for (const GrowingGroup& group : byFolder[folder])
+            place(group.files(), grown);
     }
+    std::vector<FileGroup> groups(grown.size());
+    std::ranges::transform(grown, groups.begin(), &GrowingGroup::files);
     for (FileGroup& group : groups)
         std::ranges::stable_sort(group, {}, [](const ImportedFile* file) { return file->rank.number; });
     return groups;

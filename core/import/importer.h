@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/import/stack_pool.h"
 #include "core/io/event_list.h"
 #include "core/model/capture.h"
 
@@ -22,7 +23,10 @@ struct ImportedFile {
     std::string_view format;
     FrameTable frames;
     TreeBuilder tree;
+    PooledStacks pooled; ///< what is left of those two once the loader has taken them
     Rank rank;
+    /// Rows that a FileFold made and keeps. The loader points them at the capture's tree along with the rank's.
+    std::vector<Sample>* foldedRows = nullptr;
     std::optional<int> worldSize;
     /// The number in a name such as trace_3.json, which may as well be a step.
     std::optional<int> numberInName;

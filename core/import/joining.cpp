@@ -17,11 +17,9 @@ constexpr std::array<std::string_view, 4> kEvidenceNames{"traces", "snapshots", 
 Evidence evidenceOf(const FileGroup& group)
 {
     const ImportedFile& file = *group[0];
-    if (isDump(file))
-        return Evidence::Dump;
-    if (file.format == "snapshot")
-        return Evidence::Memory;
-    return file.rank.samples.empty() ? Evidence::Events : Evidence::Stacks;
+    if (holdsTimedEvents(file))
+        return Evidence::Events;
+    return isDump(file) ? Evidence::Dump : file.format == "snapshot" ? Evidence::Memory : Evidence::Stacks;
 }
 
 bool holdsEvidence(const JobFiles& job, Evidence evidence)
@@ -92,29 +90,20 @@ std::string nameOf(const FileGroup& files)
 }
 
 /// Gives `capture` the frames and stacks of all files, and points their rows at these.
-void mergeTrees(const FileGroup& files, const Progress& progress, Capture& capture)
+void mergeTrees(const FileGroup& files, const StackPool& pool, const Progress& progress, Capture& capture)
 {
-    TreeBuilder tree;
-    std::vector<std::vector<NodeId>> mergedIds;
-    for (const ImportedFile* file : files) {
-        std::vector<FrameId> frames(file->frames.size(), kRootFrame);
-        std::vector<NodeId>& nodes = mergedIds.emplace_back(file->tree.size(), kRootNode);
-        for (std::size_t index = 1; index < nodes.size(); ++index) {
-            progress.throwIfCancelled(index);
-            const auto node = toId<NodeId>(index);
-            FrameId& frame = frames[toIndex(file->tree.frame(node))];
-            if (frame == kRootFrame)
-                frame = capture.frames.intern(file->frames[file->tree.frame(node)]);
-            nodes[index] = tree.child(nodes[toIndex(file->tree.parent(node))], frame);
-        }
-    }
-    TreeBuilder::Finished finished = tree.finish();
-    capture.tree = std::move(finished.tree);
-    for (std::size_t i = 0; i < files.size(); ++i) {
+    StackPool::Merger merger(pool, capture.frames);
+    for (const ImportedFile* file : files)
+        merger.add(file->pooled, progress);
+    capture.tree = merger.finish();
+    for (ImportedFile* file : files) {
         progress.throwIfCancelled();
-        for (NodeId& node : mergedIds[i])
-            node = finished.newIds[toIndex(node)];
-        files[i]->rank.renumberNodes(mergedIds[i]);
+        const std::vector<NodeId> nodes = merger.nodesOf(file->pooled);
+        file->rank.renumberNodes(nodes);
+        if (file->foldedRows) {
+            for (Sample& row : *file->foldedRows)
+                row.node = nodes[toIndex(row.node)];
+        }
     }
 }
 
@@ -192,6 +181,11 @@ std::vector<Rank> takeRanks(const FileGroup& files, bool isOneProcess)
 
 } // namespace
 
+bool holdsTimedEvents(const ImportedFile& file)
+{
+    return !isDump(file) && file.format != "snapshot" && file.rank.samples.empty();
+}
+
 std::vector<JobFiles> joinFormats(const std::vector<FileGroup>& groups)
 {
     std::map<Evidence, std::size_t> counts;
@@ -235,7 +229,7 @@ std::vector<JobFiles> joinFormats(const std::vector<FileGroup>& groups)
     return jobs;
 }
 
-Capture mergeJob(const JobFiles& job, const Progress& progress)
+Capture mergeJob(const JobFiles& job, const StackPool& pool, const Progress& progress)
 {
     Capture capture;
     FileGroup files;
@@ -259,7 +253,7 @@ Capture mergeJob(const JobFiles& job, const Progress& progress)
         highest = std::max(highest, file->rank.number);
     }
     dropRepeatedRows(job);
-    mergeTrees(files, progress, capture);
+    mergeTrees(files, pool, progress, capture);
     capture.ranks = takeRanks(files, files.size() == job.size() && !differ);
 
     const auto numbered =

@@ -37,13 +37,20 @@ std::vector<fs::path> filesUnder(const fs::path& folder, const Progress& progres
     return files;
 }
 
-void importCandidate(Candidate& candidate, const ChunkOptions& chunks, Progress& progress)
+void importCandidate(Candidate& candidate, const ChunkOptions& chunks, const FileFold& fold, StackPool& pool,
+                     Progress& progress)
 {
     const auto fail = [&](ProblemKind kind, std::string cause) {
         candidate.failure = Problem{kind, candidate.path.string(), 1, {}, std::move(cause)};
     };
     try {
-        candidate.imported = importFile(candidate.path, {chunks, candidate.inFolder}, progress);
+        ImportedFile file = importFile(candidate.path, {chunks, candidate.inFolder}, progress);
+        if (fold)
+            fold(file, progress);
+        file.pooled = pool.take(std::move(file.frames), std::move(file.tree), progress);
+        for (ImportedFile& process : file.otherProcesses)
+            process.pooled = pool.take(std::move(process.frames), std::move(process.tree), progress);
+        candidate.imported = std::move(file);
     } catch (const NeedsConversion& error) {
         fail(candidate.inFolder ? ProblemKind::SkippedFile : ProblemKind::RefusedFile, error.what());
     } catch (const NotACapture& error) {
@@ -82,7 +89,7 @@ void noteRepeatedRanks(std::vector<Capture>& captures)
 
 } // namespace
 
-Loaded loadCaptures(const std::vector<fs::path>& paths, Progress& progress, ChunkOptions chunks)
+Loaded loadCaptures(const std::vector<fs::path>& paths, Progress& progress, ChunkOptions chunks, const FileFold& fold)
 {
     Loaded loaded;
     std::deque<Candidate> candidates;
@@ -96,6 +103,7 @@ Loaded loadCaptures(const std::vector<fs::path>& paths, Progress& progress, Chun
         if (isFolder && files.empty())
             barrenFolders[source] = error ? error.message() : "the folder is empty";
         for (const fs::path& file : files) {
+            progress.throwIfCancelled();
             const fs::path real = fs::canonical(file, error);
             if (!seen.insert(error ? file : real).second)
                 continue;
@@ -110,8 +118,9 @@ Loaded loadCaptures(const std::vector<fs::path>& paths, Progress& progress, Chun
     // Whole files run side by side when there are enough of them; spare cores share a file's chunks.
     const auto filesAtOnce = static_cast<unsigned>(std::clamp<std::size_t>(candidates.size() / 2, 1, chunks.threads));
     chunks.threads = (chunks.threads + filesAtOnce - 1) / filesAtOnce;
+    StackPool pool;
     parallelFor(candidates.size(), filesAtOnce,
-                [&](std::size_t i) { importCandidate(candidates[i], chunks, progress); });
+                [&](std::size_t i) { importCandidate(candidates[i], chunks, fold, pool, progress); });
 
     std::vector<ImportedFile*> files;
     for (Candidate& candidate : candidates) {
@@ -124,7 +133,7 @@ Loaded loadCaptures(const std::vector<fs::path>& paths, Progress& progress, Chun
     }
     std::vector<Capture> captures;
     for (const JobFiles& job : joinFormats(groupRanks(files)))
-        captures.push_back(mergeJob(job, progress));
+        captures.push_back(mergeJob(job, pool, progress));
     noteRepeatedRanks(captures);
 
     for (const auto& [source, cause] : barrenFolders)

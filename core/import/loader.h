@@ -11,9 +11,12 @@ struct Loaded {
     std::vector<Problem> refusals;
 };
 
+/// Gets each file as soon as it is read, on any thread, and may drop rows that will not be needed.
+using FileFold = std::function<void(ImportedFile&, const Progress&)>;
+
 /// Opens files and folders. The ranks of one job become one capture, whatever their formats; a rank's second
 /// file of one kind starts another. The result does not depend on the number of threads.
 Loaded loadCaptures(const std::vector<std::filesystem::path>& paths, Progress& progress,
-                    ChunkOptions chunks = {usableCores()});
+                    ChunkOptions chunks = {usableCores()}, const FileFold& fold = {});
 
 } // namespace ringfire

@@ -14,6 +14,7 @@ void pairEdges(RawTrack& track, const FrameTable& frames, ProblemLog& problems, 
     std::vector<const RawEdge*> open;
     std::int64_t begun = 0;
     for (RawEdge& edge : track.edges) {
+        progress.throwIfCancelled();
         if (edge.begins) {
             // Of two that begin and end together, the one begun first is the caller.
             const Frame frame = frames[edge.event.frame];
@@ -41,7 +42,7 @@ void pairEdges(RawTrack& track, const FrameTable& frames, ProblemLog& problems, 
     }
     for (const RawEdge* edge : open)
         drop(*edge);
-    track.edges = {};
+    track.edges = std::vector<RawEdge>();
 }
 
 /// The profiler ends a frame whose return it missed at the end of the trace.
@@ -53,6 +54,7 @@ void clipPythonFrames(RawTrack& track, const FrameTable& frames, ProblemLog& pro
     };
     std::vector<Entry> byId;
     for (std::size_t i = 0; i < track.events.size(); ++i) {
+        progress.throwIfCancelled(i);
         const RawEvent& event = track.events[i];
         if (event.link != RawEvent::kNoLink && frames.rows()[toIndex(event.frame)].kind == FrameKind::Python)
             byId.push_back({static_cast<std::uint32_t>(event.link >> 32), static_cast<std::uint32_t>(i)});
@@ -60,6 +62,7 @@ void clipPythonFrames(RawTrack& track, const FrameTable& frames, ProblemLog& pro
     sortRuns(byId, [](Entry a, Entry b) { return a.id < b.id; }, progress);
     // A caller has the lower id, so it has been clipped by the time its callees are.
     for (auto entry = byId.begin(); entry != byId.end(); ++entry) {
+        progress.throwIfCancelled(entry->index);
         RawEvent& event = track.events[entry->index];
         const auto parentId = static_cast<std::uint32_t>(event.link);
         if (parentId == 0 || parentId >= entry->id)
@@ -90,6 +93,7 @@ void tidyTrack(RawTrack& track, const FrameTable& frames, ProblemLog& problems, 
     pairEdges(track, frames, problems, progress);
     clipPythonFrames(track, frames, problems, progress);
     const auto before = [&](const RawEvent& a, const RawEvent& b) {
+        progress.throwIfCancelled();
         if (a.start != b.start)
             return a.start < b.start;
         const auto key = [&](const RawEvent& event) {

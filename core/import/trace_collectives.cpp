@@ -54,6 +54,7 @@ private:
         std::vector<const CallEvent*> events;
         absl::flat_hash_map<FrameId, std::size_t> nextRows;
         for (const RawCall& call : raw.calls) {
+            m_progress.throwIfCancelled(events.size());
             std::size_t& next = nextRows[call.frame];
             std::size_t row =
                 std::lower_bound(track.starts.begin() + next, track.starts.end(), call.start) - track.starts.begin();

@@ -89,12 +89,13 @@ struct Launch {
     std::uint32_t row;
 };
 
-void copyTimes(const RawTrack& raw, Track& track)
+void copyTimes(const RawTrack& raw, const Progress& progress, Track& track)
 {
     track.starts.reserve(raw.events.size());
     track.ends.reserve(raw.events.size());
     track.nodes.reserve(raw.events.size());
     for (const RawEvent& event : raw.events) {
+        progress.throwIfCancelled(track.starts.size());
         track.starts.push_back(event.start);
         track.ends.push_back(event.end);
     }
@@ -109,7 +110,7 @@ void addThread(const RawTrack& raw, const RawTrace& trace, std::vector<Launch>& 
     const FrameId stepFrame = out.frames.intern({kStepFrame, {}, FrameKind::Annotation});
     const auto thread = static_cast<std::uint32_t>(out.rank.threads.size());
     Track& track = out.rank.threads.emplace_back();
-    copyTimes(raw, track);
+    copyTimes(raw, progress, track);
     Nester nester(out.tree, trace.callStacks);
     for (RawEvent event : raw.events) {
         const auto row = static_cast<std::uint32_t>(track.nodes.size());
@@ -143,8 +144,10 @@ void addStream(const RawTrack& raw, const std::vector<Launch>& launches, const P
     const std::string_view pid = raw.pid; // the device, as "0" or "GPU 0"
     track.device = parseInteger<int>(pid.substr(pid.find_last_not_of("0123456789") + 1)).value_or(0);
     out.rank.noCpuWork = out.tree.child(kRootNode, out.frames.intern({kNoCpuWorkFrame, {}}));
-    copyTimes(raw, track);
+    copyTimes(raw, progress, track);
     track.works.reserve(raw.events.size());
+    track.launchTimes.reserve(raw.events.size());
+    track.launchThreads.reserve(raw.events.size());
     for (const RawEvent& event : raw.events) {
         progress.throwIfCancelled(track.nodes.size());
         const Launch* launch = findLaunch(launches, event, out.rank);

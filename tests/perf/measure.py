@@ -22,6 +22,7 @@ class Options:
     folder: Path  # holds the inputs from one run to the next
     runs: int
     scale: float  # of each input's full size
+    hta: Path | None = None  # a Python that has Holistic Trace Analysis
 
 
 @dataclass
@@ -55,11 +56,15 @@ def median_cost(runs: int, *command: str | Path) -> Cost:
     )
 
 
+def verdict(met: bool) -> str:
+    return "within" if met else "MISSES"
+
+
 def report(name: str, cost: Cost, yardstick: Cost, targets: tuple[float, float] | None = None) -> None:
     """The targets are shares of the yardstick's time and memory."""
     ratios = cost.seconds / yardstick.seconds, cost.megabytes / yardstick.megabytes
     line = f"  {name:<26}{cost.seconds:7.2f} s{cost.megabytes:7.0f} MB   time {ratios[0]:.3f}  memory {ratios[1]:.3f}"
     if targets:
         met = ratios[0] <= targets[0] and ratios[1] <= targets[1]
-        line += f"   {'within' if met else 'MISSES'} {targets[0]} and {targets[1]}"
+        line += f"   {verdict(met)} {targets[0]} and {targets[1]}"
     print(line, flush=True)

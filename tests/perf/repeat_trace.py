@@ -1,17 +1,21 @@
 """Repeats a trace until it has some size, and prints its GPU time in ns. Usage: repeat_trace.py SEED OUT BYTES
 
 Each repeat keeps the seed's text and layout, with later times and fresh ids. The file is written in two
-passes, as the profiler does: what PyTorch recorded, and then what the device runtime did.
+passes, as the profiler does: what PyTorch recorded, and then what the device runtime did. An OUT that ends
+in .gz is compressed on the way.
 """
 
 import gzip
 import json
 import re
+import shutil
+import subprocess
 import sys
 from collections.abc import Iterator
+from contextlib import contextmanager
 from decimal import Decimal
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 GPU_WORK = {"kernel", "gpu_memcpy", "gpu_memset"}
 SECOND_PASS = GPU_WORK | {"cuda_runtime", "cuda_driver", "ac2g", "gpu_user_annotation", "cuda_sync"}
@@ -26,6 +30,19 @@ def events_of(text: str, start: int) -> Iterator[tuple[str, dict[str, Any]]]:
         event, end = decoder.raw_decode(text, match.end())
         yield text[start:end], event
         start = end
+
+
+@contextmanager
+def writing(out: Path) -> Iterator[IO[bytes]]:
+    with out.open("wb") as file:
+        if out.suffix != ".gz":
+            yield file
+            return
+        with subprocess.Popen([shutil.which("igzip") or "gzip", "-1c"], stdin=subprocess.PIPE, stdout=file) as packer:
+            assert packer.stdin
+            yield packer.stdin
+        if packer.returncode != 0:
+            raise SystemExit(f"{out} could not be written")
 
 
 def main(seed: Path, out: Path, size: int) -> None:
@@ -46,17 +63,16 @@ def main(seed: Path, out: Path, size: int) -> None:
     steps = {'"ts': span, "Pro": 10}
     id_step = max(ids) - min(ids) + 1
 
-    with out.open("w") as file:
-        file.write(text[:opening] + events[0][0])
+    with writing(out) as file:
+        file.write((text[:opening] + events[0][0]).encode())
         for part in passes:
-            pieces = CHANGING.split(part)
-            slots = [(at, int(pieces[at]), steps.get(pieces[at - 1][:3], id_step)) for at in range(2, len(pieces), 3)]
+            pieces = CHANGING.split(part.replace("%", "%%"))
+            slots = [(int(pieces[at]), steps.get(pieces[at - 1][:3], id_step)) for at in range(2, len(pieces), 3)]
+            pieces[2::3] = ["%d"] * len(slots)
+            form = "".join(pieces).encode()
             for repeat in range(repeats):
-                for at, first, step in slots:
-                    pieces[at] = str(first + repeat * step)
-                file.write("".join(pieces))
-        file.writelines(written for written, event in events[1:] if event["ph"] == "M")
-        file.write(text[closing:])
+                file.write(form % tuple([first + repeat * step for first, step in slots]))
+        file.write(("".join(written for written, event in events[1:] if event["ph"] == "M") + text[closing:]).encode())
     print(repeats * sum(int(event["dur"] * 1000) for event in timed if event.get("cat") in GPU_WORK))
 
 

@@ -1,0 +1,171 @@
+#include "core/analysis/folding.h"
+#include "core/report/collective_report.h"
+#include "core/report/summary.h"
+#include "tests/support/synthetic_trace.h"
+
+using namespace ringfire;
+using namespace ringfire::test;
+
+/// Reports from ranks that were folded as they loaded, against those from whole captures.
+class FoldingTest : public QObject {
+    Q_OBJECT
+
+    using Captures = std::vector<std::shared_ptr<const Capture>>;
+
+    static Captures capturesAt(const Path& path, const FileFold& fold = {})
+    {
+        Progress progress;
+        return loadCaptures({path}, progress, {2}, fold).captures;
+    }
+
+    static std::size_t longestTrack(const Capture& capture)
+    {
+        std::size_t rows = 0;
+        for (const Rank& rank : capture.ranks) {
+            for (const Track& thread : rank.threads)
+                rows = std::max(rows, thread.starts.size());
+            for (const Track& stream : rank.streams)
+                rows = std::max(rows, stream.starts.size());
+        }
+        return rows;
+    }
+
+    static std::string allFormsOf(Job job)
+    {
+        const CollectiveReport report(std::make_shared<const Job>(std::move(job)), {}, CountGrouping::Step, Progress());
+        return report.text(100) + report.json() + report.callsCsv();
+    }
+
+    /// Without a metric, the default. The whole capture is the first at `path`.
+    static void compareSummaries(const Path& path, const std::shared_ptr<const Capture>& whole,
+                                 std::optional<Metric> metric, const Filter& filter)
+    {
+        SceneFolder folder(metric, {{}, filter.track, filter.step});
+        SceneRequest request{whole, rulesOf("pytorch"), metric.value_or(metricsOf(*whole).front()), filter};
+        const Scene expected = buildScene(request, Progress());
+        request.capture = capturesAt(path, std::bind_front(&SceneFolder::fold, &folder)).at(0);
+        const Scene scene = folder.scene(request, Progress());
+        QVERIFY(longestTrack(*request.capture) <= 3);
+        QVERIFY(metricsOf(*request.capture) == metricsOf(*whole));
+        QVERIFY(*scene.weights == *expected.weights);
+        QCOMPARE(summaryText(scene), summaryText(expected));
+        QCOMPARE(summaryJson(scene).dump(), summaryJson(expected).dump());
+    }
+
+    /// Every third rank spends longer in an operator of its own before each collective.
+    static Path writeSlowJob(const Scratch& files, int ranks)
+    {
+        return writeJob(files, ranks, [](SyntheticTrace& trace, int rank) {
+            for (int start = 0; start < 4000; start += 1000) {
+                const int work = rank % 3 == 2 ? 500 : 100;
+                trace.op(fmt::format("work{}", rank % 3 == 2 ? rank : 0), start, work);
+                trace.collective("allreduce", start + work + 10, 700 - work, 8);
+            }
+        });
+    }
+
+    static void addJobs()
+    {
+        QTest::addColumn<QString>("path");
+        for (const char* name : {"ddp-hook", "fsdp2", "nccl-graph"})
+            QTest::newRow(name) << QString(dataPath("gpu/"s + name).c_str());
+        for (const char* name : {"recorded/straggler/slow-rank", "public/kineto/dlrm_8rank", "recorded/cpu-memory"}) {
+            if (!corpusPath("").empty())
+                QTest::newRow(name) << QString(corpusPath(name).c_str());
+        }
+    }
+
+private slots:
+    void summariesAreTheSame_data() { addJobs(); }
+    void summariesAreTheSame()
+    {
+        QFETCH(QString, path);
+        const auto whole = capturesAt(path.toStdString()).at(0);
+        compareSummaries(path.toStdString(), whole, {}, {});
+        Filter narrow{whole->ranks.size() - 1, "main thread"};
+        if (const auto steps = stepNumbers(*whole); !steps.empty())
+            narrow.step = steps.back();
+        for (const Metric metric : metricsOf(*whole)) {
+            compareSummaries(path.toStdString(), whole, metric, {});
+            compareSummaries(path.toStdString(), whole, metric, narrow);
+        }
+    }
+
+    void collectivesAreTheSame_data() { addJobs(); }
+    void collectivesAreTheSame()
+    {
+        QFETCH(QString, path);
+        JobFolder folder(0);
+        const auto folded = capturesAt(path.toStdString(), std::bind_front(&JobFolder::fold, &folder)).at(0);
+        QVERIFY(longestTrack(*folded) <= 3);
+        QCOMPARE(allFormsOf(folder.job(folded, Progress())),
+                 allFormsOf(analyseJob(capturesAt(path.toStdString()).at(0), Progress())));
+    }
+
+    void otherFormatsJoinAFoldedRank()
+    {
+        const Scratch files;
+        for (const char* file : {"gpu/ddp-hook/rank0.json.gz", "gpu/ddp-hook/rank1.json.gz",
+                                 "gpu/ddp-hook-snapshot/rank0.pickle.gz", "flight/healthy/pickle/rank_1"})
+            std::filesystem::copy_file(dataPath(file), files.path(Path(file).filename().string()));
+        const auto whole = capturesAt(files.path()).at(0);
+        QVERIFY(!whole->ranks[0].otherFiles.empty());
+        for (const Metric metric : metricsOf(*whole))
+            compareSummaries(files.path(), whole, metric, {});
+        JobFolder folder(0);
+        const auto folded = capturesAt(files.path(), std::bind_front(&JobFolder::fold, &folder)).at(0);
+        QCOMPARE(allFormsOf(folder.job(folded, Progress())), allFormsOf(analyseJob(whole, Progress())));
+    }
+
+    void stragglersAreReadAgain()
+    {
+        const Scratch files;
+        const Path path = writeSlowJob(files, 24);
+        const std::string expected = allFormsOf(analyseJob(load(path), Progress()));
+        for (const std::size_t spared : {0, 100}) {
+            JobFolder folder(spared);
+            const auto folded = capturesAt(path, std::bind_front(&JobFolder::fold, &folder)).at(0);
+            const Job job = folder.job(folded, Progress());
+            QCOMPARE(job.skew.stragglers.size(), 8U);
+            for (const Straggler& straggler : job.skew.stragglers) {
+                const ExcessFrame& frame = straggler.meanwhile.at(0);
+                QCOMPARE(std::string(folded->frames[folded->tree.frame(frame.node)].name),
+                         fmt::format("work{}", straggler.rank));
+                QCOMPARE(frame.own, 3 * 500'000);
+                QCOMPARE(straggler.waitCaused, 3 * 16 * 400'000);
+            }
+            QCOMPARE(allFormsOf(job), expected);
+        }
+    }
+
+    void aFileThatChangedIsNamed()
+    {
+        const Scratch files;
+        JobFolder folder(0);
+        const auto folded = capturesAt(writeSlowJob(files, 3), std::bind_front(&JobFolder::fold, &folder)).at(0);
+        std::filesystem::resize_file(folded->ranks[2].file, 200);
+        VERIFY_CONTAINS(errorOf([&] { (void)folder.job(folded, Progress()); }), folded->ranks[2].file + ": it changed");
+    }
+
+    void capturesLoadedTogetherKeepTheirOwnStacksAndLines()
+    {
+        const Scratch files;
+        files.write("a.folded", "main (m.py:1);left (m.py:5) 1\nmain (m.py:1);right (m.py:7) 2\n");
+        files.write("b.folded", "main (m.py:2);right (m.py:7) 3\nmain (m.py:2);other (m.py:9) 4\n");
+        const auto listing = [](const Capture& capture) {
+            std::string text;
+            for (std::size_t node = 1; node < capture.tree.size(); ++node) {
+                const FrameId frame = capture.tree.frame(toId<NodeId>(node));
+                text +=
+                    fmt::format("{} {}:{} ", toIndex(frame), capture.frames[frame].name, capture.frames[frame].line);
+            }
+            return text;
+        };
+        const Captures captures = capturesAt(files.path());
+        QCOMPARE(listing(*captures.at(0)), "1 main:1 2 left:5 3 right:7 "s);
+        QCOMPARE(listing(*captures.at(1)), "1 main:2 2 right:7 3 other:9 "s);
+    }
+};
+
+RINGFIRE_TEST(FoldingTest);
+#include "folding_test.moc"
