@@ -10,6 +10,7 @@
 #include <QTemporaryDir>
 #include <QTimer>
 
+#include "ui/timeline/timeline_store.h"
 #include <cstdio>
 
 using namespace ringfire;
@@ -86,9 +87,13 @@ void applyOptions(const QCommandLineParser& parser, MainWindow& window)
     if (const bool searches = parser.isSet("search"); searches || parser.isSet("select")) {
         Session* session = &window.session();
         session->setSearch(parser.value(searches ? "search" : "select").toStdString());
-        const auto selectHit = [session, searches] {
-            if (session->scene() && !session->scene()->search->hits.empty())
+        const bool onTimeline = parser.value("view") == "timeline";
+        const auto selectHit = [session, searches, onTimeline, &window] {
+            if (session->scene() && !session->scene()->search->hits.empty()) {
                 session->select(session->scene()->search->hits[0]);
+                if (onTimeline)
+                    window.findChild<TimelineStore*>()->showLongest(*session->selected());
+            }
             if (!searches)
                 session->setSearch({});
         };
@@ -97,7 +102,7 @@ void applyOptions(const QCommandLineParser& parser, MainWindow& window)
     window.open(parser.positionalArguments()
                 + (parser.isSet("example") ? QStringList{MainWindow::examplePath()} : QStringList()));
     if (parser.isSet("view"))
-        window.showView(parser.value("view"));
+        window.setFirstView(parser.value("view"));
 }
 
 void saveScreenshot(MainWindow& window, const QString& path)

@@ -88,13 +88,22 @@ void measureRow(const Job& job, CollectiveRow& row)
 
 } // namespace
 
+bool passes(const Capture& capture, CallId id, const Filter& filter)
+{
+    const Collective& call = callOf(capture, id);
+    const TimeRange times = filter.timesOn(id.rank);
+    const bool inTime =
+        call.work ? call.run.start < times.end && call.run.end > times.start : times.contains(call.called);
+    return filter.rank.value_or(id.rank) == id.rank && (!filter.step || call.step == filter.step) && inTime;
+}
+
 std::vector<CallId> callsOf(const Capture& capture, const Filter& filter)
 {
     std::vector<CallId> calls;
     for (std::uint32_t rank = 0; rank < capture.ranks.size(); ++rank) {
         const std::vector<Collective>& table = capture.ranks[rank].collectives.calls;
         for (std::uint32_t row = 0; filter.rank.value_or(rank) == rank && row < table.size(); ++row) {
-            if (!filter.step || table[row].step == filter.step)
+            if (passes(capture, {rank, row}, filter))
                 calls.push_back({rank, row});
         }
     }

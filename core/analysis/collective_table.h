@@ -28,7 +28,9 @@ struct CollectiveRow {
     std::size_t timedCalls = 0, splitCalls = 0;
 };
 
-/// The calls that pass a filter's rank and step.
+/// Whether a call is of a filter's rank and step, and runs for some of its times. It then counts whole.
+bool passes(const Capture& capture, CallId id, const Filter& filter);
+/// The calls that pass.
 std::vector<CallId> callsOf(const Capture& capture, const Filter& filter);
 
 /// The rows point into the job's capture. The most time comes first.

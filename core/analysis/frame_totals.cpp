@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 
+#include "core/model/frame_text.h"
 #include <algorithm>
 #include <numeric>
 
@@ -46,9 +47,7 @@ Search::Search(std::string_view text, const FrameTable& frames, const Flame& fla
     for (std::size_t index = 1; index < frames.size(); ++index) {
         progress.throwIfCancelled(index);
         const auto id = toId<FrameId>(index);
-        if (totals[id].total > 0
-            && (wanted.empty() || contains(lowerCase(frames[id].name), wanted)
-                || contains(lowerCase(frames[id].file), wanted))) {
+        if (totals[id].total > 0 && (wanted.empty() || frameHolds(frames[id], wanted))) {
             matches[index] = 1;
             found.push_back(id);
         }

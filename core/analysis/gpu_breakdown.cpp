@@ -3,6 +3,7 @@
 #include "core/analysis/blocking_time.h"
 #include "core/analysis/self_time.h"
 
+#include "core/base/time_range.h"
 #include <map>
 
 namespace ringfire {
@@ -16,12 +17,14 @@ GpuBreakdown& GpuBreakdown::operator+=(const GpuBreakdown& other)
     return *this;
 }
 
-RankBreakdown breakDown(const Capture& capture, const Rank& rank, const Progress& progress)
+RankBreakdown breakDown(const Capture& capture, const Rank& rank, const Progress& progress, TimeRange times)
 {
     std::map<std::optional<std::int64_t>, StepBreakdown> steps;
     std::map<std::int64_t, std::vector<TimeRange>> stepRanges;
-    for (const Step& step : rank.steps)
-        stepRanges[step.number].push_back(step.range);
+    for (const Step& step : rank.steps) {
+        if (step.range.end >= times.start && step.range.start < times.end)
+            stepRanges[step.number].push_back(overlapOf(step.range, times));
+    }
     for (const auto& [number, ranges] : stepRanges) {
         Nanos& duration = steps[number].duration.emplace(0);
         for (const TimeRange range : unionOf(ranges))
@@ -29,7 +32,7 @@ RankBreakdown breakDown(const Capture& capture, const Rank& rank, const Progress
     }
 
     const std::vector<TimeRange> synchronising = synchronisingTimes(capture, rank, progress);
-    sweepGpus(rank, progress, [&](const GpuStretch& stretch) {
+    sweepGpusWithin(rank, times, progress, [&](const GpuStretch& stretch) {
         GpuBreakdown& gpu = steps[rank.stepAt(rank.streams[stretch.stream].launchTimes[stretch.row])].gpu;
         const Nanos length = stretch.range.end - stretch.range.start;
         const Nanos blocking = stretch.state == GpuState::Exposed ? blockingTime(stretch, synchronising) : 0;
@@ -47,7 +50,7 @@ RankBreakdown breakDown(const Capture& capture, const Rank& rank, const Progress
         for (std::size_t row = 0; row < stream.starts.size(); ++row) {
             progress.throwIfCancelled(row);
             // The two clocks differ a little, so that a kernel can seem to start before its launch.
-            if (stream.launchThreads[row] != GpuTrack::kNoThread)
+            if (stream.launchThreads[row] != GpuTrack::kNoThread && times.contains(stream.starts[row]))
                 delays[rank.stepAt(stream.launchTimes[row])].push_back(
                     std::max<Nanos>(stream.starts[row] - stream.launchTimes[row], 0));
         }

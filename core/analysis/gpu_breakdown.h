@@ -34,6 +34,7 @@ struct RankBreakdown {
     std::vector<StepBreakdown> steps; ///< by rising number
 };
 
-RankBreakdown breakDown(const Capture& capture, const Rank& rank, const Progress& progress);
+RankBreakdown breakDown(const Capture& capture, const Rank& rank, const Progress& progress,
+                        TimeRange times = {INT64_MIN, INT64_MAX});
 
 } // namespace ringfire

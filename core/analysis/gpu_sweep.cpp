@@ -3,6 +3,7 @@
 #include "core/analysis/self_time.h"
 #include "core/base/sort.h"
 
+#include "core/base/time_range.h"
 #include <map>
 
 namespace ringfire {
@@ -89,9 +90,19 @@ void sweepGpus(const Rank& rank, const Progress& progress, const std::function<v
     }
 }
 
+void sweepGpusWithin(const Rank& rank, TimeRange times, const Progress& progress,
+                     const std::function<void(const GpuStretch&)>& visit)
+{
+    sweepGpus(rank, progress, [&](GpuStretch stretch) {
+        stretch.range = overlapOf(stretch.range, times);
+        if (lengthOf(stretch.range) > 0)
+            visit(stretch);
+    });
+}
+
 void foldExposedCommunication(const Rank& rank, const Filter& filter, const Progress& progress, Weights& weights)
 {
-    sweepGpus(rank, progress, [&](const GpuStretch& stretch) {
+    sweepGpusWithin(rank, filter.timesOn(filter.rank.value_or(0)), progress, [&](const GpuStretch& stretch) {
         if (stretch.state == GpuState::Exposed && stretchPasses(rank, stretch, filter))
             weights[toIndex(rank.streams[stretch.stream].nodes[stretch.row])] +=
                 stretch.range.end - stretch.range.start;
@@ -103,7 +114,7 @@ void foldGpuIdle(const Rank& rank, const Filter& filter, const Progress& progres
     // By device too, since one thread can leave several idle at once.
     std::map<std::pair<std::uint32_t, int>, std::vector<TimeRange>> gaps;
     Weight& unexplained = weights[toIndex(rank.noCpuWork)];
-    sweepGpus(rank, progress, [&](const GpuStretch& stretch) {
+    sweepGpusWithin(rank, filter.timesOn(filter.rank.value_or(0)), progress, [&](const GpuStretch& stretch) {
         if (stretch.state != GpuState::Idle || !stretchPasses(rank, stretch, filter))
             return;
         const GpuTrack& stream = rank.streams[stretch.stream];

@@ -22,6 +22,10 @@ struct GpuStretch {
 /// Cuts each device's time, from the start of its first event to the end of its last, into stretches.
 void sweepGpus(const Rank& rank, const Progress& progress, const std::function<void(const GpuStretch&)>& visit);
 
+/// The same, cut to some times.
+void sweepGpusWithin(const Rank& rank, TimeRange times, const Progress& progress,
+                     const std::function<void(const GpuStretch&)>& visit);
+
 void foldExposedCommunication(const Rank& rank, const Filter& filter, const Progress& progress, Weights& weights);
 void foldGpuIdle(const Rank& rank, const Filter& filter, const Progress& progress, Weights& weights);
 

@@ -1,5 +1,6 @@
 #include "core/analysis/memory_metrics.h"
 
+#include "core/base/time_range.h"
 #include <algorithm>
 
 namespace ringfire {
@@ -13,12 +14,19 @@ struct MomentRange {
 
 std::optional<MomentRange> passingMoments(const Rank& rank, const DeviceMemory& device, const Filter& filter)
 {
-    if (!filter.step)
+    if (!filter.step && !filter.times)
         return MomentRange{0, device.lastMoment()};
-    const auto step = std::ranges::find(rank.steps, *filter.step, &Step::number);
-    if (step == rank.steps.end() || device.times.empty())
+    const auto step = std::ranges::find(rank.steps, filter.step, &Step::number);
+    if ((filter.step && step == rank.steps.end()) || device.times.empty())
         return std::nullopt;
-    return MomentRange{device.momentAt(step->range.start - 1), device.momentAt(step->range.end - 1)};
+    const TimeRange times = filter.timesOn(filter.rank.value_or(0));
+    const TimeRange range = filter.step ? overlapOf(step->range, times) : times;
+    // A snapshot that has joined a trace says nothing of times outside its history.
+    const bool isOutside =
+        device.staticBytes && (range.end <= device.times.front() || range.start > device.times.back());
+    if (isOutside || (filter.times && lengthOf(range) == 0))
+        return std::nullopt;
+    return MomentRange{device.momentAt(range.start - 1), device.momentAt(range.end - 1)};
 }
 
 void foldMoment(const Rank& rank, Metric metric, const Filter& filter, Weights& weights)
@@ -49,7 +57,7 @@ std::optional<Moment> momentOf(const Rank& rank, const DeviceMemory& device, Met
         return std::nullopt;
     if (metric == Metric::LiveBytes)
         return range->last;
-    if (!filter.step)
+    if (!filter.step && !filter.times)
         return device.peak;
     const auto live = device.live.begin();
     return static_cast<Moment>(std::max_element(live + range->first, live + range->last + 1) - live);
@@ -89,7 +97,8 @@ void dropStaleChoices(const Capture& capture, Metric metric, const Filter& befor
 {
     if (filter.device && std::ranges::count(deviceNumbers(capture, filter.rank), *filter.device) == 0)
         filter.device.reset();
-    const bool moved = filter.rank != before.rank || filter.device != before.device || filter.step != before.step;
+    const bool moved = filter.rank != before.rank || filter.device != before.device || filter.step != before.step
+        || filter.times != before.times;
     if (metric != Metric::LiveBytes || (moved && filter.moment == before.moment))
         filter.moment.reset();
     if (infoOf(metric).unit == Unit::Size)

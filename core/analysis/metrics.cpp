@@ -5,14 +5,15 @@
 #include "core/analysis/self_time.h"
 #include "core/base/text.h"
 
+#include "core/base/time_range.h"
 #include <algorithm>
 #include <set>
 
 namespace ringfire {
 namespace {
 
-/// The times of a rank that pass the filter. They do not overlap.
-std::vector<TimeRange> passingRanges(const Rank& rank, const Filter& filter)
+/// The times of a rank that pass the filter's step. They do not overlap.
+std::vector<TimeRange> stepRanges(const Rank& rank, const Filter& filter)
 {
     if (!filter.step)
         return {{INT64_MIN, INT64_MAX}};
@@ -28,14 +29,15 @@ std::vector<TimeRange> passingRanges(const Rank& rank, const Filter& filter)
     return ranges;
 }
 
-/// Work belongs to the step that launched it, however late it ran.
+/// Work belongs to the step that launched it, however late it ran. Selected times cut it where it ran.
 void foldGpuTime(const Rank& rank, const Filter& filter, const Progress& progress, Weights& weights)
 {
     std::vector<bool> threadPasses;
     threadPasses.reserve(rank.threads.size());
     for (const Track& thread : rank.threads)
         threadPasses.push_back(thread.label == filter.track);
-    for (const TimeRange range : passingRanges(rank, filter)) {
+    const TimeRange times = filter.timesOn(filter.rank.value_or(0));
+    for (const TimeRange range : stepRanges(rank, filter)) {
         for (const GpuTrack& stream : rank.streams) {
             const bool streamPasses = !filter.track || stream.label == *filter.track;
             for (std::size_t i = 0; i < stream.nodes.size(); ++i) {
@@ -43,7 +45,7 @@ void foldGpuTime(const Rank& rank, const Filter& filter, const Progress& progres
                 const std::uint32_t thread = stream.launchThreads[i];
                 if (range.contains(stream.launchTimes[i])
                     && (streamPasses || (thread != GpuTrack::kNoThread && threadPasses[thread])))
-                    weights[toIndex(stream.nodes[i])] += stream.ends[i] - stream.starts[i];
+                    weights[toIndex(stream.nodes[i])] += lengthOf(overlapOf({stream.starts[i], stream.ends[i]}, times));
             }
         }
     }
@@ -51,7 +53,10 @@ void foldGpuTime(const Rank& rank, const Filter& filter, const Progress& progres
 
 void foldCpuTime(const Rank& rank, const Filter& filter, const Progress& progress, Weights& weights)
 {
-    const std::vector<TimeRange> ranges = passingRanges(rank, filter);
+    std::vector<TimeRange> ranges = stepRanges(rank, filter);
+    for (TimeRange& range : ranges)
+        range = overlapOf(range, filter.timesOn(filter.rank.value_or(0)));
+    std::erase_if(ranges, [](TimeRange range) { return range.start == range.end; });
     for (const Track& thread : rank.threads) {
         if (!filter.track || thread.label == *filter.track)
             foldSelfTime(thread, ranges, progress, weights);

@@ -17,4 +17,15 @@ std::vector<Totals> totalsByRank(const Scene& scene, const Progress& progress)
     return totals;
 }
 
+std::vector<RankBreakdown> breakdownsByRank(const Job& job, const Filter& filter, const Progress& progress)
+{
+    if (!filter.times)
+        return job.breakdowns;
+    std::vector<RankBreakdown> breakdowns;
+    breakdowns.reserve(job.breakdowns.size());
+    for (std::size_t rank = 0; rank < job.breakdowns.size(); ++rank)
+        breakdowns.push_back(breakDown(*job.capture, job.capture->ranks[rank], progress, filter.timesOn(rank)));
+    return breakdowns;
+}
+
 } // namespace ringfire

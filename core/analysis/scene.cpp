@@ -2,6 +2,7 @@
 
 #include "core/analysis/memory_metrics.h"
 
+#include "core/base/time_range.h"
 #include <fmt/core.h>
 
 namespace ringfire {
@@ -44,6 +45,8 @@ std::string Scene::describe() const
         text += ", " + *filter.track;
     if (filter.step)
         text += fmt::format(", step {}", *filter.step);
+    if (filter.times && request.metric != Metric::Samples)
+        text += ", " + describeRange(filter.times->range);
     if (unit() == Unit::Size)
         text += describeMemoryFilter(capture(), request.metric, filter);
     return text;

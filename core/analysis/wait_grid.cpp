@@ -1,13 +1,17 @@
 #include "core/analysis/wait_grid.h"
 
+#include "core/analysis/collective_table.h"
+
 namespace ringfire {
 
-WaitGrid waitGrid(const Job& job, std::optional<std::int64_t> step, std::size_t mostColumns)
+WaitGrid waitGrid(const Job& job, Filter filter, std::size_t mostColumns)
 {
     const Capture& capture = *job.capture;
     std::vector<const Match*> matches;
+    filter.rank.reset();
+    const auto isPassing = [&](CallId call) { return passes(capture, call, filter); };
     for (const Match& match : job.matching.matches) {
-        if (match.transfer && (!step || callOf(capture, match.calls[0]).step == step))
+        if (match.transfer && std::ranges::any_of(match.calls, isPassing))
             matches.push_back(&match);
     }
     WaitGrid grid{capture.ranks.size(), std::min(matches.size(), mostColumns), matches.size()};

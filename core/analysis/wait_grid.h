@@ -24,6 +24,6 @@ struct WaitGrid {
     }
 };
 
-WaitGrid waitGrid(const Job& job, std::optional<std::int64_t> step, std::size_t mostColumns);
+WaitGrid waitGrid(const Job& job, Filter filter, std::size_t mostColumns);
 
 } // namespace ringfire

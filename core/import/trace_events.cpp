@@ -79,10 +79,14 @@ public:
 
     void commit() override
     {
-        for (const auto& [track, event] : m_events)
+        for (const auto& [track, event] : m_events) {
             track->events.push_back(event);
-        for (const auto& [track, edge] : m_edges)
+            noteStart(*track, event.start);
+        }
+        for (const auto& [track, edge] : m_edges) {
             track->edges.push_back(edge);
+            noteStart(*track, edge.event.start);
+        }
         for (const auto& [track, event] : m_memoryEvents)
             track->memoryEvents.push_back(event);
         for (const auto& [track, call] : m_calls)
@@ -102,6 +106,15 @@ private:
         bool repaired = false;
         bool isCollective = false;
     };
+
+    void noteStart(RawTrack& track, Nanos start) const
+    {
+        if (track.stretches.empty() || track.stretches.back().firstOffset != m_firstOffset)
+            track.stretches.push_back({m_firstOffset, m_lastOffset, start, start});
+        FileStretch& stretch = track.stretches.back();
+        stretch.earliest = std::min(stretch.earliest, start);
+        stretch.latest = std::max(stretch.latest, start);
+    }
 
     void read(const EventFields& fields, Place place)
     {
@@ -171,6 +184,9 @@ private:
         RawTrack* track = trackOf(fields, isGpuWork(*kind));
         if (label.isCollective && fields.phase != "E")
             readCall(fields, event, track);
+        if (m_events.empty() && m_edges.empty())
+            m_firstOffset = place.number;
+        m_lastOffset = place.number;
         if (complete)
             m_events.emplace_back(track, event);
         else
@@ -271,6 +287,9 @@ private:
     std::vector<std::pair<RawTrack*, std::string>> m_threadNames;
     ProblemLog m_problems;
     std::size_t m_eventCount = 0;
+    // Of the chunk's timed events.
+    std::uint64_t m_firstOffset = 0;
+    std::uint64_t m_lastOffset = 0;
 };
 
 } // namespace

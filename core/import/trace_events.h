@@ -65,6 +65,14 @@ struct RawFlow {
     bool begins = false;
 };
 
+/// A stretch of the file, and the starts of one track's events within it.
+struct FileStretch {
+    std::uint64_t firstOffset = 0;
+    std::uint64_t lastOffset = 0; ///< where its last event starts
+    Nanos earliest = 0;
+    Nanos latest = 0;
+};
+
 struct RawTrack {
     std::string pid;
     std::string tid;
@@ -75,6 +83,7 @@ struct RawTrack {
     std::vector<RawMemoryEvent> memoryEvents;
     std::vector<RawCall> calls;
     std::vector<RawFlow> flows;
+    std::vector<FileStretch> stretches; ///< in the order of the file
     std::optional<std::uint32_t> index; ///< into the rank's threads or streams, once it has its stacks
 };
 

@@ -3,6 +3,7 @@
 #include "core/io/json_repair.h"
 #include "core/io/json_text.h"
 
+#include "core/import/trace_arguments.h"
 #include <nlohmann/json.hpp>
 
 namespace ringfire {
@@ -56,12 +57,34 @@ ProcessGroup readGroup(const nlohmann::json& entry)
     return group;
 }
 
+std::string textOfKey(std::string_view text, std::string_view key)
+{
+    const std::size_t quote = findValue(text, key, '"');
+    return quote == kAbsent ? "" : printable(text.substr(quote + 1, text.find('"', quote + 1) - quote - 1));
+}
+
+/// Some versions write the base although their times already count from the epoch.
+Nanos clockBaseOf(std::string_view text, const Rank& rank)
+{
+    constexpr Nanos kYear2001 = 1'000'000'000'000'000'000;
+    constexpr std::string_view kKey = "\"baseTimeNanoseconds\"";
+    const std::size_t key = text.find(kKey);
+    const std::size_t first = key == kAbsent ? kAbsent : text.find_first_not_of(" \t\r\n:\"", key + kKey.size());
+    if (first == kAbsent)
+        return 0;
+    const Nanos base =
+        parseInteger<Nanos>(text.substr(first, text.find_first_not_of("0123456789", first) - first)).value_or(0);
+    const auto isAbsolute = [](const Track& track) { return track.starts.back() > kYear2001; };
+    const bool absolute =
+        std::ranges::any_of(rank.threads, isAbsolute) || std::ranges::any_of(rank.streams, isAbsolute);
+    return absolute || base > 3 * kYear2001 ? 0 : base;
+}
+
 std::string firstGpuName(std::string_view text)
 {
     const std::size_t list = findValue(text, "\"deviceProperties\"", '[');
     const std::string_view devices = list == kAbsent ? "" : text.substr(list, text.find(']', list) - list);
-    const std::size_t quote = findValue(devices, "\"name\"", '"');
-    return quote == kAbsent ? "" : printable(devices.substr(quote + 1, devices.find('"', quote + 1) - quote - 1));
+    return textOfKey(devices, "\"name\"");
 }
 
 void readDistributedInfo(std::string_view text, ImportedFile& out)
@@ -104,9 +127,14 @@ void importTrace(InputFile& input, const ImportOptions& options, const Progress&
         out.problems.report(ProblemKind::UnreadableEvent, Place::byte(input.position() - trailer.size()),
                             "events after the end of the list");
     out.problems.append(trace.problems);
-    readDistributedInfo(header + trailer, out);
-    out.rank.gpu = firstGpuName(header + trailer);
+    const std::string outside = header + trailer;
+    readDistributedInfo(outside, out);
+    out.rank.gpu = firstGpuName(outside);
+    out.rank.host = textOfKey(outside, "\"host_name\"");
     buildStacks(trace, progress, out);
+    out.rank.clockBase = clockBaseOf(outside, out.rank);
+    if (input.wayBack())
+        out.rank.arguments = makeTraceArguments(trace, input.wayBack());
 
     if (!out.rank.threads.empty() || !out.rank.streams.empty() || !out.rank.memory.devices.empty())
         return;

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <span>
 #include <string>
+#include <vector>
 
 namespace ringfire {
 
@@ -14,8 +16,20 @@ public:
     virtual std::size_t read(std::span<char> out) = 0;
 };
 
+/// A place in a gzip file from which it can be inflated.
+struct GzipPoint {
+    struct State;
+    std::uint64_t fileOffset = 0;
+    std::uint64_t contentOffset = 0;
+    std::shared_ptr<const State> state;
+};
+
 // A decoder that meets damage ends there and says why in `damage`, which must outlive it.
-std::unique_ptr<ByteSource> decodeGzip(std::unique_ptr<ByteSource> source, std::string& damage);
+/// Adds to `points`, if they are given, as it goes.
+std::unique_ptr<ByteSource> decodeGzip(std::unique_ptr<ByteSource> source, std::string& damage,
+                                       std::vector<GzipPoint>* points);
+/// `source` starts at the point's offset in the file.
+std::unique_ptr<ByteSource> resumeGzip(std::unique_ptr<ByteSource> source, std::string& damage, const GzipPoint& point);
 std::unique_ptr<ByteSource> decodeZstd(std::unique_ptr<ByteSource> source, std::string& damage);
 /// UTF-16 in, UTF-8 out.
 std::unique_ptr<ByteSource> decodeUtf16(std::unique_ptr<ByteSource> source, bool bigEndian);

@@ -10,22 +10,39 @@
 #include <vector>
 
 namespace ringfire {
+
+/// ISA-L keeps its window inside its state, so a copy is all that it needs to go on.
+struct GzipPoint::State : inflate_state {};
+
 namespace {
 
 constexpr std::size_t kInputBytes = std::size_t{128} << 10;
 
+/// A point takes 85 KiB, and the way from one to the next about 10 ms.
+constexpr std::uint64_t kBytesBetweenPoints = std::uint64_t{16} << 20;
+
 class GzipDecoder final : public ByteSource {
 public:
-    GzipDecoder(std::unique_ptr<ByteSource> source, std::string& damage)
+    GzipDecoder(std::unique_ptr<ByteSource> source, std::string& damage, std::vector<GzipPoint>* points)
         : m_source(std::move(source))
         , m_damage(damage)
+        , m_points(points)
     {
         isal_inflate_init(&m_state);
         m_state.crc_flag = ISAL_GZIP;
     }
 
+    void resume(const GzipPoint& point)
+    {
+        m_state = *point.state;
+        m_state.avail_in = 0;
+    }
+
     std::size_t read(std::span<char> out) override
     {
+        if (m_points && !m_ended && m_bytesOut / kBytesBetweenPoints > m_points->size())
+            m_points->push_back(
+                {m_bytesIn - m_state.avail_in, m_bytesOut, std::make_shared<GzipPoint::State>(m_state)});
         const auto room = static_cast<std::uint32_t>(std::min<std::size_t>(out.size(), 1U << 30));
         m_state.next_out = reinterpret_cast<std::uint8_t*>(out.data());
         m_state.avail_out = room;
@@ -38,6 +55,7 @@ public:
             else if (!hasInput && m_state.avail_out == room && m_state.block_state != ISAL_BLOCK_FINISH)
                 fail("the gzip stream is cut off");
         }
+        m_bytesOut += room - m_state.avail_out;
         return room - m_state.avail_out;
     }
 
@@ -46,6 +64,7 @@ private:
     {
         m_state.next_in = reinterpret_cast<std::uint8_t*>(m_input.data());
         m_state.avail_in = static_cast<std::uint32_t>(m_source->read(m_input));
+        m_bytesIn += m_state.avail_in;
         return m_state.avail_in > 0;
     }
 
@@ -66,8 +85,11 @@ private:
 
     std::unique_ptr<ByteSource> m_source;
     std::string& m_damage;
+    std::vector<GzipPoint>* m_points;
     std::vector<char> m_input = std::vector<char>(kInputBytes);
-    inflate_state m_state{};
+    GzipPoint::State m_state{};
+    std::uint64_t m_bytesIn = 0;
+    std::uint64_t m_bytesOut = 0;
     bool m_ended = false;
 };
 
@@ -171,9 +193,17 @@ private:
 
 } // namespace
 
-std::unique_ptr<ByteSource> decodeGzip(std::unique_ptr<ByteSource> source, std::string& damage)
+std::unique_ptr<ByteSource> decodeGzip(std::unique_ptr<ByteSource> source, std::string& damage,
+                                       std::vector<GzipPoint>* points)
 {
-    return std::make_unique<GzipDecoder>(std::move(source), damage);
+    return std::make_unique<GzipDecoder>(std::move(source), damage, points);
+}
+
+std::unique_ptr<ByteSource> resumeGzip(std::unique_ptr<ByteSource> source, std::string& damage, const GzipPoint& point)
+{
+    auto decoder = std::make_unique<GzipDecoder>(std::move(source), damage, nullptr);
+    decoder->resume(point);
+    return decoder;
 }
 
 std::unique_ptr<ByteSource> decodeZstd(std::unique_ptr<ByteSource> source, std::string& damage)

@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <system_error>
 
@@ -55,12 +56,14 @@ namespace {
 
 class FileSource final : public ByteSource {
 public:
-    FileSource(const std::filesystem::path& path, Progress& progress)
+    FileSource(const std::filesystem::path& path, Progress& progress, std::uint64_t offset = 0)
         : m_descriptor(::open(path.c_str(), O_RDONLY | O_CLOEXEC))
         , m_progress(progress)
     {
         if (m_descriptor < 0)
             throw Error("cannot be opened: " + std::generic_category().message(errno));
+        if (offset > 0)
+            ::lseek(m_descriptor, static_cast<off_t>(offset), SEEK_SET);
     }
     FileSource(const FileSource&) = delete;
     FileSource& operator=(const FileSource&) = delete;
@@ -89,23 +92,77 @@ bool isZstd(std::string_view magic)
     return magic == "\x28\xB5\x2F\xFD" || skippableFrame;
 }
 
+std::shared_ptr<WayBack> wayBackTo(const std::filesystem::path& path)
+{
+    std::error_code noSize;
+    std::error_code ignored;
+    const WayBack way{std::filesystem::absolute(path, ignored), std::filesystem::file_size(path, noSize),
+                      std::filesystem::last_write_time(path, ignored)};
+    return noSize ? nullptr : std::make_shared<WayBack>(way);
+}
+
 } // namespace
 
 InputFile::InputFile(const std::filesystem::path& path, Progress& progress)
-    : m_content(std::make_unique<Lookahead>(std::make_unique<FileSource>(path, progress)))
+    : m_noted(wayBackTo(path))
     , m_progress(progress)
 {
+    unwrap(path);
+}
+
+InputFile::InputFile(std::shared_ptr<const WayBack> way, Progress& progress)
+    : m_way(std::move(way))
+    , m_progress(progress)
+{
+    unwrap(m_way->path);
+    if (const auto now = wayBackTo(m_way->path); !now || now->size != m_way->size || now->written != m_way->written)
+        throw Error("it has changed since it was opened. Open it again");
+}
+
+void InputFile::unwrap(const std::filesystem::path& path)
+{
+    m_content = std::make_unique<Lookahead>(std::make_unique<FileSource>(path, m_progress));
+    m_position = 0;
+    auto wrapping = WayBack::Wrapping::None;
+    const auto wrap = [&](std::unique_ptr<ByteSource> decoder, WayBack::Wrapping kind) {
+        m_content = std::make_unique<Lookahead>(std::move(decoder));
+        wrapping = wrapping == WayBack::Wrapping::None ? kind : WayBack::Wrapping::Other;
+    };
     constexpr int kMostLayers = 3; // downloads are sometimes compressed once more on the way
     for (int layer = 0; layer < kMostLayers; ++layer) {
         if (peek(2) == "\x1F\x8B")
-            m_content = std::make_unique<Lookahead>(decodeGzip(std::move(m_content), m_damage));
+            wrap(decodeGzip(std::move(m_content), m_damage, m_noted && layer == 0 ? &m_noted->points : nullptr),
+                 WayBack::Wrapping::Gzip);
         else if (isZstd(peek(4)))
-            m_content = std::make_unique<Lookahead>(decodeZstd(std::move(m_content), m_damage));
+            wrap(decodeZstd(std::move(m_content), m_damage), WayBack::Wrapping::Other);
     }
     if (const bool bigEndian = peek(2) == "\xFE\xFF"; bigEndian || peek(2) == "\xFF\xFE")
-        m_content = std::make_unique<Lookahead>(decodeUtf16(std::move(m_content), bigEndian));
+        wrap(decodeUtf16(std::move(m_content), bigEndian), WayBack::Wrapping::Other);
     if (peek(3) == "\xEF\xBB\xBF")
         skip(3);
+    if (m_noted)
+        m_noted->wrapping = wrapping;
+}
+
+void InputFile::seek(std::uint64_t position)
+{
+    const auto fileAt = [&](std::uint64_t offset) {
+        return std::make_unique<FileSource>(m_way->path, m_progress, offset);
+    };
+    const auto after = std::ranges::upper_bound(m_way->points, position, {}, &GzipPoint::contentOffset);
+    if (m_way->wrapping == WayBack::Wrapping::None) {
+        m_content = std::make_unique<Lookahead>(fileAt(position));
+        m_position = position;
+    } else if (m_way->wrapping == WayBack::Wrapping::Gzip && after != m_way->points.begin()
+               && (after[-1].contentOffset > m_position || position < m_position)) {
+        m_content = std::make_unique<Lookahead>(resumeGzip(fileAt(after[-1].fileOffset), m_damage, after[-1]));
+        m_position = after[-1].contentOffset;
+    } else if (position < m_position) {
+        unwrap(m_way->path);
+    }
+    std::string passed(std::size_t{256} << 10, ' ');
+    for (std::size_t got = 1; got > 0 && m_position < position;)
+        got = read(std::span(passed).first(std::min<std::uint64_t>(passed.size(), position - m_position)));
 }
 
 InputFile::~InputFile() = default;

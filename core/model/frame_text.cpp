@@ -126,4 +126,9 @@ std::string placeOf(const Frame& frame)
                                                  : fmt::format("{}:{}", frame.file, frame.line);
 }
 
+bool frameHolds(const Frame& frame, std::string_view lowered)
+{
+    return contains(lowerCase(frame.name), lowered) || contains(lowerCase(frame.file), lowered);
+}
+
 } // namespace ringfire

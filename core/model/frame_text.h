@@ -27,4 +27,7 @@ std::string withoutAddresses(std::string_view name);
 /// `file:line`, `file` or nothing.
 std::string placeOf(const Frame& frame);
 
+/// Whether a frame's name or file holds some text in either case. The text is given in lower case.
+bool frameHolds(const Frame& frame, std::string_view lowered);
+
 } // namespace ringfire

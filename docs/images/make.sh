@@ -9,6 +9,7 @@ picture() {
 }
 
 picture window --example --select fp16_compress_hook
+picture timeline tests/data/gpu/fsdp2 --view timeline --select ncclDevKernel_ReduceScatter
 picture collectives tests/data/gpu/fsdp2 --view collectives
 picture rules --example --rule ddp-comm-hook-file
 picture memory tests/data/gpu/leak-oom-snapshot --view memory

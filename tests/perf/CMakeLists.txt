@@ -1,2 +1,3 @@
-add_executable(ringfire_perf EXCLUDE_FROM_ALL edit_latency.cpp)
+ringfire_sources(sources *.cpp)
+add_executable(ringfire_perf EXCLUDE_FROM_ALL ${sources})
 target_link_libraries(ringfire_perf PRIVATE ringfire_ui)

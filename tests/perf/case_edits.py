@@ -33,13 +33,17 @@ def write_stacks(path: Path, frames: int, nodes: int) -> None:
     unfinished.rename(path)
 
 
-def run(options: Options) -> None:
+def synthetic_stacks(options: Options) -> Path:
     nodes = int(1_010_000 * options.scale)
     path = options.folder / f"synthetic-{nodes}.folded"
     if not path.exists():
         write_stacks(path, int(100_000 * options.scale), nodes)
+    return path
+
+
+def run(options: Options) -> None:
     os.environ["QT_QPA_PLATFORM"] = "offscreen"
-    size, *edits = run_once(BIN / "ringfire_perf", path).output.splitlines()
+    size, *edits = run_once(BIN / "ringfire_perf", "edits", synthetic_stacks(options)).output.splitlines()
     print(f"Edit to repaint at 1920x1080, {size}")
     for line in edits:
         name, *times = line.split("\t")

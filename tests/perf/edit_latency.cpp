@@ -1,25 +1,13 @@
-// Times rule edits in the real window, from applying one to the end of the repaint that shows it.
-// Usage: ringfire_perf CAPTURE. Prints a line for each kind of edit: its name, then each time in ms.
+// Times rule edits, from applying one to the end of the repaint that shows it.
 
-#include "ui/common/strings.h"
-#include "ui/window/main_window.h"
+#include "tests/perf/timings.h"
 
-#include <QApplication>
-#include <QElapsedTimer>
-#include <QTemporaryDir>
 #include <fmt/core.h>
 
-using namespace ringfire;
-using namespace ringfire::ui;
-
+namespace ringfire::perf {
 namespace {
 
-template <typename Done>
-void waitUntil(Done done)
-{
-    while (!done())
-        QApplication::processEvents(QEventLoop::WaitForMoreEvents);
-}
+using namespace ui;
 
 void timeEdits(MainWindow& window, std::string_view name, const std::function<void(RuleEdit&, int)>& change)
 {
@@ -35,25 +23,16 @@ void timeEdits(MainWindow& window, std::string_view name, const std::function<vo
             qFatal("The edit changed nothing. %s", qPrintable(fault));
         waitUntil([&] { return window.session().scene() != before; });
         window.repaint();
-        fmt::print("\t{:.1f}", static_cast<double>(clock.nsecsElapsed()) / 1e6);
+        fmt::print("\t{:.1f}", millisecondsOf(clock));
     }
     fmt::print("\n");
 }
 
 } // namespace
 
-int main(int argc, char** argv)
+void timeRuleEdits(MainWindow& window, const QStringList& paths)
 {
-    const QApplication application(argc, argv);
-    const QTemporaryDir home;
-    QSettings settings(home.filePath("settings.ini"), QSettings::IniFormat);
-    MainWindow window(settings);
-    window.resize(1920, 1080);
-    window.show();
-    window.open(QApplication::arguments().mid(1));
-    waitUntil([&] { return window.isIdle(); });
-    if (!window.session().scene())
-        return 1;
+    openAndWait(window, paths);
     const Capture& capture = window.session().scene()->capture();
     fmt::print("{} frames, {} nodes\n", capture.frames.size(), capture.tree.size());
 
@@ -83,5 +62,6 @@ int main(int argc, char** argv)
     timeEdits(window, "contains, UNKNOWN isolated", [&](RuleEdit& edit, int round) {
         edit.replaceRule(20, rule(Operator::Contains, {fmt::format("layer{}_", round)}));
     });
-    return 0;
 }
+
+} // namespace ringfire::perf

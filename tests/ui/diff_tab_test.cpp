@@ -78,7 +78,7 @@ private slots:
     {
         const Driver app;
         openPair(app);
-        const std::string tip = app.child<DiffCanvas>().tipAt(boxRect(app, "<i>hook</i>").center()).toStdString();
+        const std::string tip = app.child<DiffCanvas>().tipAt(boxRect(app, "<i>hook</i>").center()).text.toStdString();
         VERIFY_CONTAINS(tip, "&lt;i&gt;hook");
         VERIFY_CONTAINS(tip, "+40");
     }

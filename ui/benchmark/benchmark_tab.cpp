@@ -8,6 +8,7 @@
 #include "ui/common/strings.h"
 #include "ui/compare/compare_view.h"
 
+#include "core/runs/run_capture.h"
 #include <QtWidgets>
 
 namespace ringfire::ui {
@@ -86,6 +87,8 @@ BenchmarkTab::BenchmarkTab(Session& session, const QString& historyFolder, QWidg
     connect(&m_bench, &BenchJob::printed, m_log, &QPlainTextEdit::appendPlainText);
     connect(&m_bench, &BenchJob::finished, this, &BenchmarkTab::onFinished);
     connect(&m_load, &LatestJob::failed, this, [this](const QString& message) { m_banner->showMessage(message); });
+    connect(&m_conversion, &LatestJob::failed, this, &BenchmarkTab::failed);
+    connect(m_view, &RunView::timelineWanted, this, &BenchmarkTab::showRunInTimeline);
     connect(m_form, &BenchForm::changed, this, &BenchmarkTab::refreshCommand);
     connect(m_start, &QPushButton::clicked, this, &BenchmarkTab::start);
     connect(m_stop, &QPushButton::clicked, &m_bench, &BenchJob::stop);
@@ -270,6 +273,22 @@ void BenchmarkTab::loadShownRun()
                 m_banner->showMessage(sentence(sawItDie ? m_complaint.second : qs(run->ending))
                                       + tr(" The run has %1 of its %2 rows.").arg(rows).arg(run->plannedRows));
             }
+            if (path != m_runningPath && path != m_complaint.first)
+                emit runOpened();
+        };
+    });
+}
+
+void BenchmarkTab::showRunInTimeline()
+{
+    if (const auto capture = m_converted.second.lock(); capture && m_converted.first.lock() == m_view->run()) {
+        emit timelineWanted(capture);
+        return;
+    }
+    m_conversion.start([this, run = m_view->run(), name = runTitle(m_shownPath).toStdString()](Progress& progress) {
+        return [this, run, capture = std::make_shared<const Capture>(captureOfRun(*run, name, progress))] {
+            m_converted = {run, capture};
+            emit timelineWanted(capture);
         };
     });
 }

@@ -16,6 +16,7 @@ class QTabWidget;
 
 namespace ringfire {
 struct Plan;
+struct Run;
 } // namespace ringfire
 
 namespace ringfire::ui {
@@ -37,9 +38,14 @@ public:
     void openRecordings(const QStringList& paths);
     /// Benchmarks the collectives of the session's capture, and compares it with them.
     void replayCapture();
+    /// Makes a capture of the run that is shown.
+    void showRunInTimeline();
     [[nodiscard]] bool isProbing() const { return m_probe.isRunning(); }
 
 signals:
+    /// A run that is not under way has been read.
+    void runOpened();
+    void timelineWanted(const std::shared_ptr<const ringfire::Capture>& capture);
     void exported(const QString& path);
     void failed(const QString& message);
 
@@ -83,6 +89,8 @@ private:
     QDateTime m_shownTime;
     QTimer m_poll;
     LatestJob m_load{this};
+    LatestJob m_conversion{this};
+    std::pair<std::weak_ptr<const Run>, std::weak_ptr<const Capture>> m_converted;
 
     QLabel* m_devices;
     BenchForm* m_form;

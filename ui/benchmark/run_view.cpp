@@ -47,6 +47,7 @@ RunView::RunView(QWidget* log, QWidget* parent)
     : QWidget(parent)
     , m_headline(plainLabel("RunHeadline"))
     , m_placement(new QComboBox)
+    , m_timeline(new QPushButton(tr("Timeline")))
     , m_legend(plainLabel("RunLegend"))
     , m_charts(new QWidget)
     , m_latency(new LineChart({AxisScale::PowersOfTwo, sizeLabel}, {AxisScale::PowersOfTen, timeLabel}))
@@ -61,6 +62,9 @@ RunView::RunView(QWidget* log, QWidget* parent)
     m_replays->setObjectName("AcrossReplays");
     m_placement->setAccessibleName(tr("Placement"));
     m_placement->addItems({tr("Out of place"), tr("In place")});
+    m_timeline->setObjectName("RunTimeline");
+    m_timeline->setToolTip(tr("Shows each traced collective of each replay, on every rank"));
+    connect(m_timeline, &QPushButton::clicked, this, &RunView::timelineWanted);
     m_rows->setObjectName("RunRows");
     m_rows->setHeaderLabels({QString()});
     setUpTable(*m_rows, tr("Results"), {});
@@ -86,6 +90,7 @@ RunView::RunView(QWidget* log, QWidget* parent)
     splitter->setSizes({6000, 3500});
     auto* top = new QHBoxLayout;
     top->addWidget(m_headline, 1);
+    top->addWidget(m_timeline, 0, Qt::AlignTop);
     top->addWidget(m_placement, 0, Qt::AlignTop);
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
@@ -115,6 +120,7 @@ void RunView::setRun(std::shared_ptr<const Run> run)
     showText(*m_headline, m_run ? headlineOf(*m_run) : htmlDim(tr("Press Start, or choose an earlier run.")));
     m_charts->setVisible(!m_run || !m_run->plan.overhead);
     m_placement->setVisible(m_run && !m_run->plan.overhead);
+    m_timeline->setVisible(m_run && !m_run->rows.empty());
     fillRows(same);
     drawCharts();
 }

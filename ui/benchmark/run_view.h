@@ -9,6 +9,7 @@
 
 class QComboBox;
 class QLabel;
+class QPushButton;
 class QTabWidget;
 class QTreeWidget;
 
@@ -28,6 +29,9 @@ public:
     [[nodiscard]] const std::shared_ptr<const Run>& run() const { return m_run; }
     void setTheme(Theme theme);
 
+signals:
+    void timelineWanted();
+
 private:
     void fillRows(bool keepChoice);
     void fillOverhead();
@@ -38,6 +42,7 @@ private:
     Theme m_theme = Theme::Light;
     QLabel* m_headline;
     QComboBox* m_placement;
+    QPushButton* m_timeline;
     QLabel* m_legend;
     QWidget* m_charts;
     LineChart* m_latency;

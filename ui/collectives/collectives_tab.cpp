@@ -3,6 +3,7 @@
 #include "core/io/atomic_file.h"
 #include "ui/collectives/bandwidth_chart.h"
 #include "ui/collectives/collective_trees.h"
+#include "ui/collectives/diagnosis_view.h"
 #include "ui/collectives/row_model.h"
 #include "ui/collectives/wait_map.h"
 #include "ui/common/flow_layout.h"
@@ -10,7 +11,6 @@
 #include "ui/common/strings.h"
 #include "ui/common/tables.h"
 
-#include "ui/collectives/diagnosis_view.h"
 #include <QtWidgets>
 
 namespace ringfire::ui {
@@ -106,6 +106,15 @@ QLayout* CollectivesTab::buildToolbar()
     replay->setObjectName("Replay");
     replay->setToolTip(tr("Benchmarks these collectives on this machine, and compares the job with that"));
     connect(replay, &QPushButton::clicked, this, &CollectivesTab::replayWanted);
+    auto* timeline = new QPushButton(tr("Timeline"));
+    timeline->setObjectName("CollectiveTimeline");
+    timeline->setToolTip(tr("Shows the longest call of the chosen row, or else of the first"));
+    connect(timeline, &QPushButton::clicked, this, [this] {
+        const QModelIndex index = m_rows->currentIndex().isValid() ? m_rows->currentIndex() : m_sorted->index(0, 0);
+        if (index.isValid())
+            emit timelineWanted(m_report->rows[m_sorted->mapToSource(index).row()].longest);
+    });
+    row->addWidget(timeline);
     row->addWidget(replay);
     row->addWidget(save);
     return row;
@@ -184,7 +193,7 @@ void CollectivesTab::refresh()
     if (!isVisible())
         return;
     const Choices choices{m_store.job(),
-                          {request.filter.rank, {}, request.filter.step},
+                          {request.filter.rank, {}, request.filter.step, {}, {}, request.filter.times},
                           toId<CountGrouping>(m_grouping->currentIndex()),
                           m_session.look().theme};
     if (!choices.job || std::exchange(m_choices, choices) == choices)
@@ -198,7 +207,7 @@ void CollectivesTab::refresh()
         return
             [this,
              report = std::make_shared<const CollectiveReport>(choices.job, choices.filter, choices.grouping, progress),
-             grid = waitGrid(*choices.job, choices.filter.step, columns)] { showReport(report, grid); };
+             grid = waitGrid(*choices.job, choices.filter, columns)] { showReport(report, grid); };
     });
 }
 
@@ -235,7 +244,7 @@ void CollectivesTab::showReport(std::shared_ptr<const CollectiveReport> report, 
     }
     const Job& job = *m_report->job;
     QStringList headlines{qs(formatCount(m_report->calls.size(), "collective")) + '.'};
-    if ((m_report->filter.rank || m_report->filter.step) && !job.findings.empty())
+    if ((m_report->filter.rank || m_report->filter.step || m_report->filter.times) && !job.findings.empty())
         headlines << tr("Over all ranks and steps:");
     for (const Finding& finding : job.findings)
         headlines << qs(finding.headline);

@@ -34,6 +34,7 @@ public:
 signals:
     void exported(const QString& path);
     void replayWanted();
+    void timelineWanted(ringfire::CallId call);
 
 protected:
     void showEvent(QShowEvent* event) override;

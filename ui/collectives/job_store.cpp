@@ -47,7 +47,7 @@ void JobStore::showFlame(Metric metric, std::optional<std::size_t> rank, std::op
         return;
     m_session.change([&](SceneRequest& request) {
         request.metric = metric;
-        request.filter = {m_capture->ranks.size() > 1 ? rank : std::nullopt, {}, step};
+        request.filter = {m_capture->ranks.size() > 1 ? rank : std::nullopt, {}, step, {}, {}, request.filter.times};
         request.isolatedDomain.reset();
         request.stacks.backwardByLayer = request.stacks.backwardByLayer && !node;
     });
@@ -72,12 +72,16 @@ void JobStore::showCall(CallId call, std::optional<std::size_t> rank)
 
 void JobStore::showEvidence(const Finding& finding)
 {
+    // Findings are of the whole job.
+    m_session.change([&](SceneRequest& request) {
+        request.filter.times.reset();
+        if (!finding.metric) {
+            request.filter.rank.reset();
+            request.filter.step.reset();
+        }
+    });
     if (finding.metric)
         return showFlame(*finding.metric, finding.rank, {}, finding.node);
-    m_session.change([](SceneRequest& request) {
-        request.filter.rank.reset();
-        request.filter.step.reset();
-    });
     emit viewWanted("collectives");
 }
 

@@ -1,7 +1,6 @@
 #include "ui/diff/diff_canvas.h"
 
 #include "core/analysis/short_name.h"
-#include "core/model/frame_text.h"
 #include "core/report/diff_report.h"
 #include "ui/common/strings.h"
 #include "ui/diff/diff_colors.h"
@@ -9,7 +8,6 @@
 #include <QKeyEvent>
 #include <QPainter>
 #include <QScrollBar>
-#include <QToolTip>
 
 #include <algorithm>
 #include <cmath>
@@ -17,8 +15,6 @@
 
 namespace ringfire::ui {
 namespace {
-
-constexpr double kNarrowestDiffSpan = 1e-13;
 
 QString diffTipRow(const QString& title, const DiffLine& line)
 {
@@ -31,13 +27,10 @@ QString diffTipRow(const QString& title, const DiffLine& line)
 } // namespace
 
 DiffCanvas::DiffCanvas(QWidget* parent)
-    : QAbstractScrollArea(parent)
+    : ZoomCanvas(parent)
 {
     setAccessibleName(tr("Differential flame graph"));
-    setFocusPolicy(Qt::StrongFocus);
     setMinimumHeight(80);
-    setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-    viewport()->setMouseTracking(true);
 }
 
 void DiffCanvas::setDiff(std::shared_ptr<const Diff> diff)
@@ -47,7 +40,7 @@ void DiffCanvas::setDiff(std::shared_ptr<const Diff> diff)
         return invalidate();
     const bool samePair = before && m_diff && before->pairing == m_diff->pairing;
     if (!samePair)
-        m_names.clear();
+        m_labels.forgetNames();
     if (!m_diff)
         return invalidate();
     const bool sameStacks = samePair && before->request.flame == m_diff->request.flame;
@@ -74,25 +67,6 @@ void DiffCanvas::zoomTo(NodeId box)
     const DiffLine line =
         diffLine(shortName(m_diff->frame(flame.tree().frame(box))), m_diff->graph->total(box), m_diff->unit());
     setAccessibleDescription(tr("%1, from %2 to %3").arg(qs(line.name), qs(line.base), qs(line.candidate)));
-}
-
-void DiffCanvas::setRange(double from, double span)
-{
-    m_span = std::clamp(span, kNarrowestDiffSpan, 1.0);
-    m_from = std::clamp(from, 0.0, 1 - m_span);
-    const int height = FlamePainter::rowHeight(font());
-    verticalScrollBar()->setRange(0, std::max(0, m_rows * height - viewport()->height()));
-    verticalScrollBar()->setSingleStep(height);
-    verticalScrollBar()->setPageStep(viewport()->height());
-    invalidate();
-    emit zoomChanged(m_span < 1);
-}
-
-void DiffCanvas::zoomBy(double factor)
-{
-    const double anchor = m_pointer ? m_pointer->x() / viewport()->width() : 0.5;
-    const double span = std::clamp(m_span / factor, kNarrowestDiffSpan, 1.0);
-    setRange(m_from + anchor * (m_span - span), span);
 }
 
 void DiffCanvas::walk(int key)
@@ -123,28 +97,14 @@ void DiffCanvas::invalidate()
 QString DiffCanvas::labelOf(const Tile& tile, int room)
 {
     const FrameId frame = m_diff->graph->flame().tree().frame(tile.box);
-    QString name;
-    if (tile.merged > 1) {
-        name = qs(formatCount(tile.merged, "small frame"));
-    } else if (tile.box == kRootNode) {
-        name = qs(printable(m_diff->request.domain.value_or("All")));
-    } else {
-        QString& known = m_names[frame];
-        if (known.isNull())
-            known = qs(elideMiddle(shortName(m_diff->frame(frame)), 200));
-        name = known;
-    }
-    const QFontMetrics metrics = fontMetrics();
     const Change change = m_diff->graph->between(tile.firstStack, tile.endStack);
     const QString moved =
         differenceOf(change) == 0 ? QString() : "   " + qs(diffLine({}, change, m_diff->unit()).difference);
-    // The file, which follows two spaces, is the first to go.
-    if (tile.merged == 1 && !m_diff->frame(frame).file.empty() && metrics.horizontalAdvance(name + moved) > room)
-        name = name.left(name.lastIndexOf("  "));
-    if (metrics.horizontalAdvance(name + moved) <= room)
-        return name + moved;
-    const QString cut = metrics.elidedText(name, Qt::ElideMiddle, room);
-    return cut == name || cut.size() > 3 ? cut : QString();
+    const QString name = tile.merged > 1 ? qs(formatCount(tile.merged, "small frame"))
+        : tile.box == kRootNode
+        ? qs(printable(m_diff->request.domain.value_or("All")))
+        : m_labels.nameOf(frame, m_diff->frame(frame), room - fontMetrics().horizontalAdvance(moved));
+    return m_labels.fits(name + moved, room) ? name + moved : name;
 }
 
 void DiffCanvas::refresh()
@@ -157,25 +117,22 @@ void DiffCanvas::refresh()
     const auto whole = static_cast<double>(m_diff->graph->flame().total(kRootNode));
     const int height = FlamePainter::rowHeight(font());
     m_tiles = layOut(m_diff->graph->flame(),
-                     {m_from * whole, (m_from + m_span) * whole, static_cast<double>(area.size.width()),
+                     {from() * whole, (from() + span()) * whole, static_cast<double>(area.size.width()),
                       static_cast<std::size_t>(area.scroll / height),
                       static_cast<std::size_t>((area.scroll + area.size.height()) / height + 1)});
     m_picture = QImage(area.size * area.ratio, QImage::Format_RGB32);
     m_picture.setDevicePixelRatio(area.ratio);
     m_picture.fill(QColor(canvasColor(m_theme)));
     QPainter painter(&m_picture);
-    painter.setFont(font());
-    const int narrowestLabel = 4 * fontMetrics().averageCharWidth();
+    m_labels.setFont(font());
     for (const Tile& tile : m_tiles) {
         const Rgb fill = changeColor(m_diff->graph->between(tile.firstStack, tile.endStack), m_theme);
         const QRectF rect = FlamePainter::rectOf(tile, area);
         painter.fillRect(rect, QColor(fill));
-        if (const int room = static_cast<int>(rect.width()) - 2 * kInset; room >= narrowestLabel) {
-            painter.setPen(QColor(labelColor(fill)));
-            painter.drawText(rect.adjusted(kInset, 0, 0, 0), Qt::AlignVCenter | Qt::TextSingleLine,
-                             labelOf(tile, room));
-        }
+        if (const int room = static_cast<int>(rect.width()) - 2 * kInset; room >= m_labels.leastRoom())
+            m_labels.add(rect.topLeft() + QPointF(kInset, 2), labelOf(tile, room), room, labelColor(fill));
     }
+    m_labels.flush(painter);
 }
 
 QRectF DiffCanvas::rectOf(NodeId box)
@@ -191,24 +148,13 @@ std::optional<Tile> DiffCanvas::tileAt(const QPointF& position)
     return FlamePainter::tileAt(m_tiles, position, canvas());
 }
 
-QString DiffCanvas::tipAt(const QPointF& position)
+ZoomCanvas::Tip DiffCanvas::tipAt(const QPointF& position)
 {
     constexpr std::size_t kMostDomains = 6;
     const auto tile = tileAt(position);
     if (!tile)
         return {};
-    const Frame frame = m_diff->frame(m_diff->graph->flame().tree().frame(tile->box));
-    QString tip;
-    if (tile->merged > 1) {
-        tip = tr("<b>%1 frames, each too narrow to draw</b><br>Double-click to zoom in.").arg(tile->merged);
-    } else {
-        const std::string name = shortName({frame.name, {}, frame.kind});
-        tip = "<b>" + html(name, 160) + "</b> " + htmlDim(qs(kindName(frame.kind)));
-        if (name != frame.name)
-            tip += "<br>" + htmlDim(html(frame.name, 240));
-        if (!frame.file.empty())
-            tip += "<br>" + htmlDim(html(placeOf(frame), 160));
-    }
+    QString tip = tileHeading(*tile, m_diff->frame(m_diff->graph->flame().tree().frame(tile->box)));
     tip += "<table cellspacing=0 cellpadding=3>"
         + diffTipRow(m_diff->perStep ? tr("Per step") : QString(),
                      {{}, "Baseline", "Candidate", "Difference", "Change"})
@@ -222,27 +168,7 @@ QString DiffCanvas::tipAt(const QPointF& position)
     }
     if (domains.size() > kMostDomains)
         tip += "<tr><td>" + htmlDim(tr("and %1 more").arg(domains.size() - kMostDomains)) + "</td></tr>";
-    return "<qt>" + tip + "</table></qt>";
-}
-
-bool DiffCanvas::viewportEvent(QEvent* event)
-{
-    if (event->type() == QEvent::ToolTip) {
-        const auto* help = static_cast<QHelpEvent*>(event);
-        if (const auto tile = tileAt(help->pos()))
-            QToolTip::showText(help->globalPos(), tipAt(help->pos()), viewport(),
-                               FlamePainter::rectOf(*tile, canvas()).toAlignedRect());
-        else
-            QToolTip::hideText();
-        return true;
-    }
-    if (event->type() == QEvent::Leave) {
-        m_pointer.reset();
-        viewport()->update();
-    }
-    if (event->type() == QEvent::FontChange)
-        invalidate();
-    return QAbstractScrollArea::viewportEvent(event);
+    return {"<qt>" + tip + "</table></qt>", FlamePainter::rectOf(*tile, canvas())};
 }
 
 void DiffCanvas::paintEvent(QPaintEvent*)
@@ -258,40 +184,15 @@ void DiffCanvas::paintEvent(QPaintEvent*)
     }
     painter.drawImage(0, 0, m_picture);
     painter.setPen(palette().color(QPalette::Text));
-    if (const auto hovered = m_pointer ? tileAt(*m_pointer) : std::nullopt)
+    if (const auto hovered = pointer() ? tileAt(*pointer()) : std::nullopt)
         painter.drawRect(FlamePainter::rectOf(*hovered, canvas()).adjusted(0, 0, -1, -1));
-    if (const QRectF rect = m_zoomed == kRootNode ? QRectF() : rectOf(m_zoomed); !rect.isEmpty()) {
-        painter.setPen(QPen(Qt::black, 2, Qt::SolidLine, Qt::FlatCap, Qt::MiterJoin));
-        painter.drawRect(rect);
-        painter.setPen(Qt::white);
-        painter.drawRect(rect.adjusted(1, 1, -2, -2));
-    }
+    if (const QRectF rect = m_zoomed == kRootNode ? QRectF() : rectOf(m_zoomed); !rect.isEmpty())
+        drawSelection(painter, rect);
 }
 
-void DiffCanvas::resizeEvent(QResizeEvent*)
+bool DiffCanvas::pans(const QMouseEvent& event) const
 {
-    setRange(m_from, m_span);
-}
-
-void DiffCanvas::scrollContentsBy(int, int)
-{
-    invalidate();
-}
-
-void DiffCanvas::mousePressEvent(QMouseEvent* event)
-{
-    m_pointer = event->position();
-}
-
-void DiffCanvas::mouseMoveEvent(QMouseEvent* event)
-{
-    if (event->buttons() != Qt::NoButton && m_pointer) {
-        const QPointF moved = event->position() - *m_pointer;
-        setRange(m_from - m_span * moved.x() / viewport()->width(), m_span);
-        verticalScrollBar()->setValue(verticalScrollBar()->value() - static_cast<int>(moved.y()));
-    }
-    m_pointer = event->position();
-    viewport()->update();
+    return event.buttons() != Qt::NoButton;
 }
 
 void DiffCanvas::mouseDoubleClickEvent(QMouseEvent* event)
@@ -301,20 +202,8 @@ void DiffCanvas::mouseDoubleClickEvent(QMouseEvent* event)
         return;
     if (tile->merged == 1)
         return zoomTo(tile->box);
-    const double share = m_span / viewport()->width();
-    setRange(m_from + tile->left * share, (tile->right - tile->left) * share);
-}
-
-void DiffCanvas::wheelEvent(QWheelEvent* event)
-{
-    m_pointer = event->position();
-    const QPointF notches = QPointF(event->angleDelta()) / 120;
-    if (event->modifiers().testFlag(Qt::ControlModifier))
-        zoomBy(std::pow(1.3, notches.y()));
-    else if (event->modifiers().testFlag(Qt::ShiftModifier) || std::abs(notches.x()) > std::abs(notches.y()))
-        setRange(m_from - 0.1 * m_span * (notches.x() + notches.y()), m_span);
-    else
-        QAbstractScrollArea::wheelEvent(event);
+    const double share = span() / viewport()->width();
+    setRange(from() + tile->left * share, (tile->right - tile->left) * share);
 }
 
 void DiffCanvas::keyPressEvent(QKeyEvent* event)
@@ -322,20 +211,16 @@ void DiffCanvas::keyPressEvent(QKeyEvent* event)
     if (!m_diff || (event->modifiers() & (Qt::ControlModifier | Qt::AltModifier)))
         return event->ignore();
     switch (event->key()) {
-    case Qt::Key_W:
     case Qt::Key_Plus:
     case Qt::Key_Equal: return zoomBy(1.4);
-    case Qt::Key_S:
     case Qt::Key_Minus: return zoomBy(1 / 1.4);
-    case Qt::Key_A: return setRange(m_from - 0.15 * m_span, m_span);
-    case Qt::Key_D: return setRange(m_from + 0.15 * m_span, m_span);
     case Qt::Key_0:
     case Qt::Key_Escape: return zoomTo(kRootNode);
     case Qt::Key_Up:
     case Qt::Key_Down:
     case Qt::Key_Left:
     case Qt::Key_Right: return walk(event->key());
-    default: QAbstractScrollArea::keyPressEvent(event);
+    default: ZoomCanvas::keyPressEvent(event);
     }
 }
 

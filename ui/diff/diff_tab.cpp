@@ -66,7 +66,7 @@ DiffTab::DiffTab(Session& session, const CaptureStore& captures, QWidget* parent
     whole->setText(tr("Reset zoom"));
     whole->setEnabled(false);
     connect(whole, &QToolButton::clicked, this, [this] { m_canvas->zoomTo(kRootNode); });
-    connect(m_canvas, &DiffCanvas::zoomChanged, whole, &QWidget::setEnabled);
+    connect(m_canvas, &DiffCanvas::rangeChanged, whole, [this, whole] { whole->setEnabled(m_canvas->span() < 1); });
     m_choosers->append(whole);
     m_choosers->append(m_save = buildExportButton());
 

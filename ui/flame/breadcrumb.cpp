@@ -3,13 +3,14 @@
 #include "core/analysis/short_name.h"
 #include "ui/common/strings.h"
 
+#include "core/base/time_range.h"
 #include <QToolButton>
 
 namespace ringfire::ui {
 
-Breadcrumb::Breadcrumb(Session& session, QWidget* parent)
-    : QWidget(parent)
-    , m_session(session)
+Breadcrumb::Breadcrumb(Session& session, Shows shows)
+    : m_session(session)
+    , m_shows(shows)
     , m_layout(new FlowLayout(this))
 {
     m_layout->setSpacing(2);
@@ -43,14 +44,17 @@ void Breadcrumb::refresh()
         return;
     const Scene& scene = *m_session.scene();
     const SceneRequest& request = scene.request;
-    addCrumb(buttonText(elideMiddle(scene.capture().name, 40)), tr("Zoom out to everything"),
-             [this] { m_session.zoomTo(kRootNode); });
+    if (m_shows == Shows::All)
+        addCrumb(buttonText(elideMiddle(scene.capture().name, 40)), tr("Zoom out to everything"),
+                 [this] { m_session.zoomTo(kRootNode); });
     if (request.filter.rank)
         addFilter(scene.capture().ranks[*request.filter.rank].label(), [](SceneRequest& r) { r.filter.rank.reset(); });
     if (request.filter.track)
         addFilter(*request.filter.track, [](SceneRequest& r) { r.filter.track.reset(); });
     if (request.filter.step)
         addFilter("step " + std::to_string(*request.filter.step), [](SceneRequest& r) { r.filter.step.reset(); });
+    if (request.filter.times)
+        addFilter(describeRange(request.filter.times->range), [](SceneRequest& r) { r.filter.times.reset(); });
     if (request.filter.device && scene.unit() == Unit::Size)
         addFilter(deviceLabel(*request.filter.device), [](SceneRequest& r) { r.filter.device.reset(); });
     if (request.filter.moment) {
@@ -60,14 +64,18 @@ void Breadcrumb::refresh()
     }
     if (request.isolatedDomain)
         addFilter("only " + *request.isolatedDomain, [](SceneRequest& r) { r.isolatedDomain.reset(); });
-    if (request.flame.collapseRecursion)
+    if (request.flame.collapseRecursion && m_shows == Shows::All)
         addFilter("recursion collapsed", [](SceneRequest& r) { r.flame.collapseRecursion = false; });
     if (const std::string& rule = m_session.look().litRule; scene.rules().find(rule)) {
-        addCrumb(tr("rule %1: outlined where it won, hatched where it lost  ✕").arg(buttonText(elideMiddle(rule, 30))),
+        addCrumb((m_shows == Shows::All ? tr("rule %1: outlined where it won, hatched where it lost  ✕")
+                                        : tr("won by rule %1  ✕"))
+                     .arg(buttonText(elideMiddle(rule, 30))),
                  tr("Stop lighting up this rule"),
                  [this] { m_session.changeLook([](Look& look) { look.litRule.clear(); }); });
     }
 
+    if (m_shows == Shows::FiltersOnly)
+        return;
     std::vector<NodeId> way;
     for (NodeId box = m_session.zoomed(); box != kRootNode && way.size() <= kMostFrames;
          box = scene.flame->tree().parent(box))

@@ -11,7 +11,9 @@ namespace ringfire::ui {
 class Breadcrumb : public QWidget {
     Q_OBJECT
 public:
-    explicit Breadcrumb(Session& session, QWidget* parent = nullptr);
+    enum class Shows : std::uint8_t { All, FiltersOnly };
+
+    explicit Breadcrumb(Session& session, Shows shows = Shows::All);
 
 private:
     void refresh();
@@ -19,6 +21,7 @@ private:
     void addFilter(const std::string& text, const std::function<void(SceneRequest&)>& remove);
 
     Session& m_session;
+    Shows m_shows;
     FlowLayout* m_layout;
 };
 

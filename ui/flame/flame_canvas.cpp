@@ -9,15 +9,11 @@
 namespace ringfire::ui {
 
 FlameCanvas::FlameCanvas(Session& session, QWidget* parent)
-    : QAbstractScrollArea(parent)
+    : ZoomCanvas(parent)
     , m_session(session)
 {
     setAccessibleName(tr("Flame graph"));
-    setFocusPolicy(Qt::StrongFocus);
     setMinimumHeight(120);
-    setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-    viewport()->setMouseTracking(true);
-    viewport()->setAttribute(Qt::WA_OpaquePaintEvent);
     connect(&session, &Session::sceneChanged, this, &FlameCanvas::onSceneChanged);
     connect(&session, &Session::lookChanged, this, &FlameCanvas::invalidate);
     connect(&session, &Session::zoomChanged, this, &FlameCanvas::fitZoomed);
@@ -28,11 +24,6 @@ FlameCanvas::FlameCanvas(Session& session, QWidget* parent)
             box ? qs(shortName(scene.frameOf(*box)) + ", " + scene.withShare(scene.flame->total(*box))) : QString());
         reveal();
         viewport()->update();
-    });
-    m_motion.setInterval(16);
-    connect(&m_motion, &QTimer::timeout, this, [this] {
-        for (const int key : std::as_const(m_heldKeys))
-            moveForKey(key, 0.15);
     });
     if (session.scene())
         onSceneChanged();
@@ -64,26 +55,6 @@ void FlameCanvas::fitZoomed()
         verticalScrollBar()->setValue((static_cast<int>(flame.depth(box)) - 2) * FlamePainter::rowHeight(font()));
 }
 
-void FlameCanvas::setRange(double from, double span)
-{
-    m_span = std::clamp(span, 1e-13, 1.0);
-    m_from = std::clamp(from, 0.0, 1 - m_span);
-    updateScrollRange();
-    invalidate();
-}
-
-void FlameCanvas::zoomBy(double factor)
-{
-    const double anchor = m_pointer ? m_pointer->x() / viewport()->width() : 0.5;
-    const double span = std::clamp(m_span / factor, 1e-13, 1.0);
-    setRange(m_from + anchor * (m_span - span), span);
-}
-
-void FlameCanvas::panBy(double share)
-{
-    setRange(m_from + share * m_span, m_span);
-}
-
 void FlameCanvas::reveal()
 {
     const auto box = m_session.selected();
@@ -93,9 +64,9 @@ void FlameCanvas::reveal()
     const auto whole = static_cast<double>(flame.total(kRootNode));
     const double start = static_cast<double>(flame.offset(*box)) / whole;
     const double width = static_cast<double>(flame.total(*box)) / whole;
-    const double span = width / m_span * viewport()->width() < kNarrowestTile ? 10 * width : m_span;
-    if (span != m_span || start + width <= m_from || start >= m_from + m_span)
-        setRange(start + (width - span) / 2, span);
+    const double wanted = width / span() * viewport()->width() < kNarrowestTile ? 10 * width : span();
+    if (wanted != span() || start + width <= from() || start >= from() + span())
+        setRange(start + (width - wanted) / 2, wanted);
     const int height = FlamePainter::rowHeight(font());
     const int top = static_cast<int>(flame.depth(*box)) * height;
     QScrollBar* bar = verticalScrollBar();
@@ -103,18 +74,15 @@ void FlameCanvas::reveal()
         bar->setValue(top - viewport()->height() / 2);
 }
 
-void FlameCanvas::updateScrollRange()
+int FlameCanvas::contentHeight() const
 {
-    const int height = FlamePainter::rowHeight(font());
     const auto& scene = m_session.scene();
     const bool onlyZoomed = scene && m_session.zoomed() != kRootNode
         && view().to - view().from <= static_cast<double>(scene->flame->total(m_session.zoomed())) * 1.001
         && std::abs(view().from - static_cast<double>(scene->flame->offset(m_session.zoomed()))) < 1;
     const int rows =
         scene ? static_cast<int>(scene->flame->deepest(onlyZoomed ? m_session.zoomed() : kRootNode)) + 1 : 0;
-    verticalScrollBar()->setRange(0, std::max(0, rows * height - viewport()->height()));
-    verticalScrollBar()->setSingleStep(height);
-    verticalScrollBar()->setPageStep(viewport()->height());
+    return rows * lineHeight();
 }
 
 FlamePainter::Canvas FlameCanvas::canvas() const
@@ -127,7 +95,7 @@ Viewport FlameCanvas::view() const
     const auto whole = static_cast<double>(m_session.scene()->flame->total(kRootNode));
     const int height = FlamePainter::rowHeight(font());
     const int scroll = verticalScrollBar()->value();
-    return {m_from * whole, (m_from + m_span) * whole, static_cast<double>(viewport()->width()),
+    return {from() * whole, (from() + span()) * whole, static_cast<double>(viewport()->width()),
             static_cast<std::size_t>(scroll / height),
             static_cast<std::size_t>((scroll + viewport()->height()) / height + 1)};
 }
@@ -173,6 +141,13 @@ std::optional<Tile> FlameCanvas::tileAt(const QPointF& position)
     return FlamePainter::tileAt(m_tiles, position, canvas());
 }
 
+ZoomCanvas::Tip FlameCanvas::tipAt(const QPointF& position)
+{
+    const auto tile = tileAt(position);
+    return tile ? Tip{tileTip(*m_session.scene(), m_session.look(), *tile), FlamePainter::rectOf(*tile, canvas())}
+                : Tip();
+}
+
 void FlameCanvas::paintEvent(QPaintEvent*)
 {
     refresh();
@@ -186,27 +161,12 @@ void FlameCanvas::paintEvent(QPaintEvent*)
         return;
     }
     painter.drawImage(0, 0, m_picture);
-    if (const auto hovered = m_pointer ? tileAt(*m_pointer) : std::nullopt) {
+    if (const auto hovered = pointer() ? tileAt(*pointer()) : std::nullopt) {
         painter.setPen(palette().color(QPalette::Text));
         painter.drawRect(FlamePainter::rectOf(*hovered, canvas()).adjusted(0, 0, -1, -1));
     }
-    if (const QRectF rect = m_session.selected() ? rectOf(*m_session.selected()) : QRectF(); !rect.isEmpty()) {
-        painter.setPen(QPen(Qt::black, 2, Qt::SolidLine, Qt::FlatCap, Qt::MiterJoin));
-        painter.drawRect(rect);
-        painter.setPen(Qt::white);
-        painter.drawRect(rect.adjusted(1, 1, -2, -2));
-    }
-}
-
-void FlameCanvas::resizeEvent(QResizeEvent*)
-{
-    updateScrollRange();
-    invalidate();
-}
-
-void FlameCanvas::scrollContentsBy(int, int)
-{
-    invalidate();
+    if (const QRectF rect = m_session.selected() ? rectOf(*m_session.selected()) : QRectF(); !rect.isEmpty())
+        drawSelection(painter, rect);
 }
 
 } // namespace ringfire::ui

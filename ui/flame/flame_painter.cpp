@@ -1,10 +1,9 @@
 #include "ui/flame/flame_painter.h"
 
-#include "core/analysis/short_name.h"
-#include "core/model/frame_text.h"
 #include "ui/common/strings.h"
 #include "ui/common/theme.h"
 
+#include "ui/session/frame_html.h"
 #include <QFontMetrics>
 #include <QPainter>
 
@@ -54,55 +53,28 @@ std::optional<Tile> FlamePainter::tileAt(const std::vector<Tile>& tiles, const Q
     return tile == tiles.end() ? std::nullopt : std::optional(*tile);
 }
 
-const QStaticText& FlamePainter::label(const Scene& scene, const Tile& tile, int width)
+QString FlamePainter::label(const Scene& scene, const Tile& tile, int room)
 {
-    constexpr int kWidthStep = 8;
-    constexpr std::size_t kMostLabels = 20'000;
-    const auto cut = [&](const QString& text, int room) {
-        const QString shown = QFontMetrics(m_font).elidedText(text, Qt::ElideMiddle, room);
-        QStaticText result(shown == text || shown.size() > 3 ? shown : QString());
-        result.setTextFormat(Qt::PlainText);
-        return result;
-    };
     if (tile.merged > 1)
-        return m_oneOff = cut(qs(formatCount(tile.merged, "small frame")), width);
+        return qs(formatCount(tile.merged, "small frame"));
     if (tile.box == kRootNode)
-        return m_oneOff = cut(qs(scene.request.isolatedDomain.value_or("All") + "  "
-                                 + scene.withShare(scene.flame->total(kRootNode))),
-                              width);
-
-    const std::pair key(scene.flame->tree().frame(tile.box), width / kWidthStep);
-    if (const auto known = m_labels.find(key); known != m_labels.end())
-        return known->second;
-    if (m_labels.size() > kMostLabels)
-        m_labels.clear();
-    QString& name = m_names[key.first];
-    if (name.isNull())
-        name = qs(elideMiddle(shortName(scene.frameOf(tile.box)), 300));
-    // A function's name matters more than its file, which follows two spaces.
-    const int room = key.second * kWidthStep;
-    const bool dropFile = !scene.frameOf(tile.box).file.empty() && QFontMetrics(m_font).horizontalAdvance(name) > room;
-    return m_labels[key] = cut(dropFile ? name.left(name.lastIndexOf("  ")) : name, room);
+        return qs(scene.request.isolatedDomain.value_or("All") + "  " + scene.withShare(scene.flame->total(kRootNode)));
+    return m_labels.nameOf(scene.flame->tree().frame(tile.box), scene.frameOf(tile.box), room);
 }
 
 QImage FlamePainter::paint(const Scene& scene, const Look& look, const std::vector<Tile>& tiles, const Canvas& canvas)
 {
-    if (m_capture.lock() != scene.shown || m_font != canvas.font) {
-        m_capture = scene.shown;
-        m_font = canvas.font;
-        m_names.clear();
-        m_labels.clear();
-    }
+    if (std::exchange(m_capture, scene.shown).lock() != scene.shown)
+        m_labels.forgetNames();
+    m_labels.setFont(canvas.font);
     const QColor background(canvasColor(look.theme));
     const QColor ink(labelColor(canvasColor(look.theme)));
     QImage image(canvas.size * canvas.ratio, QImage::Format_RGB32);
     image.setDevicePixelRatio(canvas.ratio);
     image.fill(background);
     QPainter painter(&image);
-    painter.setFont(m_font);
     const Colors colors(scene, look);
     const auto litRule = scene.rules().find(look.litRule);
-    const int narrowestLabel = 4 * QFontMetrics(m_font).averageCharWidth();
 
     for (const Tile& tile : tiles) {
         const Mix mix = scene.mix->of({tile.firstStack, tile.endStack});
@@ -131,29 +103,25 @@ QImage FlamePainter::paint(const Scene& scene, const Look& look, const std::vect
                 QPen(ink, 2, emphasis == Emphasis::Won ? Qt::SolidLine : Qt::DotLine, Qt::FlatCap, Qt::MiterJoin));
             painter.drawRect(rect.adjusted(1, 1, -1, -1));
         }
-        if (const int room = static_cast<int>(rect.width()) - 2 * kTextInset; room >= narrowestLabel) {
-            painter.setPen(text);
-            painter.drawStaticText(QPointF(rect.left() + kTextInset, rect.top() + 2), label(scene, tile, room));
-        }
+        if (const int room = static_cast<int>(rect.width()) - 2 * kTextInset; room >= m_labels.leastRoom())
+            m_labels.add(rect.topLeft() + QPointF(kTextInset, 2), label(scene, tile, room), room, text.rgb());
     }
+    m_labels.flush(painter);
     return image;
+}
+
+QString tileHeading(const Tile& tile, const Frame& frame)
+{
+    return tile.merged > 1
+        ? QObject::tr("<b>%1 frames, each too narrow to draw</b><br>Double-click to zoom in.").arg(tile.merged)
+        : htmlFrame(frame);
 }
 
 QString tileTip(const Scene& scene, const Look& look, const Tile& tile)
 {
     constexpr std::size_t kMostParts = 6;
-    const Frame frame = scene.frameOf(tile.box);
     const Weight total = scene.flame->weightBefore(tile.endStack) - scene.flame->weightBefore(tile.firstStack);
-    QString tip;
-    if (tile.merged > 1) {
-        tip = QObject::tr("<b>%1 frames, each too narrow to draw</b><br>Double-click to zoom in.").arg(tile.merged);
-    } else {
-        tip = "<b>" + html(shortName({frame.name, {}, frame.kind}), 160) + "</b> " + htmlDim(qs(kindName(frame.kind)));
-        if (shortName({frame.name, {}, frame.kind}) != frame.name)
-            tip += "<br>" + htmlDim(html(frame.name, 240));
-        if (!frame.file.empty())
-            tip += "<br>" + htmlDim(html(placeOf(frame), 160));
-    }
+    QString tip = tileHeading(tile, scene.frameOf(tile.box));
     tip += "<br><nobr>" + QObject::tr("Total %1").arg(qs(scene.withShare(total)));
     if (tile.merged == 1 && scene.flame->options().direction == Direction::TopDown)
         tip += QObject::tr(", self %1").arg(qs(formatWeight(scene.flame->self(tile.box), scene.unit())));

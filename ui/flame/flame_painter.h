@@ -3,13 +3,13 @@
 #include "core/analysis/flame_layout.h"
 #include "ui/session/colors.h"
 
+#include "ui/common/label_writer.h"
 #include <QFont>
 #include <QImage>
-#include <QStaticText>
 
 namespace ringfire::ui {
 
-/// Draws tiles, and keeps the labels it has cut to size.
+/// Draws tiles.
 class FlamePainter {
 public:
     struct Canvas {
@@ -27,15 +27,14 @@ public:
     QImage paint(const Scene& scene, const Look& look, const std::vector<Tile>& tiles, const Canvas& canvas);
 
 private:
-    const QStaticText& label(const Scene& scene, const Tile& tile, int width);
+    QString label(const Scene& scene, const Tile& tile, int room);
 
     std::weak_ptr<const Capture> m_capture;
-    QFont m_font;
-    std::map<FrameId, QString> m_names;
-    std::map<std::pair<FrameId, int>, QStaticText> m_labels;
-    QStaticText m_oneOff;
+    LabelWriter m_labels;
 };
 
+/// What a tile's tooltip starts with.
+QString tileHeading(const Tile& tile, const Frame& frame);
 /// The rich text of a tile's tooltip.
 QString tileTip(const Scene& scene, const Look& look, const Tile& tile);
 

@@ -8,6 +8,7 @@
 #include "ui/flame/choosers.h"
 #include "ui/flame/legend.h"
 
+#include "ui/session/search_box.h"
 #include <QtWidgets>
 
 namespace ringfire::ui {
@@ -17,15 +18,11 @@ FlameView::FlameView(Session& session, QWidget* parent)
     , m_session(session)
     , m_canvas(new FlameCanvas(session))
     , m_legend(new Legend(session))
-    , m_search(new QLineEdit)
+    , m_search(new SearchBox(session, m_canvas))
     , m_found(new QLabel)
     , m_advice(new QLabel)
 {
     m_search->setObjectName("Search");
-    m_search->setAccessibleName(tr("Search"));
-    m_search->setPlaceholderText(tr("Search names and files"));
-    m_search->setClearButtonEnabled(true);
-    m_search->setFixedWidth(24 * fontMetrics().horizontalAdvance('0'));
     m_found->setObjectName("Found");
     m_found->setTextFormat(Qt::PlainText);
     m_advice->setTextFormat(Qt::PlainText);
@@ -46,20 +43,7 @@ FlameView::FlameView(Session& session, QWidget* parent)
     layout->addWidget(m_advice);
     setFocusProxy(m_canvas);
 
-    connect(m_search, &QLineEdit::textChanged, this,
-            [this](const QString& text) { m_session.setSearch(text.toStdString()); });
-    const auto onSearchKey = [&](const QList<QKeySequence>& keys, auto action) {
-        auto* shortcut = new QShortcut(m_search);
-        shortcut->setKeys(keys);
-        shortcut->setContext(Qt::WidgetShortcut);
-        connect(shortcut, &QShortcut::activated, this, action);
-    };
-    connect(m_search, &QLineEdit::returnPressed, this,
-            [this] { stepThroughHits(QApplication::keyboardModifiers().testFlag(Qt::ShiftModifier) ? -1 : 1); });
-    onSearchKey({Qt::Key_Escape}, [this] {
-        m_search->clear();
-        m_canvas->setFocus();
-    });
+    connect(m_search, &SearchBox::stepped, this, &FlameView::stepThroughHits);
     connect(&session, &Session::sceneChanged, this, &FlameView::refresh);
     connect(m_canvas, &FlameCanvas::menuRequested, this, &FlameView::showFrameMenu);
     connect(&m_export, &LatestJob::failed, this, &FlameView::failed);
@@ -91,13 +75,6 @@ void FlameView::addActionsTo(QMenu& menu)
                 [this, action, isOn] { action->setChecked(isOn(m_session.request().flame)); });
     };
 
-    const auto find = [this] {
-        m_search->setFocus();
-        m_search->selectAll();
-    };
-    menu.addAction(tr("&Search"), this, find)->setShortcut(QKeySequence::Find);
-    connect(new QShortcut(Qt::Key_Slash, m_canvas, nullptr, nullptr, Qt::WidgetShortcut), &QShortcut::activated, this,
-            find);
     add(tr("&Next hit"), {Qt::Key_Return, Qt::Key_Enter}, [this] { stepThroughHits(1); });
     add(tr("&Previous hit"), {Qt::SHIFT | Qt::Key_Return}, [this] { stepThroughHits(-1); });
     menu.addSeparator();
@@ -105,6 +82,7 @@ void FlameView::addActionsTo(QMenu& menu)
     add(tr("Zoom &out"), {Qt::Key_Minus}, [this] { m_canvas->zoomBy(1 / 1.6); });
     add(tr("Zoom to &everything"), {Qt::Key_0}, [this] { m_session.zoomTo(kRootNode); });
     addForFrame(tr("&Zoom to frame"), {Qt::Key_F}, [this](NodeId box) { m_session.zoomTo(box); });
+    addForFrame(tr("Show the &longest in the timeline"), {Qt::Key_T}, [this](NodeId box) { emit timelineWanted(box); });
     addForFrame(tr("&Copy name"), {QKeySequence::Copy},
                 [this](NodeId box) { QApplication::clipboard()->setText(qs(m_session.scene()->frameOf(box).name)); });
     addForFrame(tr("Copy s&tack"), {}, [this](NodeId box) {
@@ -129,8 +107,6 @@ void FlameView::addActionsTo(QMenu& menu)
 void FlameView::refresh()
 {
     const auto& scene = m_session.scene();
-    if (m_search->text() != qs(m_session.request().search))
-        m_search->setText(qs(m_session.request().search));
     m_advice->setText(scene ? qs(scene->advice) : QString());
     m_advice->setVisible(!m_advice->text().isEmpty());
     if (!scene || scene->request.search.empty())

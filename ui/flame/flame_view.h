@@ -3,12 +3,12 @@
 #include "ui/flame/flame_canvas.h"
 
 class QLabel;
-class QLineEdit;
 class QMenu;
 
 namespace ringfire::ui {
 
 class Legend;
+class SearchBox;
 
 /// The flame graph's tab: choosers, search, breadcrumb, canvas and legend.
 class FlameView : public QWidget {
@@ -25,6 +25,7 @@ public:
 signals:
     /// Lets others add to the menu of the selected frame before it opens.
     void frameMenuOpening(QMenu* menu, ringfire::FrameId frame);
+    void timelineWanted(ringfire::NodeId box);
     void exported(const QString& path);
     void failed(const QString& message);
 
@@ -37,7 +38,7 @@ private:
     Session& m_session;
     FlameCanvas* m_canvas;
     Legend* m_legend;
-    QLineEdit* m_search;
+    SearchBox* m_search;
     QLabel* m_found;
     QLabel* m_advice;
     QList<QAction*> m_frameActions;

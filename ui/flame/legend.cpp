@@ -7,10 +7,15 @@
 #include <QToolButton>
 
 namespace ringfire::ui {
+namespace {
 
-Legend::Legend(Session& session, QWidget* parent)
-    : QWidget(parent)
-    , m_session(session)
+constexpr std::size_t kMostEntries = 24;
+
+} // namespace
+
+Legend::Legend(Session& session, Lists lists)
+    : m_session(session)
+    , m_lists(lists)
     , m_layout(new FlowLayout(this))
 {
     m_layout->setSpacing(0);
@@ -18,9 +23,30 @@ Legend::Legend(Session& session, QWidget* parent)
     connect(&session, &Session::lookChanged, this, &Legend::refresh);
 }
 
+bool Legend::listsRules() const
+{
+    return m_lists == Lists::Shares && m_session.look().mode == ColorMode::ByRule;
+}
+
+std::vector<Legend::Entry> Legend::allDomains() const
+{
+    const Scene& scene = *m_session.scene();
+    const Verdicts& verdicts = *scene.recordedVerdicts;
+    std::vector<std::uint8_t> present(verdicts.domains().size());
+    for (std::size_t node = 1; node < scene.request.capture->tree.size(); ++node)
+        present[verdicts.domainOf(verdicts.winner(toId<NodeId>(node)))] = 1;
+    std::vector<Entry> all;
+    for (std::size_t domain = 0; domain < present.size(); ++domain) {
+        const std::string& name = verdicts.domains()[domain];
+        if (present[domain] != 0 && (all.size() < kMostEntries || name == kUnknownDomain))
+            all.push_back(
+                {name, {}, scene.rules().colorOf(name, m_session.look().theme), scene.request.isolatedDomain == name});
+    }
+    return all;
+}
+
 std::vector<Legend::Entry> Legend::entries() const
 {
-    constexpr std::size_t kMostEntries = 24;
     const Scene& scene = *m_session.scene();
     const Look& look = m_session.look();
     std::vector<Entry> all;
@@ -45,7 +71,9 @@ std::vector<Legend::Entry> Legend::entries() const
 
 void Legend::refresh()
 {
-    const std::vector<Entry> all = m_session.scene() ? entries() : std::vector<Entry>();
+    const std::vector<Entry> all = !m_session.scene() ? std::vector<Entry>()
+        : m_lists == Lists::Shares                    ? entries()
+                                                      : allDomains();
     // Buttons are kept, so that the one with the keyboard's focus stays under it.
     while (std::cmp_less(m_layout->count(), all.size())) {
         auto* button = new QToolButton;
@@ -63,19 +91,20 @@ void Legend::refresh()
             continue;
         const Entry& entry = all[static_cast<std::size_t>(i)];
         const Scene& scene = *m_session.scene();
-        const bool isRule = m_session.look().mode == ColorMode::ByRule && &entry != &all.back();
+        const bool isRule = listsRules() && &entry != &all.back();
         button->setObjectName(qs(entry.name));
         button->setIcon(swatchIcon(entry.color));
-        button->setText(buttonText(elideMiddle(entry.name, 32) + " " + formatShare(entry.weight, scene.totals->total)));
+        button->setText(buttonText(elideMiddle(entry.name, 32)
+                                   + (entry.weight ? " " + formatShare(*entry.weight, scene.totals->total) : "")));
         button->setChecked(entry.chosen);
-        button->setToolTip(plainTip(entry.name + ": " + formatWeight(entry.weight, scene.unit())
+        button->setToolTip(plainTip(entry.name + (entry.weight ? ": " + formatWeight(*entry.weight, scene.unit()) : "")
                                     + (isRule ? ". Click to light up its frames." : ". Click to see it alone.")));
     }
 }
 
 void Legend::toggle(const std::string& name)
 {
-    if (m_session.look().mode == ColorMode::ByRule && name != kUnknownDomain)
+    if (listsRules() && name != kUnknownDomain)
         m_session.changeLook([&](Look& look) { look.litRule = look.litRule == name ? "" : name; });
     else
         m_session.change([&](SceneRequest& request) {

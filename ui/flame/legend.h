@@ -11,21 +11,27 @@ namespace ringfire::ui {
 class Legend : public QWidget {
     Q_OBJECT
 public:
-    explicit Legend(Session& session, QWidget* parent = nullptr);
+    /// The colours of the flame graph, or every domain that the capture has, without shares.
+    enum class Lists : std::uint8_t { Shares, AllDomains };
+
+    explicit Legend(Session& session, Lists lists = Lists::Shares);
 
 private:
     struct Entry {
         std::string name;
-        Weight weight;
+        std::optional<Weight> weight;
         Rgb color;
         bool chosen;
     };
 
     [[nodiscard]] std::vector<Entry> entries() const;
+    [[nodiscard]] std::vector<Entry> allDomains() const;
+    [[nodiscard]] bool listsRules() const;
     void refresh();
     void toggle(const std::string& name);
 
     Session& m_session;
+    Lists m_lists;
     FlowLayout* m_layout;
 };
 

@@ -105,7 +105,9 @@ void Overview::refresh()
     constexpr std::size_t kFramesEach = 4;
     const auto& scene = m_session.scene();
     const bool isCurrent = scene && isVisible() && scene->request.capture == m_session.request().capture;
-    const std::shared_ptr<const Job> job = isCurrent && scene->unit() == Unit::Time ? m_store.job() : nullptr;
+    const std::shared_ptr<const Job> job =
+        isCurrent && (scene->unit() == Unit::Time || hasFlightRecords(*scene->request.capture)) ? m_store.job()
+                                                                                                : nullptr;
     m_findings->showJob(job, m_session.look().theme);
     m_ranks->showJob(scene, job);
     if (!scene || !isVisible()) {

@@ -117,11 +117,15 @@ void RankTable::showJob(const std::shared_ptr<const Scene>& scene, const std::sh
         return hide();
     }
     m_work.start([this, scene, job](Progress& progress) {
-        return [this, scene, job, totals = totalsByRank(*scene, progress)] { fill(*scene, *job, totals); };
+        return [this, scene, job, totals = totalsByRank(*scene, progress),
+                breakdowns = breakdownsByRank(*job, scene->request.filter, progress)] {
+            fill(*scene, *job, totals, breakdowns);
+        };
     });
 }
 
-void RankTable::fill(const Scene& scene, const Job& job, const std::vector<Totals>& totals)
+void RankTable::fill(const Scene& scene, const Job& job, const std::vector<Totals>& totals,
+                     const std::vector<RankBreakdown>& breakdowns)
 {
     constexpr std::size_t kMostStepRows = 10'000;
     clear();
@@ -130,7 +134,7 @@ void RankTable::fill(const Scene& scene, const Job& job, const std::vector<Total
         static_cast<double>(std::max<Weight>(std::ranges::max_element(totals, {}, &Totals::total)->total, 1));
     QList<QTreeWidgetItem*> items;
     for (std::size_t rank = 0; rank < totals.size(); ++rank) {
-        const RankBreakdown& breakdown = job.breakdowns[rank];
+        const RankBreakdown& breakdown = breakdowns[rank];
         const auto own = std::ranges::find(breakdown.steps, chosen, &StepBreakdown::step);
         const StepBreakdown& shown = !chosen ? breakdown.whole
             : own != breakdown.steps.end()   ? *own

@@ -31,7 +31,8 @@ public:
     void showJob(const std::shared_ptr<const Scene>& scene, const std::shared_ptr<const Job>& job);
 
 private:
-    void fill(const Scene& scene, const Job& job, const std::vector<Totals>& totals);
+    void fill(const Scene& scene, const Job& job, const std::vector<Totals>& totals,
+              const std::vector<RankBreakdown>& breakdowns);
     void fitHeight();
 
     Session& m_session;

@@ -50,6 +50,11 @@ void CaptureList::rebuild()
 
 void CaptureList::addCapture(const Capture& capture)
 {
+    const auto filesOfRank = [](const Rank& rank) {
+        std::vector<std::string> files = rank.otherFiles;
+        files.insert(files.begin(), rank.file);
+        return files;
+    };
     std::map<std::string, std::size_t> damage;
     for (const Problem& problem : capture.problems) {
         if (isDamage(problem.kind))
@@ -63,12 +68,14 @@ void CaptureList::addCapture(const Capture& capture)
     };
     auto* top = new QTreeWidgetItem(this);
     describe(top, capture.name,
-             capture.ranks.size() == 1 ? capture.ranks[0].file
+             capture.ranks.size() == 1 ? join(filesOfRank(capture.ranks[0]), ", ")
                                        : capture.name + ", " + formatCount(capture.ranks.size(), "rank"),
              !damage.empty());
     if (capture.ranks.size() > 1) {
         for (const Rank& rank : capture.ranks)
-            describe(new QTreeWidgetItem(top), rank.label(), rank.file, damage.contains(rank.file));
+            describe(
+                new QTreeWidgetItem(top), rank.label(), join(filesOfRank(rank), ", "),
+                std::ranges::any_of(filesOfRank(rank), [&](const std::string& file) { return damage.contains(file); }));
     }
     top->setExpanded(capture.ranks.size() <= 16);
 }

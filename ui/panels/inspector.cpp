@@ -15,6 +15,17 @@ QString anchor(const QString& target, const QString& rich)
     return "<a href='" + target + "' style='text-decoration:none'>" + rich + "</a>";
 }
 
+QString factTable(const std::vector<Argument>& facts)
+{
+    constexpr std::size_t kMostFacts = 200;
+    QString text = "<table cellspacing=0 cellpadding=1 width='100%'>";
+    for (const Argument& fact : std::span(facts).first(std::min(facts.size(), kMostFacts)))
+        text += "<tr><td width=1><nobr>" + htmlDim(html(fact.key, 30).replace(' ', "&nbsp;"))
+            + "&nbsp;&nbsp;</nobr></td><td>" + html(fact.value, 2000) + "</td></tr>";
+    return text + "</table>"
+        + (facts.size() > kMostFacts ? htmlDim(QObject::tr("and %1 more").arg(facts.size() - kMostFacts)) : "");
+}
+
 } // namespace
 
 Inspector::Inspector(Session& session, QWidget* parent)
@@ -32,18 +43,57 @@ Inspector::Inspector(Session& session, QWidget* parent)
     connect(&session, &Session::lookChanged, this, &Inspector::refresh);
     connect(&session, &Session::selectionChanged, this, [this] {
         m_openPart = 0;
+        m_slice.reset();
         refresh();
         verticalScrollBar()->setValue(0);
     });
     refresh();
 }
 
+void Inspector::showSlice(std::optional<Slice> slice)
+{
+    const bool moved = slice.has_value() != m_slice.has_value() || (slice && slice->node != m_slice->node);
+    if (!slice && !moved)
+        return;
+    m_slice = std::move(slice);
+    refresh();
+    if (moved)
+        verticalScrollBar()->setValue(0);
+}
+
+FrameId Inspector::chosenFrame() const
+{
+    const Scene& scene = *m_session.scene();
+    return m_slice ? scene.request.capture->tree.frame(m_slice->node)
+                   : scene.flame->tree().frame(*m_session.selected());
+}
+
+QString Inspector::slicePage()
+{
+    const Scene& scene = *m_session.scene();
+    m_explanations.push_back(explain(*scene.recordedVerdicts, scene.request.capture->tree, m_slice->node));
+    QString page = "<p style='margin-bottom:2px'>" + title() + "<br>" + anchor("new:", tr("New rule from this frame"))
+        + "</p>" + factTable(m_slice->facts) + verdict(0, 0, 0);
+    if (!m_slice->arguments.empty() || !m_slice->argumentsNote.isEmpty())
+        page += "<p style='margin-bottom:2px'><b>" + tr("Arguments") + "</b> "
+            + htmlDim(html(m_slice->argumentsNote.toStdString())) + "</p>" + factTable(m_slice->arguments);
+    return page + stack(0);
+}
+
 void Inspector::refresh()
 {
     m_explanations.clear();
+    if (m_slice && (!m_session.scene() || m_slice->capture.lock() != m_session.scene()->request.capture))
+        m_slice.reset();
+    if (m_slice) {
+        const int scroll = verticalScrollBar()->value();
+        setHtml(slicePage());
+        return verticalScrollBar()->setValue(scroll);
+    }
     const auto box = m_session.selected();
     if (!box)
-        return setHtml(htmlDim(tr("Click a frame to see its stack, every rule that matches it, and which one won.")));
+        return setHtml(
+            htmlDim(tr("Click a frame or a slice to see its stack, every rule that matches it, and which one won.")));
     const Scene& scene = *m_session.scene();
     if (const auto meant = m_session.selectedStack()) {
         m_explanations.push_back(explain(*scene.verdicts, scene.capture().tree, *meant));
@@ -70,14 +120,18 @@ void Inspector::refresh()
     verticalScrollBar()->setValue(scroll);
 }
 
+QString Inspector::title() const
+{
+    const Frame frame = m_session.scene()->capture().frames[chosenFrame()];
+    const QString text =
+        "<b>" + html(shortName({frame.name, {}, frame.kind}), 200) + "</b> " + htmlDim(qs(kindName(frame.kind)));
+    return frame.file.empty() ? text : text + "<br>" + htmlDim(html(placeOf(frame), 200));
+}
+
 QString Inspector::heading(NodeId box) const
 {
     const Scene& scene = *m_session.scene();
-    const Frame frame = scene.frameOf(box);
-    QString text =
-        "<b>" + html(shortName({frame.name, {}, frame.kind}), 200) + "</b> " + htmlDim(qs(kindName(frame.kind)));
-    if (!frame.file.empty())
-        text += "<br>" + htmlDim(html(placeOf(frame), 200));
+    QString text = title();
     text += "<br>" + tr("Total %1").arg(html(scene.withShare(scene.flame->total(box))));
     if (scene.flame->options().direction == Direction::TopDown)
         text += tr(", self %1").arg(html(formatWeight(scene.flame->self(box), scene.unit())));
@@ -139,9 +193,9 @@ QString Inspector::stack(std::size_t part) const
     constexpr std::size_t kMostRows = 300;
     const Scene& scene = *m_session.scene();
     const Explanation& why = m_explanations[part];
-    const FrameId selected = scene.flame->tree().frame(*m_session.selected());
-    const QString title = m_explanations.size() > 1 ? tr("Heaviest %1 stack").arg(html(why.domain, 60)) : tr("Stack");
-    QString text = "<p style='margin-bottom:2px'><a name='stack'><b>" + title + "</b></a> "
+    const FrameId selected = chosenFrame();
+    const QString caption = m_explanations.size() > 1 ? tr("Heaviest %1 stack").arg(html(why.domain, 60)) : tr("Stack");
+    QString text = "<p style='margin-bottom:2px'><a name='stack'><b>" + caption + "</b></a> "
         + htmlDim(tr("innermost first")) + "</p><table cellspacing=0 cellpadding=2 width='100%'>";
     const std::size_t outermost = why.stack.size() - std::min(why.stack.size(), kMostRows);
     for (std::size_t depth = why.stack.size(); depth-- > outermost;) {
@@ -171,13 +225,15 @@ void Inspector::follow(const QUrl& link)
     if (link.scheme() == "rule") {
         emit ruleChosen(qs(scene->rules().rules[first].id));
     } else if (link.scheme() == "new") {
-        emit newRuleRequested(scene->flame->tree().frame(*m_session.selected()));
+        emit newRuleRequested(chosenFrame());
     } else if (link.scheme() == "pin") {
         emit pinRequested();
     } else if (link.scheme() == "stack") {
         m_openPart = first;
         refresh();
         scrollToAnchor("stack");
+    } else if (m_slice) {
+        emit enclosingChosen(scene->request.capture->tree.stack(m_slice->node).size() - 1 - numbers[1].toULongLong());
     } else {
         m_session.select(
             scene->flame->boxOf(m_explanations[first].stack, numbers[1].toULongLong(), scene->capture().frames));

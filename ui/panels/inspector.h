@@ -3,6 +3,7 @@
 #include "core/rules/explain.h"
 #include "ui/session/session.h"
 
+#include "core/model/arguments.h"
 #include <QTextBrowser>
 
 namespace ringfire::ui {
@@ -11,23 +12,42 @@ namespace ringfire::ui {
 class Inspector : public QTextBrowser {
     Q_OBJECT
 public:
+    /// One event, in place of a box.
+    struct Slice {
+        std::weak_ptr<const Capture> capture;
+        NodeId node{}; ///< of the recorded tree
+        std::vector<Argument> facts;
+        std::vector<Argument> arguments;
+        QString argumentsNote;
+    };
+
     explicit Inspector(Session& session, QWidget* parent = nullptr);
+
+    /// Until a box is picked.
+    void showSlice(std::optional<Slice> slice);
 
 signals:
     void ruleChosen(const QString& id);
     void newRuleRequested(ringfire::FrameId frame);
     void pinRequested();
+    /// A frame of the slice's stack, by how far out it is.
+    void enclosingChosen(std::size_t levels);
 
 private:
     void refresh();
     void follow(const QUrl& link);
+    /// Of the selected slice or box.
+    [[nodiscard]] FrameId chosenFrame() const;
+    [[nodiscard]] QString title() const;
     [[nodiscard]] QString heading(NodeId box) const;
+    QString slicePage();
     [[nodiscard]] QString verdict(std::size_t part, Weight weight, Weight total) const;
     [[nodiscard]] QString stack(std::size_t part) const;
     [[nodiscard]] QString frameLink(std::size_t part, std::size_t depth, std::optional<RuleIndex> markedBy) const;
     [[nodiscard]] QString ruleLink(RuleIndex rule) const;
 
     Session& m_session;
+    std::optional<Slice> m_slice;
     std::vector<Explanation> m_explanations;
     std::size_t m_openPart = 0; ///< whose stack is listed
 };

@@ -41,6 +41,13 @@ void CaptureStore::land(const QStringList& paths, const Loaded& loaded)
     emit refused(message);
 }
 
+void CaptureStore::add(const std::shared_ptr<const Capture>& capture)
+{
+    if (std::ranges::count(m_captures, capture) == 0)
+        m_captures.push_back(capture);
+    emit changed();
+}
+
 void CaptureStore::close(const std::shared_ptr<const Capture>& capture)
 {
     std::erase(m_captures, std::shared_ptr(capture));

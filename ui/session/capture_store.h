@@ -20,6 +20,8 @@ public:
 
     /// Starts one load of all the paths, so that they can be ranks of one capture.
     void open(const QStringList& paths);
+    /// One that was made, not loaded.
+    void add(const std::shared_ptr<const Capture>& capture);
     void close(const std::shared_ptr<const Capture>& capture);
 
     [[nodiscard]] const std::vector<std::shared_ptr<const Capture>>& captures() const { return m_captures; }

@@ -17,6 +17,8 @@
 #include "ui/window/drop_catcher.h"
 #include "ui/window/empty_state.h"
 
+#include "core/model/run_file.h"
+#include "ui/timeline/timeline_tab.h"
 #include <QtWidgets>
 
 namespace ringfire::ui {
@@ -34,6 +36,7 @@ MainWindow::MainWindow(QSettings& settings)
     m_pages->setCurrentWidget(m_empty);
     buildViewMenu();
     m_flame->addActionsTo(*menuBar()->addMenu(tr("&Graph")));
+    m_timeline->addActionsTo(*menuBar()->addMenu(tr("&Timeline")));
     m_rules.fillMenu(*menuBar()->addMenu(tr("&Rules")));
     buildHelpMenu();
     refreshRecent();
@@ -91,9 +94,13 @@ void MainWindow::buildViews()
     connect(overview, &Overview::flameWanted, this, [this] { showView("flame"); });
     m_tabs->addTab(overview, tr("Overview"));
     m_tabs->addTab(m_flame, tr("Flame graph"));
+    m_timeline = new TimelineTab(m_session, *job);
+    m_timeline->setObjectName("timeline");
+    m_tabs->addTab(m_timeline, tr("Timeline"));
     auto* collectives = new CollectivesTab(m_session, *job);
     collectives->setObjectName("collectives");
     connect(collectives, &CollectivesTab::exported, m_flame, &FlameView::exported);
+    connect(collectives, &CollectivesTab::timelineWanted, &m_timeline->store(), &TimelineStore::showCall);
     m_tabs->addTab(collectives, tr("Collectives"));
     auto* memory = new MemoryTab(m_session);
     memory->setObjectName("memory");
@@ -128,13 +135,19 @@ void MainWindow::buildViews()
 
 QStringList MainWindow::viewNames()
 {
-    return {"overview", "flame", "collectives", "memory", "diff", "benchmark"};
+    return {"overview", "flame", "timeline", "collectives", "memory", "diff", "benchmark"};
 }
 
 void MainWindow::showView(const QString& name)
 {
     if (auto* view = m_tabs->findChild<QWidget*>(name))
         m_tabs->setCurrentWidget(view);
+}
+
+void MainWindow::setFirstView(const QString& name)
+{
+    m_keepsFirstView = true;
+    showView(name);
 }
 
 QDockWidget* MainWindow::addDock(QWidget* content, const char* name, Qt::DockWidgetArea area)
@@ -161,6 +174,7 @@ void MainWindow::buildDocks()
     addDock(new ProblemList(m_captures, m_session), "problems", Qt::BottomDockWidgetArea);
     addDock(inspector, "inspector", Qt::RightDockWidgetArea);
     connect(&m_session, &Session::boxPicked, m_docks["inspector"], &QWidget::raise);
+    connectTimeline(*frames, *inspector);
     buildRuleDocks(*frames, *inspector);
 }
 
@@ -228,7 +242,8 @@ void MainWindow::open(const QStringList& paths)
             << QFileInfo(path).absoluteFilePath();
     if (!runs.empty()) {
         m_benchmark->openRecordings(runs);
-        showView("benchmark");
+        if (m_tabs->currentWidget() != m_timeline || runs.size() > 1 || !looksLikeRunFile(toPath(runs[0])))
+            showView("benchmark");
     } else if (!paths.empty() && m_tabs->currentWidget() == m_benchmark) {
         showView("flame");
     }
@@ -249,6 +264,7 @@ void MainWindow::onOpened(const QStringList& paths, const std::shared_ptr<const 
     refreshRecent();
 
     m_session.show(capture);
+    const bool keepsView = std::exchange(m_keepsFirstView, false);
     if (const auto metric = std::exchange(m_firstMetric, {})) {
         if (std::ranges::count(metricsOf(*capture), *metric) > 0)
             m_session.change([&](SceneRequest& request) { request.metric = *metric; });
@@ -256,6 +272,10 @@ void MainWindow::onOpened(const QStringList& paths, const std::shared_ptr<const 
             complain(tr("%1 has no %2. To get it, %3.")
                          .arg(qs(capture->name), qs(infoOf(*metric).name), qs(infoOf(*metric).howToRecord)));
     }
+    // Whoever opens nothing but dumps is after the cause of a hang.
+    if (hasFlightRecords(*capture) && metricsOf(*capture).size() == 1 && m_tabs->currentWidget() == m_flame
+        && !keepsView)
+        showView("collectives");
     if (std::ranges::any_of(capture->problems, isDamage, &Problem::kind))
         m_docks["problems"]->raise();
     m_tabs->currentWidget()->setFocus();
@@ -263,7 +283,6 @@ void MainWindow::onOpened(const QStringList& paths, const std::shared_ptr<const 
 
 void MainWindow::closeCapture(const std::shared_ptr<const Capture>& capture)
 {
-
     m_session.forget(capture);
     m_captures.close(capture);
     if (!m_session.request().capture && !m_captures.captures().empty())

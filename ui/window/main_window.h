@@ -17,6 +17,7 @@ class BenchmarkTab;
 class EmptyState;
 class FlameView;
 class Inspector;
+class TimelineTab;
 class TopFrames;
 
 /// Puts the views together, and connects those that must not know each other.
@@ -34,6 +35,8 @@ public:
     void showView(const QString& name);
     /// Applies to the next capture that opens.
     void setFirstMetric(Metric metric) { m_firstMetric = metric; }
+    /// Shows a view, and stays on it whatever the next capture holds.
+    void setFirstView(const QString& name);
     void setTheme(Theme theme);
     /// Puts the panels where they start, sized for the window as it is.
     void resetLayout();
@@ -64,6 +67,9 @@ private:
     void addBenchmarkTab();
     void fitToTab();
 
+    // In main_window_timeline.cpp.
+    void connectTimeline(TopFrames& frames, Inspector& inspector);
+
     // In main_window_menus.cpp.
     QList<QAction*> buildFileMenu();
     void buildViewMenu();
@@ -76,12 +82,14 @@ private:
     CaptureStore m_captures;
     RuleEditor m_rules;
     std::optional<Metric> m_firstMetric;
+    bool m_keepsFirstView = false;
 
     Banner* m_banner = nullptr;
     QStackedWidget* m_pages = nullptr;
     EmptyState* m_empty = nullptr;
     QTabWidget* m_tabs = nullptr;
     FlameView* m_flame = nullptr;
+    TimelineTab* m_timeline = nullptr;
     BenchmarkTab* m_benchmark = nullptr;
     QByteArray m_hiddenPanels; ///< their layout, while the Benchmark tab has the whole window
     QMenu* m_recent = nullptr;

@@ -5,6 +5,7 @@
 #include "ui/window/help.h"
 #include "ui/window/main_window.h"
 
+#include "ui/session/search_box.h"
 #include <QtWidgets>
 
 namespace ringfire::ui {
@@ -96,6 +97,14 @@ void MainWindow::buildViewMenu()
     connect(&m_session, &Session::zoomChanged, this, enable);
     enable();
 
+    menu->addAction(tr("&Search"), this,
+                    [this] {
+                        if (!m_tabs->currentWidget()->findChild<SearchBox*>())
+                            showView("flame");
+                        m_tabs->currentWidget()->findChild<SearchBox*>()->takeFocus();
+                    })
+        ->setShortcut(QKeySequence::Find);
+
     menu->addSeparator();
     for (int tab = 0; tab < m_tabs->count(); ++tab) {
         QAction* action = menu->addAction(m_tabs->tabText(tab), this, [this, tab] {
@@ -131,7 +140,8 @@ void MainWindow::buildViewMenu()
     smooth->setChecked(true);
     connect(smooth, &QAction::toggled, this, [this](bool on) {
         m_settings.setValue("smooth", on);
-        m_flame->canvas().setSmooth(on);
+        for (ZoomCanvas* canvas : findChildren<ZoomCanvas*>())
+            canvas->setSmooth(on);
     });
     smooth->setChecked(m_settings.value("smooth", true).toBool());
 }

@@ -1,0 +1,35 @@
+// Times the real window at 1920x1080. Usage: ringfire_perf TIMING ARGUMENT...
+
+#include "tests/perf/timings.h"
+
+#include <QTemporaryDir>
+
+using namespace ringfire;
+
+void perf::openAndWait(ui::MainWindow& window, const QStringList& paths)
+{
+    window.open(paths);
+    waitUntil([&] { return window.isIdle(); });
+    if (!window.session().scene())
+        qFatal("Nothing was opened");
+}
+
+int main(int argc, char** argv)
+{
+    const QApplication application(argc, argv);
+    const QMap<QString, void (*)(ui::MainWindow&, const QStringList&)> timings{
+        {"edits", perf::timeRuleEdits},
+        {"flame", perf::timeFlameFrames},
+        {"timeline", perf::timeTimelineFrames},
+    };
+    const auto timing = timings.value(QApplication::arguments().value(1));
+    if (!timing)
+        qFatal("Name one of %s", qPrintable(timings.keys().join(", ")));
+    const QTemporaryDir home;
+    QSettings settings(home.filePath("settings.ini"), QSettings::IniFormat);
+    ui::MainWindow window(settings);
+    window.resize(1920, 1080);
+    window.show();
+    timing(window, QApplication::arguments().mid(2));
+    return 0;
+}

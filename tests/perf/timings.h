@@ -1,0 +1,31 @@
+#pragma once
+
+#include "ui/window/main_window.h"
+
+#include <QApplication>
+#include <QElapsedTimer>
+
+namespace ringfire::perf {
+
+template <typename Done>
+void waitUntil(Done done)
+{
+    while (!done())
+        QApplication::processEvents(QEventLoop::WaitForMoreEvents);
+}
+
+inline double millisecondsOf(const QElapsedTimer& clock)
+{
+    return static_cast<double>(clock.nsecsElapsed()) / 1e6;
+}
+
+/// Opens paths and waits until all is drawn. Ends the program if they give no capture.
+void openAndWait(ui::MainWindow& window, const QStringList& paths);
+
+// Each prints a line for each thing that it times: its name, then each time in ms, with tabs between.
+void timeRuleEdits(ui::MainWindow& window, const QStringList& paths);
+void timeFlameFrames(ui::MainWindow& window, const QStringList& paths);
+/// Of a capture, or of "RANKS LANES SLICES" made in memory.
+void timeTimelineFrames(ui::MainWindow& window, const QStringList& arguments);
+
+} // namespace ringfire::perf

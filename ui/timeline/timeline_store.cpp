@@ -1,0 +1,229 @@
+#include "ui/timeline/timeline_store.h"
+
+#include "core/base/time_range.h"
+#include "ui/common/strings.h"
+
+namespace ringfire::ui {
+
+TimelineStore::TimelineStore(Session& session, JobStore& jobs, QObject* parent)
+    : QObject(parent)
+    , m_session(session)
+    , m_jobs(jobs)
+{
+    connect(&session, &Session::requestChanged, this, &TimelineStore::followRequest);
+    connect(&jobs, &JobStore::changed, this, [this] {
+        if (!m_timeline)
+            build();
+    });
+    for (LatestJob* job : {&m_building, &m_linking, &m_searching, &m_finding})
+        connect(job, &LatestJob::failed, &session, &Session::failed);
+    connect(&m_reading, &LatestJob::failed, this, [this](const QString& message) {
+        m_argumentsNote = message;
+        emit selectionChanged();
+    });
+}
+
+void TimelineStore::followRequest()
+{
+    if (!m_capture || m_capture == m_session.request().capture)
+        return;
+    m_capture.reset();
+    m_toShow.reset();
+    m_building.cancel();
+    select({});
+    land(nullptr);
+}
+
+void TimelineStore::want()
+{
+    followRequest();
+    if (std::exchange(m_capture, m_session.request().capture) != m_capture)
+        build();
+    refreshSearch();
+}
+
+void TimelineStore::alignClocks(bool align)
+{
+    m_alignsClocks = align;
+    selectTimes({});
+    build();
+}
+
+void TimelineStore::build()
+{
+    const std::shared_ptr<const Job> job =
+        m_capture && m_capture == m_session.request().capture ? m_jobs.job() : nullptr;
+    if (!job)
+        return;
+    m_building.start([this, job, align = m_alignsClocks, earlier = m_timeline](Progress& progress) {
+        return [this, built = std::make_shared<const Timeline>(job, align, progress, earlier.get())] { land(built); };
+    });
+}
+
+void TimelineStore::land(std::shared_ptr<const Timeline> timeline)
+{
+    m_timeline = std::move(timeline);
+    m_finding.cancel();
+    m_searching.cancel();
+    m_search.reset();
+    m_searchText.clear();
+    m_afterSearch = {};
+    refreshSearch();
+    emit timelineChanged();
+    emit searchChanged();
+    emit selectionChanged();
+    if (const auto slice = std::exchange(m_toShow, {}))
+        show(*slice);
+}
+
+void TimelineStore::select(std::optional<SliceId> slice)
+{
+    m_selected = slice;
+    m_hitNumber = 0;
+    m_links.reset();
+    m_arguments.clear();
+    m_argumentsNote.clear();
+    for (LatestJob* job : {&m_linking, &m_reading, &m_finding})
+        job->cancel();
+    if (slice) {
+        m_linking.start([this, timeline = m_timeline, id = *slice](Progress& progress) {
+            return [this, links = linksOf(*timeline, id, progress)] {
+                m_links = links;
+                emit selectionChanged();
+            };
+        });
+    }
+    if (slice && m_capture->ranks[slice->rank].arguments) {
+        m_argumentsNote = tr("Reading them from the file…");
+        m_reading.start([this, timeline = m_timeline, id = *slice](Progress& progress) {
+            const Rank& rank = timeline->capture().ranks[id.rank];
+            return [this, read = rank.arguments->read(rank, id.place, timeline->frameOf(id), progress)] {
+                m_arguments = read;
+                m_argumentsNote = read.empty() ? tr("None were recorded.") : QString();
+                emit selectionChanged();
+            };
+        });
+    }
+    emit selectionChanged();
+}
+
+void TimelineStore::show(SliceId slice)
+{
+    want();
+    emit viewWanted("timeline");
+    if (!m_timeline) {
+        m_toShow = slice;
+        return;
+    }
+    select(slice);
+    emit revealWanted();
+}
+
+void TimelineStore::showEnclosing(std::size_t levels)
+{
+    if (const auto caller = m_selected ? callerOf(*m_timeline, *m_selected, levels) : std::nullopt)
+        show(*caller);
+    else
+        emit noticed(tr("This frame has no event on the timeline."));
+}
+
+void TimelineStore::showCall(CallId call)
+{
+    if (const auto slice = sliceOfCall(*m_session.request().capture, call))
+        show(*slice);
+    else
+        emit noticed(tr("This collective has no event on the timeline."));
+}
+
+void TimelineStore::showFound(const std::function<std::optional<SliceId>(const Scene&, const Progress&)>& find)
+{
+    m_finding.start([this, find, scene = m_session.scene()](Progress& progress) {
+        return [this, capture = scene->request.capture, slice = find(*scene, progress)] {
+            if (!slice)
+                emit noticed(tr("This frame has no event on the timeline."));
+            else if (capture == m_session.request().capture)
+                show(*slice);
+        };
+    });
+}
+
+void TimelineStore::showLongest(NodeId box)
+{
+    showFound([box](const Scene& scene, const Progress& progress) { return longestSliceOf(scene, box, progress); });
+}
+
+void TimelineStore::showLongest(FrameId frame)
+{
+    showFound([frame](const Scene& scene, const Progress& progress) { return longestSliceOf(scene, frame, progress); });
+}
+
+void TimelineStore::showInFlame()
+{
+    if (!m_selected)
+        return;
+    if (const auto times = selectedTimes(); times && lengthOf(overlapOf(*times, m_timeline->rangeOf(*m_selected))) == 0)
+        selectTimes({});
+    m_jobs.showFlame(m_selected->place.onGpu ? Metric::GpuTime : Metric::CpuTime, m_selected->rank, {},
+                     m_timeline->nodeOf(*m_selected));
+}
+
+void TimelineStore::refreshSearch()
+{
+    if (!m_timeline || std::exchange(m_searchText, m_session.request().search) == m_searchText)
+        return;
+    m_hitNumber = 0;
+    m_afterSearch = {};
+    if (m_searchText.empty()) {
+        m_searching.cancel();
+        m_search.reset();
+        emit searchChanged();
+        return;
+    }
+    m_searching.start([this, timeline = m_timeline, text = m_searchText](Progress& progress) {
+        return [this, found = std::make_shared<const SliceSearch>(timeline, text, progress)] {
+            m_search = found;
+            emit searchChanged();
+            if (const auto next = std::exchange(m_afterSearch, {}))
+                next();
+        };
+    });
+}
+
+void TimelineStore::stepThroughHits(int direction, Nanos time)
+{
+    if (!m_searchText.empty() && (!m_search || m_search->text() != m_searchText)) {
+        m_afterSearch = [this, direction, time] { stepThroughHits(direction, time); };
+        return;
+    }
+    if (!m_search)
+        return;
+    m_finding.start([this, search = m_search, from = m_selected, time, direction](Progress& progress) {
+        return [this, hit = search->step(from, time, direction > 0, progress)] {
+            if (!hit)
+                return;
+            select(hit->slice);
+            m_hitNumber = hit->number;
+            emit searchChanged();
+            emit revealWanted();
+        };
+    });
+}
+
+void TimelineStore::selectTimes(std::optional<TimeRange> range)
+{
+    m_session.change([&](SceneRequest& request) {
+        request.filter.times.reset();
+        if (range && range->start < range->end) {
+            request.filter.times = {*range, m_timeline->shifts()};
+            request.filter.step.reset();
+        }
+    });
+}
+
+std::optional<TimeRange> TimelineStore::selectedTimes() const
+{
+    const std::optional<TimeSelection>& times = m_session.request().filter.times;
+    return times ? std::optional(times->range) : std::nullopt;
+}
+
+} // namespace ringfire::ui

@@ -1,0 +1,91 @@
+#pragma once
+
+#include "core/analysis/slice_links.h"
+#include "core/analysis/slice_search.h"
+#include "ui/collectives/job_store.h"
+
+namespace ringfire::ui {
+
+/// The timeline of the session's capture, its selected slice and its search. All is worked out in the background,
+/// and only once someone wants it.
+class TimelineStore : public QObject {
+    Q_OBJECT
+public:
+    TimelineStore(Session& session, JobStore& jobs, QObject* parent);
+
+    /// Starts building the timeline of the capture now shown.
+    void want();
+    /// Null until it is built.
+    [[nodiscard]] const std::shared_ptr<const Timeline>& timeline() const { return m_timeline; }
+    void alignClocks(bool align);
+
+    [[nodiscard]] const std::optional<SliceId>& selected() const { return m_selected; }
+    void select(std::optional<SliceId> slice);
+    /// Selects a slice, turns to the timeline and brings the slice into view.
+    void show(SliceId slice);
+    /// The caller of the selected slice that is some levels out.
+    void showEnclosing(std::size_t levels);
+    void showCall(CallId call);
+    void showLongest(NodeId box);
+    void showLongest(FrameId frame);
+    /// Turns to the flame graph, with the selected slice's stack selected.
+    void showInFlame();
+
+    /// Of the selected slice, once they have landed.
+    [[nodiscard]] const std::optional<SliceLinks>& links() const { return m_links; }
+    [[nodiscard]] const std::vector<Argument>& arguments() const { return m_arguments; }
+    /// Why there are no arguments, if there could be some.
+    [[nodiscard]] const QString& argumentsNote() const { return m_argumentsNote; }
+
+    /// Null while nothing is searched for.
+    [[nodiscard]] const std::shared_ptr<const SliceSearch>& search() const { return m_search; }
+    /// From 1. It is 0 unless the selection was reached by stepping through the hits.
+    [[nodiscard]] std::size_t hitNumber() const { return m_hitNumber; }
+    /// From the selection or, without one, from `time`.
+    void stepThroughHits(int direction, Nanos time);
+
+    /// Narrows every other view to a stretch of the axis.
+    void selectTimes(std::optional<TimeRange> range);
+    [[nodiscard]] std::optional<TimeRange> selectedTimes() const;
+
+signals:
+    void timelineChanged();
+    /// The selection has moved, or more is known of it.
+    void selectionChanged();
+    void searchChanged();
+    void revealWanted();
+    void viewWanted(const QString& name);
+    void noticed(const QString& text);
+
+private:
+    void followRequest();
+    void build();
+    void land(std::shared_ptr<const Timeline> timeline);
+    void refreshSearch();
+    void showFound(const std::function<std::optional<SliceId>(const Scene&, const Progress&)>& find);
+
+    Session& m_session;
+    JobStore& m_jobs;
+    std::shared_ptr<const Capture> m_capture; ///< whose timeline is wanted
+    std::shared_ptr<const Timeline> m_timeline;
+    bool m_alignsClocks = true;
+
+    std::optional<SliceId> m_selected;
+    std::optional<SliceId> m_toShow; ///< once the timeline is built
+    std::optional<SliceLinks> m_links;
+    std::vector<Argument> m_arguments;
+    QString m_argumentsNote;
+
+    std::string m_searchText;
+    std::shared_ptr<const SliceSearch> m_search;
+    std::function<void()> m_afterSearch;
+    std::size_t m_hitNumber = 0;
+
+    LatestJob m_building{this};
+    LatestJob m_linking{this};
+    LatestJob m_reading{this};
+    LatestJob m_searching{this};
+    LatestJob m_finding{this};
+};
+
+} // namespace ringfire::ui
