@@ -10,7 +10,8 @@ pkg_check_modules(ISAL REQUIRED IMPORTED_TARGET libisal)
 pkg_check_modules(RE2 REQUIRED IMPORTED_TARGET re2)
 pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
 # Newer versions of CMake have renamed the target.
-set(sqlite $<IF:$<TARGET_EXISTS:SQLite3::SQLite3>,SQLite3::SQLite3,SQLite::SQLite3>)
+add_library(ringfire_sqlite INTERFACE)
+target_link_libraries(ringfire_sqlite INTERFACE $<IF:$<TARGET_EXISTS:SQLite3::SQLite3>,SQLite3::SQLite3,SQLite::SQLite3>)
 
 set(rules ${PROJECT_SOURCE_DIR}/resources/rules)
 ringfire_embed_text(${PROJECT_BINARY_DIR}/generated/built_in_rules.inc
@@ -27,7 +28,7 @@ if(fmt_VERSION VERSION_GREATER_EQUAL 12)
 endif()
 target_link_libraries(ringfire_core
     PUBLIC absl::flat_hash_map absl::flat_hash_set fmt::fmt nlohmann_json::nlohmann_json Threads::Threads
-    PRIVATE simdjson::simdjson ${sqlite} tomlplusplus::tomlplusplus PkgConfig::ISAL PkgConfig::RE2 PkgConfig::ZSTD)
+    PRIVATE simdjson::simdjson ringfire_sqlite tomlplusplus::tomlplusplus PkgConfig::ISAL PkgConfig::RE2 PkgConfig::ZSTD)
 target_precompile_headers(ringfire_core PRIVATE
     <absl/container/flat_hash_map.h> <fmt/core.h> <algorithm> <filesystem> <functional> <map> <memory> <mutex>)
 set_source_files_properties(import/trace_scanner.cpp PROPERTIES COMPILE_OPTIONS -O3)

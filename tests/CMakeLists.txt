@@ -30,7 +30,7 @@ function(ringfire_tests folder)
     endforeach()
 endfunction()
 
-ringfire_tests(core)
+ringfire_tests(core ringfire_sqlite)
 
 # The stand-in in bench/nccl takes the place of ringfire_kernels, and so of CUDA's runtime.
 ringfire_tests(bench ringfire_gloo ringfire_nccl ringfire_bench)

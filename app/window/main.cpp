@@ -1,6 +1,7 @@
 #include "core/io/atomic_file.h"
 #include "core/rules/rule_file.h"
 #include "ui/common/strings.h"
+#include "ui/timeline/timeline_store.h"
 #include "ui/window/main_window.h"
 
 #include <QApplication>
@@ -10,7 +11,6 @@
 #include <QTemporaryDir>
 #include <QTimer>
 
-#include "ui/timeline/timeline_store.h"
 #include <cstdio>
 
 using namespace ringfire;
@@ -36,7 +36,7 @@ QStringList metricNames()
 
 void parseOptions(QCommandLineParser& parser, const QStringList& arguments)
 {
-    parser.addPositionalArgument("PATH", "Captures, folders of ranks, or a rule file.", "[PATH...]");
+    parser.addPositionalArgument("PATH", "Captures, folders of ranks, benchmark runs, or a rule file.", "[PATH...]");
     parser.addOptions({
         {{"h", "help"}, "Show this help."},
         {"version", "Show the version."},
@@ -99,10 +99,13 @@ void applyOptions(const QCommandLineParser& parser, MainWindow& window)
         };
         QObject::connect(session, &Session::sceneChanged, session, selectHit, Qt::SingleShotConnection);
     }
-    window.open(parser.positionalArguments()
-                + (parser.isSet("example") ? QStringList{MainWindow::examplePath()} : QStringList()));
-    if (parser.isSet("view"))
+    const QStringList paths = parser.positionalArguments()
+        + (parser.isSet("example") ? QStringList{MainWindow::examplePath()} : QStringList());
+    if (parser.isSet("view") && paths.empty())
+        window.showView(parser.value("view"));
+    else if (parser.isSet("view"))
         window.setFirstView(parser.value("view"));
+    window.open(paths);
 }
 
 void saveScreenshot(MainWindow& window, const QString& path)

@@ -2,10 +2,10 @@
 
 #include "core/analysis/spread.h"
 #include "core/base/text.h"
+#include "core/model/flight.h"
 
 #include <fmt/core.h>
 
-#include "core/model/flight.h"
 #include <map>
 #include <numeric>
 #include <set>

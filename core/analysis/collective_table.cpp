@@ -57,6 +57,7 @@ void measureRow(const Job& job, CollectiveRow& row)
         addKnown(row.elementsIn, call.elementsIn);
         addKnown(row.elementsOut, call.elementsOut);
         addKnown(row.time, call.duration);
+        row.fromDump = isFromDump(call);
         row.groupInferred = row.groupInferred || call.groupInferred;
         row.bytesInferred = row.bytesInferred || call.bytesInferred;
         if (const Match* match = job.matching.matchOf(id); call.imbalance || std::exchange(lastMatch, match) != match)
@@ -170,8 +171,10 @@ std::vector<std::string> adviceOnCollectives(const std::vector<CollectiveRow>& r
     // A call of nothing, or on one rank, launches no kernel.
     advise("The time", "profile with ProfilerActivity.CUDA, and synchronize before the profiler stops",
            [](const CollectiveRow& row) {
-               return !row.time && row.groupSize != 1 && row.bytes != 0 && row.device != "CPU";
+               return !row.time && !row.fromDump && row.groupSize != 1 && row.bytes != 0 && row.device != "CPU";
            });
+    advise("The time", "run with TORCH_NCCL_ENABLE_TIMING=1",
+           [](const CollectiveRow& row) { return !row.time && row.fromDump && row.backend == "nccl"; });
     return advice;
 }
 

@@ -17,6 +17,7 @@ struct CollectiveRow {
 
     std::vector<CallId> calls;
     CallId longest;
+    bool fromDump = false;
     // Sums over the calls that have the figure.
     std::optional<std::int64_t> elementsIn, elementsOut;
     std::optional<Nanos> time, transfer, wait;

@@ -2,8 +2,8 @@
 
 #include "core/analysis/collective_match.h"
 #include "core/analysis/flight_groups.h"
-
 #include "core/base/text.h"
+
 #include <fmt/core.h>
 
 namespace ringfire {

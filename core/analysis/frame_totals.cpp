@@ -1,8 +1,8 @@
 #include "core/analysis/frame_totals.h"
 
 #include "core/base/text.h"
-
 #include "core/model/frame_text.h"
+
 #include <algorithm>
 #include <numeric>
 

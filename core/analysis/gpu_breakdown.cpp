@@ -2,8 +2,8 @@
 
 #include "core/analysis/blocking_time.h"
 #include "core/analysis/self_time.h"
-
 #include "core/base/time_range.h"
+
 #include <map>
 
 namespace ringfire {

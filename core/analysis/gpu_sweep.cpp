@@ -2,8 +2,8 @@
 
 #include "core/analysis/self_time.h"
 #include "core/base/sort.h"
-
 #include "core/base/time_range.h"
+
 #include <map>
 
 namespace ringfire {

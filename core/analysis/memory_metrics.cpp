@@ -1,6 +1,7 @@
 #include "core/analysis/memory_metrics.h"
 
 #include "core/base/time_range.h"
+
 #include <algorithm>
 
 namespace ringfire {

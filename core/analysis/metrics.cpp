@@ -4,8 +4,8 @@
 #include "core/analysis/memory_metrics.h"
 #include "core/analysis/self_time.h"
 #include "core/base/text.h"
-
 #include "core/base/time_range.h"
+
 #include <algorithm>
 #include <set>
 

@@ -102,20 +102,26 @@ std::vector<Rule> suggestRules(const Frame& frame, const RuleSet& set)
     return rules;
 }
 
-Example exampleOf(const Scene& scene, NodeId box)
+Example exampleOf(const Capture& capture, const Verdicts& verdicts, const std::shared_ptr<const RuleSet>& rules,
+                  NodeId node)
 {
-    const RuleIndex rule = byDomain(scene.mix->of(box), *scene.verdicts).at(0).rule;
-    const std::vector<FrameId> stack = scene.capture().tree.stack(scene.mix->heaviestStack(box, rule));
+    const std::vector<FrameId> stack = capture.tree.stack(node);
     std::vector<std::string> portable;
     for (const FrameId id : stack) {
-        const Frame frame = scene.capture().frames[id];
+        const Frame frame = capture.frames[id];
         portable.push_back(
             writeFrame({withoutAddresses(frame.name), portablePath(frame.file), frame.kind, frame.line}));
     }
-    Example example{join(portable, ";"), scene.verdicts->domainName(rule)};
-    if (WrittenStacks({example.stack}, scene.request.rules).explanations[0].domain != example.domain)
-        example.stack = writeStack(stack, scene.capture().frames);
+    Example example{join(portable, ";"), verdicts.domainName(verdicts.winner(node))};
+    if (WrittenStacks({example.stack}, rules).explanations[0].domain != example.domain)
+        example.stack = writeStack(stack, capture.frames);
     return example;
+}
+
+Example exampleOf(const Scene& scene, NodeId box)
+{
+    const RuleIndex rule = byDomain(scene.mix->of(box), *scene.verdicts).at(0).rule;
+    return exampleOf(scene.capture(), *scene.verdicts, scene.request.rules, scene.mix->heaviestStack(box, rule));
 }
 
 } // namespace ringfire

@@ -14,6 +14,9 @@ std::string portablePath(std::string_view path);
 /// the same code in another run or on another machine, and has an id that `set` does not use.
 std::vector<Rule> suggestRules(const Frame& frame, const RuleSet& set);
 
+/// A node's stack, as an example that passes.
+Example exampleOf(const Capture& capture, const Verdicts& verdicts, const std::shared_ptr<const RuleSet>& rules,
+                  NodeId node);
 /// The heaviest stack through a box in its largest domain, as an example that passes.
 Example exampleOf(const Scene& scene, NodeId box);
 

@@ -1,8 +1,8 @@
 #include "core/analysis/scene.h"
 
 #include "core/analysis/memory_metrics.h"
-
 #include "core/base/time_range.h"
+
 #include <fmt/core.h>
 
 namespace ringfire {

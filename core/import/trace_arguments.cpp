@@ -111,12 +111,13 @@ std::size_t twinsBefore(const Track& track, std::size_t row)
     return twins;
 }
 
+/// What is beyond repair is shown as text.
 std::vector<Argument> listArguments(const std::string& json)
 {
     const auto object = nlohmann::ordered_json::parse(json, nullptr, false);
     std::vector<Argument> arguments;
     if (!object.is_object())
-        return arguments;
+        return json.empty() ? arguments : std::vector<Argument>{{"args", json}};
     arguments.reserve(object.size());
     for (const auto& [key, value] : object.items())
         arguments.push_back({key, value.is_string() ? value.get<std::string>() : value.dump()});

@@ -1,9 +1,10 @@
 #include "core/base/text.h"
+#include "core/import/trace_arguments.h"
 #include "core/import/trace_stacks.h"
+#include "core/io/bounded_text.h"
 #include "core/io/json_repair.h"
 #include "core/io/json_text.h"
 
-#include "core/import/trace_arguments.h"
 #include <nlohmann/json.hpp>
 
 namespace ringfire {
@@ -27,7 +28,12 @@ std::size_t findValue(std::string_view text, std::string_view key, char opener)
 /// Takes everything up to the opening bracket of the events, and returns it.
 std::string readHeader(InputFile& input)
 {
-    for (std::size_t bytes = std::size_t{64} << 10; bytes <= limits::kEventBytes.most; bytes *= 4) {
+    constexpr Limit kHeaderBytes{"bytes before a trace's events", std::size_t{64} << 20};
+    constexpr std::size_t kFirstBytes = std::size_t{64} << 10;
+    const std::string_view head = input.peek(kFirstBytes);
+    input.skip(head.size() - withoutTitle(head).size());
+    for (std::size_t bytes = kFirstBytes;; bytes *= 4) {
+        kHeaderBytes.check(bytes);
         const std::string_view text = input.peek(bytes);
         const std::size_t first = skipSpace(text, 0);
         const std::size_t bracket = text[first] == '[' ? first : findValue(text, "\"traceEvents\"", '[');
@@ -109,6 +115,8 @@ void readDistributedInfo(std::string_view text, ImportedFile& out)
 
 bool looksLikeTrace(std::string_view head)
 {
+    if (contains(head, "\"traceEvents\""))
+        head = withoutTitle(head);
     const std::size_t first = skipSpace(head, 0);
     const std::size_t second = first < head.size() ? skipSpace(head, first + 1) : first;
     if (second >= head.size())

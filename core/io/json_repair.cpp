@@ -245,7 +245,9 @@ private:
             m_choices.push_back({m_state, m_result.json.size(), m_result.fixedStrings.size(), quote + 1});
         const std::string_view raw = m_text.substr(m_state.at + 1, quote - m_state.at - 1);
         startItem();
-        if (!guessed && isCleanString(raw)) {
+        // The reader of events takes any backslash, and those of other objects do not.
+        const bool badEscape = m_expect == Expect::AnyObject && contains(raw, "\\") && decodeJsonString(raw).repaired;
+        if (!guessed && !badEscape && isCleanString(raw)) {
             m_result.json.append(m_text.substr(m_state.at, raw.size() + 2));
         } else {
             std::string text = decodeJsonString(raw).text;

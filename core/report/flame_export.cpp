@@ -29,6 +29,9 @@ std::string flameSpeedscope(const Scene& scene)
             entry["file"] = frame.file;
         if (frame.line != 0)
             entry["line"] = frame.line;
+        // speedscope passes over this, and rules need it when the file is opened again.
+        if (frame.kind != FrameKind::None)
+            entry["kind"] = kindName(frame.kind);
     }
 
     Json profiles = Json::array();

@@ -2,6 +2,7 @@
 #include "tests/bench/bench_process.h"
 
 #include <QStandardPaths>
+#include <sys/resource.h>
 
 #include <csignal>
 
@@ -120,20 +121,20 @@ private slots:
     }
 
     void aFullDiskKeepsTheRowsThatWereSaved()
-{
-BenchProcess bench(kEndless);
-bench.awaitRow();
-const std::vector<int> pids = bench.rankPids();
-const rlimit noRoom{};
-QCOMPARE(prlimit(bench.pid(), RLIMIT_FSIZE, &noRoom, nullptr), 0);
-QCOMPARE(bench.finish(), 1);
-VERIFY_CONTAINS(bench.err, "run.json: cannot be written");
-QVERIFY(bench.run().outcome == Outcome::Unfinished && !bench.run().rows.empty());
-QVERIFY(pids.size() == 2 && allGone(pids));
-QCOMPARE(bench.leftovers(), 0);
-}
+    {
+        BenchProcess bench(kEndless);
+        bench.awaitRow();
+        const std::vector<int> pids = bench.rankPids();
+        const rlimit noRoom{};
+        QCOMPARE(prlimit(bench.pid(), RLIMIT_FSIZE, &noRoom, nullptr), 0);
+        QCOMPARE(bench.finish(), 1);
+        VERIFY_CONTAINS(bench.err, "run.json: cannot be written");
+        QVERIFY(bench.run().outcome == Outcome::Unfinished && !bench.run().rows.empty());
+        QVERIFY(pids.size() == 2 && allGone(pids));
+        QCOMPARE(bench.leftovers(), 0);
+    }
 
-void ranksDieWithTheirLauncher()
+    void ranksDieWithTheirLauncher()
     {
         BenchProcess bench(kEndless);
         bench.awaitRow();

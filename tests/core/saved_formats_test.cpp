@@ -70,7 +70,8 @@ private slots:
         const Run run = readRunFile(dataPath("saved/run-1.json"));
         QVERIFY(run.plan == readPlanFile(dataPath("saved/plan-1.json")));
         QVERIFY(run.outcome == Outcome::Stopped);
-        const Measurement inPlace{26.5, 7, Spread{10, 20, 30, 40}, 1, 2, {{1, 1, 1798191311106991151, {0, -1}, {10, -1}}}};
+        const Measurement inPlace{26.5, 7, Spread{10, 20, 30, 40},
+                                  1,    2, {{1, 1, 1798191311106991151, {0, -1}, {10, -1}}}};
         QVERIFY(run.rows.at(0).inPlace == inPlace);
         QCOMPARE(run.overhead.at(0).cost().addedNanos, 2.0);
     }

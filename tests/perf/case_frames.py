@@ -5,8 +5,8 @@ import os
 import statistics
 
 from case_edits import synthetic_stacks
-from case_traces import make_inputs, seeds
-from measure import BIN, Options, run_once
+from inputs import seeds, trace
+from measure import BIN, Options, run_once, verdict
 
 TARGETS_MS = {"panning and zooming": 16, "selecting a slice": 100}
 
@@ -19,7 +19,7 @@ def time_window(title: str, *arguments: str) -> None:
         p95 = times[math.ceil(0.95 * len(times)) - 1]
         text = f"  {name:<24} median {statistics.median(times):6.1f} ms  p95 {p95:6.1f} ms  worst {times[-1]:6.1f} ms"
         if target := TARGETS_MS.get(name):
-            text += f"   {'within' if p95 <= target else 'MISSES'} {target} ms"
+            text += f"   {verdict(p95 <= target)} {target} ms"
         print(text, flush=True)
 
 
@@ -28,9 +28,6 @@ def run(options: Options) -> None:
     slices = str(int(10_000_000 * options.scale))
     time_window(f"Timeline, {slices} slices in 50 full lanes", "timeline", "1", "50", slices)
     time_window(f"Timeline, {slices} slices on 64 ranks of 4 streams, compact", "timeline", "64", "4", slices)
-    size = int(1e9 * options.scale)
-    name, seed = list(seeds().items())[-1]
-    plain = options.folder / f"{name}-{size}.json"
-    make_inputs(seed, plain, size)
-    time_window(f"Timeline, {seed.name} repeated to {size / 1e6:.0f} MB and gzipped", "timeline", f"{plain}.gz")
+    path = trace(options, 1e9, ".json.gz", list(seeds())[-1]).path
+    time_window(f"Timeline, {path.name}", "timeline", str(path))
     time_window("Flame graph, the synthetic capture of the rule edits", "flame", str(synthetic_stacks(options)))

@@ -18,9 +18,8 @@ int main(int argc, char** argv)
 {
     const QApplication application(argc, argv);
     const QMap<QString, void (*)(ui::MainWindow&, const QStringList&)> timings{
-        {"edits", perf::timeRuleEdits},
-        {"flame", perf::timeFlameFrames},
-        {"timeline", perf::timeTimelineFrames},
+        {"cancel", perf::timeCancelling}, {"edits", perf::timeRuleEdits}, {"first-paint", perf::paintFirst},
+        {"flame", perf::timeFlameFrames}, {"stalls", perf::timeStalls},   {"timeline", perf::timeTimelineFrames},
     };
     const auto timing = timings.value(QApplication::arguments().value(1));
     if (!timing)

@@ -27,5 +27,10 @@ void timeRuleEdits(ui::MainWindow& window, const QStringList& paths);
 void timeFlameFrames(ui::MainWindow& window, const QStringList& paths);
 /// Of a capture, or of "RANKS LANES SLICES" made in memory.
 void timeTimelineFrames(ui::MainWindow& window, const QStringList& arguments);
+void timeCancelling(ui::MainWindow& window, const QStringList& paths);
+/// The longest that the window does not answer, and the time until all is done, for each thing that a user does.
+void timeStalls(ui::MainWindow& window, const QStringList& paths);
+/// Prints nothing, and ends the program as soon as the flame graph is painted.
+void paintFirst(ui::MainWindow& window, const QStringList& paths);
 
 } // namespace ringfire::perf

@@ -6,6 +6,10 @@
 #include "ui/panels/inspector.h"
 
 #include <QAbstractItemModelTester>
+#include <QSignalSpy>
+#include <sys/resource.h>
+
+#include <csignal>
 
 using namespace ringfire;
 using namespace ringfire::test;
@@ -231,28 +235,28 @@ private slots:
     }
 
     void aFullDiskLosesNeitherTheFileNorTheEdits()
-{
-Driver app;
-openBoth(app);
-dragAbove(app, 1, 0);
-QTest::qWait(500); // for the backup, whose lock file Qt writes
-const QSignalSpy complaints(&app.window(), &MainWindow::complained);
-rlimit before{};
-getrlimit(RLIMIT_FSIZE, &before);
-const rlimit noRoom{0, before.rlim_max};
-const auto handler = std::signal(SIGXFSZ, SIG_IGN);
-setrlimit(RLIMIT_FSIZE, &noRoom);
-app.key(Qt::Key_S, Qt::ControlModifier);
-setrlimit(RLIMIT_FSIZE, &before);
-std::signal(SIGXFSZ, handler);
-VERIFY_CONTAINS(complaints.value(0).value(0).toString().toStdString(), "The rules were not saved");
-QCOMPARE(readText(app.files.path("team.toml")), std::string(kRules));
-QCOMPARE(app.totals(), std::string(kHookFirst));
-app.key(Qt::Key_S, Qt::ControlModifier);
-QCOMPARE(rulesOf(readText(app.files.path("team.toml")))->rules[0].id, "hook"s);
-}
+    {
+        Driver app;
+        openBoth(app);
+        dragAbove(app, 1, 0);
+        QTest::qWait(500); // for the backup, whose lock file Qt writes
+        const QSignalSpy complaints(&app.window(), &MainWindow::complained);
+        rlimit before{};
+        getrlimit(RLIMIT_FSIZE, &before);
+        const rlimit noRoom{0, before.rlim_max};
+        const auto handler = std::signal(SIGXFSZ, SIG_IGN);
+        setrlimit(RLIMIT_FSIZE, &noRoom);
+        app.key(Qt::Key_S, Qt::ControlModifier);
+        setrlimit(RLIMIT_FSIZE, &before);
+        std::signal(SIGXFSZ, handler);
+        VERIFY_CONTAINS(complaints.value(0).value(0).toString().toStdString(), "The rules were not saved");
+        QCOMPARE(readText(app.files.path("team.toml")), std::string(kRules));
+        QCOMPARE(app.totals(), std::string(kHookFirst));
+        app.key(Qt::Key_S, Qt::ControlModifier);
+        QCOMPARE(rulesOf(readText(app.files.path("team.toml")))->rules[0].id, "hook"s);
+    }
 
-void anEditedBuiltInSetIsExportedAndGivesTheSameVerdicts()
+    void anEditedBuiltInSetIsExportedAndGivesTheSameVerdicts()
     {
         const Driver app;
         app.drop(dataPath("gpu/fsdp2"));
@@ -339,6 +343,6 @@ void anEditedBuiltInSetIsExportedAndGivesTheSameVerdicts()
 
 RINGFIRE_TEST(RuleEditorTest);
 #include "rule_editor_test.moc"
-#include <sys/resource.h>
-#include <csignal>
 #include <QSignalSpy>
+#include <csignal>
+#include <sys/resource.h>

@@ -1,6 +1,7 @@
 #include "ui/benchmark/benchmark_tab.h"
 
 #include "core/model/run_file.h"
+#include "core/runs/run_capture.h"
 #include "ui/benchmark/bench_form.h"
 #include "ui/benchmark/run_view.h"
 #include "ui/common/banner.h"
@@ -8,7 +9,6 @@
 #include "ui/common/strings.h"
 #include "ui/compare/compare_view.h"
 
-#include "core/runs/run_capture.h"
 #include <QtWidgets>
 
 namespace ringfire::ui {

@@ -1,9 +1,9 @@
 #include "ui/flame/breadcrumb.h"
 
 #include "core/analysis/short_name.h"
+#include "core/base/time_range.h"
 #include "ui/common/strings.h"
 
-#include "core/base/time_range.h"
 #include <QToolButton>
 
 namespace ringfire::ui {

@@ -2,8 +2,8 @@
 
 #include "ui/common/strings.h"
 #include "ui/common/theme.h"
-
 #include "ui/session/frame_html.h"
+
 #include <QFontMetrics>
 #include <QPainter>
 

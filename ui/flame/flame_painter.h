@@ -1,9 +1,9 @@
 #pragma once
 
 #include "core/analysis/flame_layout.h"
+#include "ui/common/label_writer.h"
 #include "ui/session/colors.h"
 
-#include "ui/common/label_writer.h"
 #include <QFont>
 #include <QImage>
 

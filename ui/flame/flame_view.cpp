@@ -7,8 +7,8 @@
 #include "ui/flame/breadcrumb.h"
 #include "ui/flame/choosers.h"
 #include "ui/flame/legend.h"
-
 #include "ui/session/search_box.h"
+
 #include <QtWidgets>
 
 namespace ringfire::ui {

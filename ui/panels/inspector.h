@@ -1,9 +1,9 @@
 #pragma once
 
+#include "core/model/arguments.h"
 #include "core/rules/explain.h"
 #include "ui/session/session.h"
 
-#include "core/model/arguments.h"
 #include <QTextBrowser>
 
 namespace ringfire::ui {

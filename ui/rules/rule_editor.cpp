@@ -123,13 +123,27 @@ void RuleEditor::askExport()
         m_files.exportTo(dialog.selectedFiles().value(0));
 }
 
+void RuleEditor::addNewRuleActions(QMenu& menu, FrameId frame)
+{
+    menu.addSeparator();
+    for (const Rule& rule : suggestRules(m_session.scene()->capture().frames[frame], m_store.set()))
+        menu.addAction(tr("New rule: %1").arg(buttonText(elideMiddle(rule.describe(), 90))), this,
+                       [this, rule] { addRule(rule, 0); });
+}
+
 void RuleEditor::extendFrameMenu(QMenu* menu, FrameId frame)
 {
-    menu->addSeparator();
-    for (const Rule& rule : suggestRules(m_session.scene()->capture().frames[frame], m_store.set()))
-        menu->addAction(tr("New rule: %1").arg(buttonText(elideMiddle(rule.describe(), 90))), this,
-                        [this, rule] { addRule(rule, 0); });
+    addNewRuleActions(*menu, frame);
     menu->addAction(tr("Pin as an example"), this, &RuleEditor::pinSelection);
+}
+
+void RuleEditor::extendSliceMenu(QMenu* menu, NodeId node)
+{
+    const std::shared_ptr<const Scene> scene = m_session.scene();
+    addNewRuleActions(*menu, scene->request.capture->tree.frame(node));
+    menu->addAction(tr("Pin as an example"), this, [this, scene, node] {
+        pin(exampleOf(*scene->request.capture, *scene->recordedVerdicts, scene->request.rules, node));
+    });
 }
 
 void RuleEditor::addRuleFor(FrameId frame)
@@ -149,9 +163,12 @@ void RuleEditor::addRule(const Rule& rule, std::size_t place)
 void RuleEditor::pinSelection()
 {
     const auto box = m_session.selected();
-    if (!box || m_session.scene()->flame->total(*box) == 0)
-        return;
-    const Example example = exampleOf(*m_session.scene(), *box);
+    if (box && m_session.scene()->flame->total(*box) != 0)
+        pin(exampleOf(*m_session.scene(), *box));
+}
+
+void RuleEditor::pin(const Example& example)
+{
     m_store.apply({tr("pin example"), [&](RuleEdit& edit) { edit.addExample(example); }});
     emit panelWanted(m_panels.examples);
 }

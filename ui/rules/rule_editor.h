@@ -31,6 +31,8 @@ public:
     void fillMenu(QMenu& menu);
     /// Adds the ways to make a rule or an example from a frame of the session's scene.
     void extendFrameMenu(QMenu* menu, FrameId frame);
+    /// The same for a slice, by its node of the recorded tree.
+    void extendSliceMenu(QMenu* menu, NodeId node);
     void addRuleFor(FrameId frame);
     void pinSelection();
 
@@ -40,6 +42,8 @@ signals:
 
 private:
     void addRule(const Rule& rule, std::size_t place);
+    void addNewRuleActions(QMenu& menu, FrameId frame);
+    void pin(const Example& example);
     void addFileActions(QMenu& menu);
     void addPrecedenceActions(QMenu& menu);
     void askExport();

@@ -4,8 +4,8 @@
 #include "core/base/time_range.h"
 #include "ui/common/strings.h"
 #include "ui/session/colors.h"
-
 #include "ui/session/frame_html.h"
+
 #include <QPainter>
 #include <QScrollBar>
 

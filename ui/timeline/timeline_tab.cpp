@@ -90,7 +90,7 @@ void TimelineTab::followRequest()
     const Filter& filter = m_session.request().filter;
     const Filter before = std::exchange(m_followed, filter);
     if (filter.rank && filter.rank != before.rank)
-        m_canvas->scrollTo({static_cast<std::uint32_t>(*filter.rank)});
+        m_canvas->scrollTo(TrackKey{static_cast<std::uint32_t>(*filter.rank)});
     if (const auto step = std::ranges::find(timeline->steps(), filter.step, &JobStep::number);
         step != timeline->steps().end() && filter.step != before.step)
         m_canvas->zoomTo(step->range);
@@ -141,8 +141,7 @@ void TimelineTab::showSliceMenu(const QPoint& position)
     auto* menu = new QMenu(this);
     menu->setAttribute(Qt::WA_DeleteOnClose);
     menu->addActions(m_sliceActions);
-    const Timeline& timeline = *m_store->timeline();
-    emit frameMenuOpening(menu, timeline.capture().tree.frame(timeline.nodeOf(*m_store->selected())));
+    emit sliceMenuOpening(menu, m_store->timeline()->nodeOf(*m_store->selected()));
     menu->popup(position);
 }
 

@@ -26,7 +26,7 @@ public:
 
 signals:
     /// Lets others add to the menu of the selected slice before it opens.
-    void frameMenuOpening(QMenu* menu, ringfire::FrameId frame);
+    void sliceMenuOpening(QMenu* menu, ringfire::NodeId node);
 
 protected:
     void showEvent(QShowEvent* event) override;

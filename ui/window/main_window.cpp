@@ -1,6 +1,5 @@
 #include "ui/window/main_window.h"
 
-#include "core/runs/recording_file.h"
 #include "ui/benchmark/benchmark_tab.h"
 #include "ui/collectives/collectives_tab.h"
 #include "ui/common/banner.h"
@@ -14,11 +13,10 @@
 #include "ui/panels/inspector.h"
 #include "ui/panels/problem_list.h"
 #include "ui/panels/top_frames.h"
+#include "ui/timeline/timeline_tab.h"
 #include "ui/window/drop_catcher.h"
 #include "ui/window/empty_state.h"
 
-#include "core/model/run_file.h"
-#include "ui/timeline/timeline_tab.h"
 #include <QtWidgets>
 
 namespace ringfire::ui {
@@ -222,71 +220,6 @@ void MainWindow::resetLayout()
                 {16 * digit, std::clamp(width() * 3 / 10, 53 * digit, 64 * digit)}, Qt::Horizontal);
     resizeDocks({m_docks["rules"], m_docks["inspector"]}, {height() * 9 / 20, height() * 11 / 20}, Qt::Vertical);
     resizeDocks({m_docks["frames"]}, {std::min(15 * fontMetrics().height(), height() / 4)}, Qt::Vertical);
-}
-
-QString MainWindow::examplePath()
-{
-    return QDir::cleanPath(QCoreApplication::applicationDirPath() + "/../share/ringfire/example/ddp-hook");
-}
-
-void MainWindow::open(const QStringList& paths)
-{
-    m_banner->hide();
-    QStringList captures;
-    QStringList ruleFiles;
-    QStringList runs;
-    for (const QString& path : paths)
-        (holdsRecordedRuns(toPath(path))       ? runs
-             : looksLikeRuleFile(toPath(path)) ? ruleFiles
-                                               : captures)
-            << QFileInfo(path).absoluteFilePath();
-    if (!runs.empty()) {
-        m_benchmark->openRecordings(runs);
-        if (m_tabs->currentWidget() != m_timeline || runs.size() > 1 || !looksLikeRunFile(toPath(runs[0])))
-            showView("benchmark");
-    } else if (!paths.empty() && m_tabs->currentWidget() == m_benchmark) {
-        showView("flame");
-    }
-    m_captures.open(captures);
-    if (ruleFiles.size() > 1)
-        complain(tr("One rule file is used at a time, and you gave %1. Open just one.").arg(ruleFiles.size()));
-    else if (!ruleFiles.empty())
-        m_rules.files().open(ruleFiles[0]);
-}
-
-void MainWindow::onOpened(const QStringList& paths, const std::shared_ptr<const Capture>& capture)
-{
-    constexpr qsizetype kMostRecent = 10;
-    QVariantList recent = m_settings.value("recent").toList();
-    recent.removeIf([&](const QVariant& entry) { return entry.toStringList() == paths; });
-    recent.prepend(QVariant(paths));
-    m_settings.setValue("recent", recent.mid(0, kMostRecent));
-    refreshRecent();
-
-    m_session.show(capture);
-    const bool keepsView = std::exchange(m_keepsFirstView, false);
-    if (const auto metric = std::exchange(m_firstMetric, {})) {
-        if (std::ranges::count(metricsOf(*capture), *metric) > 0)
-            m_session.change([&](SceneRequest& request) { request.metric = *metric; });
-        else
-            complain(tr("%1 has no %2. To get it, %3.")
-                         .arg(qs(capture->name), qs(infoOf(*metric).name), qs(infoOf(*metric).howToRecord)));
-    }
-    // Whoever opens nothing but dumps is after the cause of a hang.
-    if (hasFlightRecords(*capture) && metricsOf(*capture).size() == 1 && m_tabs->currentWidget() == m_flame
-        && !keepsView)
-        showView("collectives");
-    if (std::ranges::any_of(capture->problems, isDamage, &Problem::kind))
-        m_docks["problems"]->raise();
-    m_tabs->currentWidget()->setFocus();
-}
-
-void MainWindow::closeCapture(const std::shared_ptr<const Capture>& capture)
-{
-    m_session.forget(capture);
-    m_captures.close(capture);
-    if (!m_session.request().capture && !m_captures.captures().empty())
-        m_session.show(m_captures.captures().back());
 }
 
 void MainWindow::complain(const QString& message)

@@ -59,9 +59,13 @@ private:
     void buildRuleDocks(TopFrames& frames, Inspector& inspector);
     QDockWidget* addDock(QWidget* content, const char* name, Qt::DockWidgetArea area);
 
+    void complain(const QString& message);
+
+    // In main_window_opening.cpp.
+    struct SortedPaths;
+    void openSorted(const SortedPaths& paths);
     void onOpened(const QStringList& paths, const std::shared_ptr<const Capture>& capture);
     void closeCapture(const std::shared_ptr<const Capture>& capture);
-    void complain(const QString& message);
 
     // In main_window_benchmark.cpp.
     void addBenchmarkTab();

@@ -1,11 +1,11 @@
 #include "ui/common/strings.h"
 #include "ui/common/theme.h"
 #include "ui/flame/flame_view.h"
+#include "ui/session/search_box.h"
 #include "ui/window/empty_state.h"
 #include "ui/window/help.h"
 #include "ui/window/main_window.h"
 
-#include "ui/session/search_box.h"
 #include <QtWidgets>
 
 namespace ringfire::ui {

@@ -22,7 +22,7 @@ void MainWindow::connectTimeline(TopFrames& frames, Inspector& inspector)
     });
     connect(store, &TimelineStore::noticed, this,
             [this](const QString& text) { statusBar()->showMessage(text, 8000); });
-    connect(m_timeline, &TimelineTab::frameMenuOpening, &m_rules, &RuleEditor::extendFrameMenu);
+    connect(m_timeline, &TimelineTab::sliceMenuOpening, &m_rules, &RuleEditor::extendSliceMenu);
     connect(m_flame, &FlameView::timelineWanted, store, qOverload<NodeId>(&TimelineStore::showLongest));
     connect(&frames, &TopFrames::frameMenuOpening, store, [store](QMenu* menu, FrameId frame) {
         menu->addAction(tr("Show the longest in the timeline"), store, [store, frame] { store->showLongest(frame); });

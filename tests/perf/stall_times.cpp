@@ -1,0 +1,64 @@
+// Times how long the window keeps a user waiting: for its first picture, and for an answer while it works.
+
+#include "tests/perf/timings.h"
+
+#include <QTimer>
+#include <fmt/core.h>
+
+namespace ringfire::perf {
+namespace {
+
+/// A stall is a gap between the beats of a timer on the window's thread.
+void watchForStalls(ui::MainWindow& window, const QString& name, const std::function<void()>& act)
+{
+    constexpr int kQuietBeats = 5;
+    QElapsedTimer whole;
+    QElapsedTimer sinceBeat;
+    double longest = 0;
+    int idleBeats = 0;
+    QTimer beat;
+    beat.setTimerType(Qt::PreciseTimer);
+    QObject::connect(&beat, &QTimer::timeout, [&] {
+        longest = std::max(longest, millisecondsOf(sinceBeat));
+        idleBeats = window.isIdle() ? idleBeats + 1 : 0;
+        sinceBeat.start();
+    });
+    whole.start();
+    sinceBeat.start();
+    beat.start(4);
+    act();
+    waitUntil([&] { return idleBeats >= kQuietBeats; });
+    fmt::print("{}\t{:.0f}\t{:.0f}\n", name.toStdString(), longest, millisecondsOf(whole));
+}
+
+} // namespace
+
+void paintFirst(ui::MainWindow& window, const QStringList& paths)
+{
+    QObject::connect(&window, &ui::MainWindow::complained, [] { qFatal("Nothing was opened"); });
+    window.open(paths);
+    waitUntil([&] { return window.session().scene() != nullptr; });
+    window.repaint();
+    std::_Exit(0);
+}
+
+void timeStalls(ui::MainWindow& window, const QStringList& paths)
+{
+    QApplication::processEvents();
+    watchForStalls(window, "opening", [&] { openAndWait(window, paths); });
+    for (const QString& view : ui::MainWindow::viewNames()) {
+        watchForStalls(window, view + ": showing", [&] { window.showView(view); });
+        if (view == "diff" || view == "benchmark")
+            continue;
+        for (const std::optional<std::size_t> rank : {std::optional<std::size_t>(1), {}})
+            watchForStalls(window, view + (rank ? ": one rank" : ": all ranks"), [&] {
+                window.session().change([&](SceneRequest& request) { request.filter.rank = rank; });
+            });
+    }
+    window.showView("timeline");
+    watchForStalls(window, "timeline: a rule edit",
+                   [&] { window.rules().store().apply({"move", [](RuleEdit& edit) { edit.moveRule(0, 20); }}); });
+    watchForStalls(window, "timeline: a search", [&] { window.session().setSearch("nccl"); });
+}
+
+} // namespace ringfire::perf
