@@ -1,3 +1,4 @@
+#include "core/base/memory_guard.h"
 #include "core/io/atomic_file.h"
 #include "core/rules/rule_file.h"
 #include "ui/common/strings.h"
@@ -11,6 +12,7 @@
 #include <QTemporaryDir>
 #include <QTimer>
 
+#include <csignal>
 #include <cstdio>
 
 using namespace ringfire;
@@ -176,6 +178,9 @@ int run(int argc, char** argv)
 
 int main(int argc, char** argv)
 {
+    // Past `ulimit -f`, a write then fails as on a full disk, and does not end the process.
+    std::signal(SIGXFSZ, SIG_IGN);
+    fitHeapToAddressSpace();
     try {
         return run(argc, argv);
     } catch (const std::exception& error) {

@@ -15,19 +15,26 @@ namespace {
 struct EndGaps {
     std::vector<Nanos> gaps;
     Nanos shortestTransfer = INT64_MAX;
+    /// One collective ended by one clock before it began by the other.
+    bool contradicted = false;
 
     /// Ranks leave a collective at nearly the same time, but not exactly. So a gap counts only if it is steady, and
     /// either longer than a collective takes or seen several times and longer than any network needs.
     [[nodiscard]] Nanos offset() const
     {
         constexpr Nanos kBeyondLatency = 200'000;
+        // Ranks that take turns on one GPU leave a steady half millisecond apart.
+        constexpr Nanos kBeyondSharing = 1'000'000;
         const Nanos median = medianOf(gaps);
         std::vector<Nanos> deviations;
         deviations.reserve(gaps.size());
         for (const Nanos gap : gaps)
             deviations.push_back(std::abs(gap - median));
         const Nanos least = gaps.size() < 3 ? shortestTransfer : std::min(shortestTransfer, kBeyondLatency);
-        return std::abs(median) > least && std::abs(median) / 4 > medianOf(deviations) ? median : 0;
+        return std::abs(median) > (contradicted ? least : std::max(least, kBeyondSharing))
+                && std::abs(median) / 4 > medianOf(deviations)
+            ? median
+            : 0;
     }
 };
 
@@ -50,6 +57,7 @@ std::vector<Nanos> clockOffsets(const Capture& capture, const Matching& matching
 {
     const std::vector<std::uint32_t> clocks = clocksOf(capture);
     const auto endOf = [&](CallId id) { return capture.ranks[id.rank].clockBase + callOf(capture, id).run.end; };
+    const auto startOf = [&](CallId id) { return capture.ranks[id.rank].clockBase + callOf(capture, id).run.start; };
     std::map<std::pair<std::uint32_t, std::uint32_t>, EndGaps> pairs;
     for (const Match& match : matching.matches) {
         const CallId first = match.calls[0];
@@ -59,6 +67,7 @@ std::vector<Nanos> clockOffsets(const Capture& capture, const Matching& matching
             EndGaps& pair = pairs[std::minmax(clocks[first.rank], clocks[call.rank])];
             pair.gaps.push_back((endOf(call) - endOf(first)) * (clocks[first.rank] < clocks[call.rank] ? 1 : -1));
             pair.shortestTransfer = std::min(pair.shortestTransfer, *match.transfer);
+            pair.contradicted = pair.contradicted || endOf(call) < startOf(first) || endOf(first) < startOf(call);
         }
     }
     std::vector<std::vector<std::pair<std::uint32_t, Nanos>>> neighbours(clocks.size());

@@ -6,7 +6,7 @@
 
 namespace ringfire {
 
-/// A bound on input, set well above what real captures hold. docs/traces.md lists them.
+/// A bound on input, set well above what real captures hold. docs/limits.md lists them.
 struct Limit {
     std::string_view name;
     std::size_t most;

@@ -2,6 +2,8 @@
 
 #include "core/base/text.h"
 
+#include <sys/resource.h>
+
 #include <algorithm>
 #include <atomic>
 #include <cstdlib>
@@ -103,6 +105,14 @@ MemoryGuard::~MemoryGuard()
 bool MemoryGuard::isOn()
 {
     return threadIsGuarded;
+}
+
+void fitHeapToAddressSpace()
+{
+#ifdef __GLIBC__
+    if (rlimit space{}; getrlimit(RLIMIT_AS, &space) == 0 && space.rlim_cur != RLIM_INFINITY)
+        mallopt(M_ARENA_MAX, static_cast<int>(std::clamp<rlim_t>(space.rlim_cur >> 31, 1, 64)));
+#endif
 }
 
 void claimMemory(std::size_t bytes)

@@ -20,7 +20,7 @@ class LimitsTest : public QObject {
 #ifdef RINGFIRE_SANITIZED
     static constexpr const char* kCaps = "true";
 #else
-    static constexpr const char* kCaps = "ulimit -v 1500000 -t 30; export MALLOC_ARENA_MAX=2";
+    static constexpr const char* kCaps = "ulimit -v 1500000 -t 30";
 #endif
 
     static CliResult shell(const std::string& script, const Path& folder)
@@ -164,7 +164,7 @@ private slots:
         QSKIP("Sanitizers bring their own allocator");
 #endif
         // The ulimit of the first is far above the budget, and only there in case the guard fails.
-        for (const char* caps : {"ulimit -v 8000000; export RINGFIRE_MEMORY_MIB=90", "ulimit -v 150000"}) {
+        for (const char* caps : {"ulimit -v 8000000; export RINGFIRE_MEMORY_MIB=90", "ulimit -v 150000 -t 30"}) {
             for (const auto& [command, head, piece] : {std::tuple("summary", ""s, "a;b 1\n"s),
                                                        {"summary", "[", m_event + "},"},
                                                        {"summary", "\x80\x04", "]0"},

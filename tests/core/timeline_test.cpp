@@ -161,6 +161,11 @@ private slots:
         QVERIFY(std::abs(offsets[1] + 700'000) <= 1000);
     }
 
+    void ranksThatShareAGpuAreLeftAlone()
+    {
+        QCOMPARE(timelineOf(load(dataPath("gpu/fsdp2")))->offsets(), std::vector<Nanos>(2));
+    }
+
     void theEightRanksOfOneUnnamedHostAreLeftAlone()
     {
         REQUIRE_CORPUS();

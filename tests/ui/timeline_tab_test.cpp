@@ -210,7 +210,8 @@ private slots:
         VERIFY_CONTAINS(app.labelText("NoTimeline"), "no timed events");
         app.drop(dataPath("runs/h100-two-ranks.json"));
         QVERIFY(canvasOf(app).isVisible());
-        QCOMPARE(canvasOf(app).tracks().lines().size(), 4U);
+        // The stamps of neighbours in a graph overlap, so each rank has its name and two lanes.
+        QCOMPARE(canvasOf(app).tracks().lines().size(), 6U);
         app.window().showView("benchmark");
         app.settle();
         app.click("RunTimeline");

@@ -83,18 +83,22 @@ void LabelWriter::add(const QPointF& topLeft, const QString& text, double room, 
     };
     if (fits(text, room))
         return writeAll(text);
-    // Characters are taken from both ends in turn.
-    qsizetype kept = 0;
-    for (double left = room - m_ellipsis.advance; kept < text.size(); ++kept) {
-        left -= glyphOf(text[kept % 2 == 0 ? kept / 2 : text.size() - 1 - kept / 2])->advance;
+    // A few characters say most if they are the first. Beyond those, they are taken from both ends in turn.
+    constexpr qsizetype kLeadingCharacters = 8;
+    qsizetype head = 0;
+    qsizetype tail = 0;
+    for (double left = room - m_ellipsis.advance; head + tail < text.size();) {
+        const bool fromEnd = head >= kLeadingCharacters && tail < head;
+        left -= glyphOf(text[fromEnd ? text.size() - 1 - tail : head])->advance;
         if (left < 0)
             break;
+        ++(fromEnd ? tail : head);
     }
-    if (kept < kFewestCharacters)
+    if (head < kFewestCharacters)
         return;
-    writeAll(QStringView(text).first((kept + 1) / 2));
+    writeAll(QStringView(text).first(head));
     write(m_ellipsis);
-    writeAll(QStringView(text).last(kept / 2));
+    writeAll(QStringView(text).last(tail));
 }
 
 void LabelWriter::flush(QPainter& painter)

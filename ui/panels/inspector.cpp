@@ -20,8 +20,8 @@ QString factTable(const std::vector<Argument>& facts)
     constexpr std::size_t kMostFacts = 200;
     QString text = "<table cellspacing=0 cellpadding=1 width='100%'>";
     for (const Argument& fact : std::span(facts).first(std::min(facts.size(), kMostFacts)))
-        text += "<tr><td width=1><nobr>" + htmlDim(html(fact.key, 30).replace(' ', "&nbsp;"))
-            + "&nbsp;&nbsp;</nobr></td><td>" + html(fact.value, 2000) + "</td></tr>";
+        text +=
+            "<tr><td width='34%'>" + htmlDim(html(fact.key, 60)) + "</td><td>" + html(fact.value, 2000) + "</td></tr>";
     return text + "</table>"
         + (facts.size() > kMostFacts ? htmlDim(QObject::tr("and %1 more").arg(facts.size() - kMostFacts)) : "");
 }

@@ -1,6 +1,32 @@
 #include "ui/timeline/track_layout.h"
 
+#include "core/base/text.h"
+
+#include <numeric>
+
 namespace ringfire::ui {
+namespace {
+
+/// Streams by their numbers, then the main thread, then the other threads with the busiest first.
+std::vector<std::uint32_t> tracksInOrder(const Timeline& timeline, std::uint32_t rank)
+{
+    std::vector<std::uint32_t> tracks(timeline.trackCount(rank));
+    std::iota(tracks.begin(), tracks.end(), 0);
+    const Rank& own = timeline.capture().ranks[rank];
+    const auto threads = tracks.begin() + std::ssize(own.streams);
+    std::stable_sort(tracks.begin(), threads, [&](std::uint32_t a, std::uint32_t b) {
+        const GpuTrack& first = own.streams[a];
+        const GpuTrack& second = own.streams[b];
+        return first.device != second.device ? first.device < second.device : naturalLess(first.label, second.label);
+    });
+    std::ranges::stable_sort(threads, tracks.end(), std::greater(), [&](std::uint32_t track) {
+        const Track& thread = own.threads[track - own.streams.size()];
+        return std::pair(thread.label == "main thread", thread.starts.size());
+    });
+    return tracks;
+}
+
+} // namespace
 
 void TrackLayout::reset(std::shared_ptr<const Timeline> timeline)
 {
@@ -92,7 +118,9 @@ void TrackLayout::arrange()
         if (m_timeline->trackCount(rank) == 0)
             continue;
         addLines({rank}, isOpen({rank}), m_lines);
-        for (std::uint32_t track = 0; isOpen({rank}) && track < m_timeline->trackCount(rank); ++track) {
+        if (!isOpen({rank}))
+            continue;
+        for (const std::uint32_t track : tracksInOrder(*m_timeline, rank)) {
             if (const TrackKey key{rank, track}; std::ranges::count(pinned, key) == 0)
                 addLines(key, isOpen(key), m_lines);
         }
@@ -101,9 +129,9 @@ void TrackLayout::arrange()
 
 std::optional<TrackLayout::Spot> TrackLayout::spotOf(TrackKey key) const
 {
-    // The lines that scroll are in the order of their keys.
-    const auto line = std::ranges::lower_bound(m_lines, key, {}, &TrackLine::key);
-    if (line != m_lines.end() && line->key == key)
+    const auto ofRank =
+        std::ranges::equal_range(m_lines, key.rank, {}, [](const TrackLine& line) { return line.key.rank; });
+    if (const auto line = std::ranges::find(ofRank, key, &TrackLine::key); line != ofRank.end())
         return Spot{false, static_cast<std::size_t>(line - m_lines.begin())};
     if (const auto pin = std::ranges::find(m_pinnedLines, key, &TrackLine::key); pin != m_pinnedLines.end())
         return Spot{true, static_cast<std::size_t>(pin - m_pinnedLines.begin())};
