@@ -32,7 +32,7 @@ struct EndGaps {
             deviations.push_back(std::abs(gap - median));
         const Nanos least = gaps.size() < 3 ? shortestTransfer : std::min(shortestTransfer, kBeyondLatency);
         return std::abs(median) > (contradicted ? least : std::max(least, kBeyondSharing))
-                && std::abs(median) / 4 > medianOf(deviations)
+                && std::abs(median) / (contradicted ? 1 : 4) > medianOf(deviations)
             ? median
             : 0;
     }
@@ -97,6 +97,14 @@ std::vector<Nanos> clockOffsets(const Capture& capture, const Matching& matching
         }
         offsets.push_back(*byClock[clock]);
     }
+    // The clock that most ranks agree with is taken to be right.
+    std::map<Nanos, int> votes;
+    for (const Nanos offset : offsets)
+        ++votes[offset];
+    const Nanos usual =
+        offsets.empty() ? 0 : std::ranges::max(offsets, {}, [&](Nanos offset) { return votes[offset]; });
+    for (Nanos& offset : offsets)
+        offset -= usual;
     return offsets;
 }
 
@@ -114,7 +122,8 @@ std::string describeClockOffsets(const Capture& capture, const std::vector<Nanos
     return fmt::format("By the ends of their collectives, the {} of {} {} off by {}{} from that of {}.",
                        ranks.size() == 1 ? "clock" : "clocks", elideMiddle(describeRanks(capture, ranks), 60),
                        ranks.size() == 1 ? "is" : "are", ranks.size() == 1 ? "" : "up to ",
-                       formatWeight(most, Unit::Time), capture.ranks[0].label());
+                       formatWeight(most, Unit::Time),
+                       capture.ranks.begin()[std::ranges::find(offsets, 0) - offsets.begin()].label());
 }
 
 } // namespace ringfire

@@ -57,6 +57,7 @@ void measureRow(const Job& job, CollectiveRow& row)
         addKnown(row.elementsIn, call.elementsIn);
         addKnown(row.elementsOut, call.elementsOut);
         addKnown(row.time, call.duration);
+        row.fromNsys = job.capture->ranks[id.rank].format == "nsys";
         row.fromDump = isFromDump(call);
         row.groupInferred = row.groupInferred || call.groupInferred;
         row.bytesInferred = row.bytesInferred || call.bytesInferred;
@@ -149,10 +150,13 @@ std::vector<std::string> adviceOnCollectives(const std::vector<CollectiveRow>& r
     const auto advise = [&](std::string_view what, std::string_view how, auto applies) {
         std::size_t count = 0;
         for (const CollectiveRow& row : rows)
-            count += applies(row) ? row.calls.size() : 0;
+            count += !row.fromNsys && applies(row) ? row.calls.size() : 0;
         if (count > 0)
             advice.push_back(fmt::format("{} of {} is unknown: {}.", what, formatCount(count, "call"), how));
     };
+    if (std::ranges::any_of(rows, &CollectiveRow::fromNsys))
+        advice.emplace_back("Nsight Systems records no sizes or groups, and a call that launches no kernel has no "
+                            "time. For sizes, record with torch.profiler.");
     const auto isBareKernel = [](const CollectiveRow& row) {
         return row.op.find_first_of(".:") == std::string_view::npos || row.backend == "custom";
     };

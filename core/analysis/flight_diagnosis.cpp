@@ -56,6 +56,19 @@ void nameGuessedFiles(const Capture& capture, const JoinedDumps& dumps, FlightDi
     }
 }
 
+std::optional<FlightPlace> doubtfulEndOf(const JoinedDumps& dumps)
+{
+    std::optional<FlightPlace> end;
+    for (const auto& [number, rank] : dumps.ranks) {
+        const FlightRecord& record = *rank.record;
+        if (dumps.missing.empty() || record.finishedMeansSuccess || record.calls.empty())
+            continue;
+        if (const FlightCall& last = record.calls.back(); !end || last.created > end->call->created)
+            end = {rank.index, &last, &record.groups[last.group]};
+    }
+    return end;
+}
+
 void addFlightNotes(const JoinedDumps& dumps, FlightDiagnosis& out)
 {
     bool hasCalls = false;
@@ -125,6 +138,10 @@ std::string ranksAsSubject(const std::vector<int>& ranks)
 
 std::string FlightDiagnosis::allClear() const
 {
+    if (doubtfulEnd)
+        return fmt::format("The dumps show no fault, but cannot rule out a hang: Gloo marks a call that timed out as "
+                           "finished. The last is {}, which may have waited for {}.",
+                           doubtfulEnd->text(), describeRanks(missingDumps));
     if (compared > 0)
         return fmt::format("The {} show no fault: the ranks agree on the {} that they share, and none hangs.",
                            formatCount(dumps, "dump"), formatCount(compared, "collective"));
@@ -140,6 +157,7 @@ std::optional<FlightDiagnosis> diagnoseFlight(const Capture& capture, const Prog
     FlightDiagnosis diagnosis;
     diagnosis.dumps = dumps.ranks.size();
     diagnosis.missingDumps = dumps.missing;
+    diagnosis.doubtfulEnd = doubtfulEndOf(dumps);
     diagnosis.offsets = offsetsIn(dumps);
     traceWaits(dumps, findMismatches(dumps, diagnosis.compared, progress), diagnosis, progress);
     nameGuessedFiles(capture, dumps, diagnosis);

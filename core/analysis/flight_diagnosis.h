@@ -65,6 +65,8 @@ struct FlightDiagnosis {
     std::vector<int> doubtfulRanks; ///< of those, the ones that the content contradicts
     std::vector<std::pair<int, std::string>> guessedRanks; ///< those that nothing tells, with their files
     std::vector<int> earlyDumps; ///< ranks that surely went on after they wrote their dump
+    /// The newest call, if a dump is missing and the others would show a call that timed out as finished.
+    std::optional<FlightPlace> doubtfulEnd;
     std::size_t dumps = 0;
     std::size_t compared = 0; ///< the collectives that were seen on two ranks or more
     std::vector<std::string> notes; ///< on what the dumps can and cannot show

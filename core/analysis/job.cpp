@@ -20,7 +20,8 @@ Job analyseJob(std::shared_ptr<const Capture> capture, const Progress& progress,
             if (step.duration)
                 stepTimes.push_back(*step.duration);
         }
-        if (breakdown.whole.gpu.total() > 0
+        // Between the collectives of a benchmark lies work that was not traced.
+        if (breakdown.whole.gpu.total() > 0 && rows.format != "run"
             && (!job.pacingRank || communication(rank) < communication(*job.pacingRank)))
             job.pacingRank = rank;
     }

@@ -166,7 +166,7 @@ void addExposure(const Job& job, std::vector<Finding>& findings)
     GpuBreakdown gpu;
     for (const RankBreakdown& rank : job.breakdowns)
         gpu += rank.whole.gpu;
-    if (gpu.exposed() == 0)
+    if (gpu.exposed() == 0 || !job.pacingRank)
         return;
     findings.push_back(
         {"exposed",

@@ -7,11 +7,19 @@
 namespace ringfire {
 namespace {
 
-/// Both ends count: `first` is the state that the range starts from.
-struct MomentRange {
-    Moment first;
-    Moment last;
-};
+void foldMoment(const Rank& rank, Metric metric, const Filter& filter, Weights& weights)
+{
+    const DeviceMemory* device = rank.memory.device(filter.device);
+    const std::optional<Moment> moment = device ? momentOf(rank, *device, metric, filter) : std::nullopt;
+    if (!moment)
+        return;
+    for (const Allocation& allocation : device->allocations) {
+        if (allocation.isLiveAt(*moment))
+            weights[toIndex(rank.memory.nodeOf(allocation.site))] += allocation.size;
+    }
+}
+
+} // namespace
 
 std::optional<MomentRange> passingMoments(const Rank& rank, const DeviceMemory& device, const Filter& filter)
 {
@@ -29,20 +37,6 @@ std::optional<MomentRange> passingMoments(const Rank& rank, const DeviceMemory& 
         return std::nullopt;
     return MomentRange{device.momentAt(range.start - 1), device.momentAt(range.end - 1)};
 }
-
-void foldMoment(const Rank& rank, Metric metric, const Filter& filter, Weights& weights)
-{
-    const DeviceMemory* device = rank.memory.device(filter.device);
-    const std::optional<Moment> moment = device ? momentOf(rank, *device, metric, filter) : std::nullopt;
-    if (!moment)
-        return;
-    for (const Allocation& allocation : device->allocations) {
-        if (allocation.isLiveAt(*moment))
-            weights[toIndex(rank.memory.nodeOf(allocation.site))] += allocation.size;
-    }
-}
-
-} // namespace
 
 bool hasMemory(const Rank& rank)
 {

@@ -13,6 +13,16 @@ void foldLiveBytes(const Rank& rank, const Filter& filter, const Progress& progr
 /// Like foldPeakBytes() for a whole history, but blind to what is older than it, as Mosaic is.
 void foldDynamicPeak(const RankMemory& memory, const DeviceMemory& device, Weights& weights);
 
+/// Both ends count: `first` is the state that the range starts from.
+struct MomentRange {
+    Moment first;
+    Moment last;
+    bool operator==(const MomentRange&) const = default;
+};
+
+/// Nothing if the filter's step or times have no part in the history.
+std::optional<MomentRange> passingMoments(const Rank& rank, const DeviceMemory& device, const Filter& filter);
+
 /// The moment that a metric and a filter stand for: the chosen one for live-bytes, and else the peak.
 /// Nothing if the filter's step has no part in the history.
 std::optional<Moment> momentOf(const Rank& rank, const DeviceMemory& device, Metric metric, const Filter& filter);

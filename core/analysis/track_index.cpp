@@ -117,6 +117,8 @@ void TrackIndex::nest(const Progress& progress)
         std::size_t lane = ends.size();
         while (lane > 0 && ends[lane - 1] < endOf(row))
             --lane;
+        if (lane < ends.size() && ends[lane] > start && giveWay(lane, row))
+            ends.insert(ends.begin() + static_cast<std::ptrdiff_t>(lane), start);
         while (lane < ends.size() && ends[lane] > start)
             ++lane;
         ends.resize(std::max(ends.size(), lane + 1));
@@ -124,6 +126,36 @@ void TrackIndex::nest(const Progress& progress)
         m_lanes.resize(std::max(m_lanes.size(), lane + 1));
         m_lanes[lane].rows.push_back(row);
     }
+}
+
+bool TrackIndex::giveWay(std::size_t lane, std::uint32_t row)
+{
+    constexpr std::uint32_t kMostRowsMoved = 64;
+    const std::uint32_t first = m_lanes[lane].rows.back();
+    const Nanos from = m_track->starts[first];
+    if (row - first > kMostRowsMoved || endOf(row) - m_track->starts[row] <= endOf(first) - from)
+        return false;
+    std::size_t below = lane + 1; // the first lane with nothing to move
+    for (; below < m_lanes.size(); ++below) {
+        const std::vector<std::uint32_t>& rows = m_lanes[below].rows;
+        const auto moved = std::ranges::lower_bound(rows, first);
+        if (moved != rows.begin() && endOf(*std::prev(moved)) > from)
+            return false;
+        if (moved == rows.end())
+            break;
+    }
+    for (std::size_t deeper = below + 1; deeper < m_lanes.size(); ++deeper) {
+        if (endOf(m_lanes[deeper].rows.back()) > from)
+            return false;
+    }
+    m_lanes.resize(std::max(m_lanes.size(), below + 1));
+    for (; below > lane; --below) {
+        std::vector<std::uint32_t>& rows = m_lanes[below - 1].rows;
+        const auto moved = std::ranges::lower_bound(rows, first);
+        m_lanes[below].rows.insert(m_lanes[below].rows.end(), moved, rows.end());
+        rows.erase(moved, rows.end());
+    }
+    return true;
 }
 
 void TrackIndex::pack(const Progress& progress)

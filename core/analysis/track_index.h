@@ -84,6 +84,9 @@ private:
         return std::max(m_track->ends[row], m_track->starts[row] + 1);
     }
     void nest(const Progress& progress);
+    /// An annotation begins within the brief frames that enter it. This moves those a lane down, if it can, so that
+    /// the annotation need not hang below them.
+    bool giveWay(std::size_t lane, std::uint32_t row);
     void pack(const Progress& progress);
     void flatten(const Progress& progress);
 

@@ -27,7 +27,7 @@ std::string formatInstant(Nanos time, Nanos precision)
 std::string describeRange(TimeRange range)
 {
     return fmt::format("{} from {}", formatWeight(lengthOf(range), Unit::Time),
-                       formatInstant(range.start, lengthOf(range) / 10));
+                       formatInstant(range.start, lengthOf(range) / 1000));
 }
 
 } // namespace ringfire

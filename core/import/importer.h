@@ -32,6 +32,7 @@ struct ImportedFile {
     std::optional<int> numberInName;
     ProblemLog problems;
     bool foundInFolder = false;
+    std::size_t source = 0; ///< which of the user's paths led to it
     /// If the file holds several processes, this is the first, and these are the rest.
     std::vector<ImportedFile> otherProcesses;
 };

@@ -48,6 +48,16 @@ std::filesystem::path folderAround(const FileGroup& files)
     return folder;
 }
 
+/// Sets that were opened by different paths belong together only if they lie side by side.
+bool areNeighbours(const FileGroup& a, const FileGroup& b)
+{
+    const std::filesystem::path first = folderAround(a);
+    const std::filesystem::path second = folderAround(b);
+    return a[0]->source == b[0]->source
+        || std::max(std::ranges::distance(first), std::ranges::distance(second))
+        <= std::ranges::distance(sharedFolder(first, second)) + 1;
+}
+
 bool canShareJob(const FileGroup& a, const FileGroup& b)
 {
     const auto isBeyond = [](const FileGroup& group, const FileGroup& other) {
@@ -55,7 +65,7 @@ bool canShareJob(const FileGroup& a, const FileGroup& b)
         const std::optional<int> world = isDump(*other[0]) ? std::nullopt : worldSizeOf(other);
         return world && (worldSizeOf(group) > world || group.back()->rank.number >= world);
     };
-    return evidenceOf(a) != evidenceOf(b) && !isBeyond(a, b) && !isBeyond(b, a);
+    return evidenceOf(a) != evidenceOf(b) && !isBeyond(a, b) && !isBeyond(b, a) && areNeighbours(a, b);
 }
 
 /// Nothing ties a file of no rank to a job but its being the only one of its kind in the folder that was opened.
@@ -262,11 +272,13 @@ Capture mergeJob(const JobFiles& job, const StackPool& pool, const Progress& pro
     for (std::size_t i = 0; i < job.size() && capture.ranks.size() > 1; ++i) {
         if (std::cmp_less(job[i].size(), world)) {
             const std::string kind = job.size() > 1 ? fmt::format("{} of ", kEvidenceNames[toIndex(evidence[i])]) : "";
+            const bool ousts = evidence[i] == Evidence::Stacks && holdsEvidence(job, Evidence::Dump);
             capture.problems.push_back({ProblemKind::MissingRanks,
                                         capture.name,
                                         1,
                                         {},
-                                        fmt::format("{}{} of {}", kind, job[i].size(), world)});
+                                        fmt::format("{}{} of {}{}", kind, job[i].size(), world,
+                                                    ousts ? ", in place of those of all dumps" : "")});
         }
     }
     return capture;

@@ -47,9 +47,13 @@ void importCandidate(Candidate& candidate, const ChunkOptions& chunks, const Fil
         ImportedFile file = importFile(candidate.path, {chunks, candidate.inFolder}, progress);
         if (fold)
             fold(file, progress);
-        file.pooled = pool.take(std::move(file.frames), std::move(file.tree), progress);
-        for (ImportedFile& process : file.otherProcesses)
+        const auto adopt = [&](ImportedFile& process) {
             process.pooled = pool.take(std::move(process.frames), std::move(process.tree), progress);
+            process.source = candidate.source;
+            process.rank.format = file.format;
+        };
+        adopt(file);
+        std::ranges::for_each(file.otherProcesses, adopt);
         candidate.imported = std::move(file);
     } catch (const NeedsConversion& error) {
         fail(candidate.inFolder ? ProblemKind::SkippedFile : ProblemKind::RefusedFile, error.what());

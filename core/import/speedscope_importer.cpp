@@ -33,6 +33,8 @@ std::string profileLabel(const std::string& name, std::size_t index)
     static const RE2 kThread(R"re(Thread \w+ "(.+)")re");
     if (std::string thread; RE2::FullMatch(name, kThread, &thread))
         return thread == "MainThread" ? "main thread" : printable(thread) + " thread";
+    if (name.starts_with("Thread ") && name.ends_with(" \"\""))
+        return "thread " + printable(name.substr(7, name.size() - 10));
     return name.empty() ? fmt::format("profile {}", index + 1) : printable(name);
 }
 

@@ -180,8 +180,15 @@ void buildStacks(RawTrace& trace, const Progress& progress, ImportedFile& out)
 {
     std::vector<Launch> launches;
     bool launchesSorted = false;
+    // CUPTI leaves zeros in the record of work that it failed to time.
+    constexpr Nanos kHour = 3'600'000'000'000;
+    const bool isFarFromZero = std::ranges::any_of(trace.tracks, [](const auto& entry) {
+        return !entry.second.events.empty() && entry.second.events.front().start > kHour;
+    });
     // The map's order puts every thread before the first stream.
     for (auto& [key, raw] : trace.tracks) {
+        if (raw.onGpu && isFarFromZero)
+            std::erase_if(raw.events, [](const RawEvent& event) { return event.end == 0; });
         tidyTrack(raw, out.frames, out.problems, progress);
         if (raw.events.empty())
             continue;

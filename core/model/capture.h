@@ -69,6 +69,7 @@ struct Rank {
     std::shared_ptr<const FlightRecord> flight; ///< null without a Flight Recorder dump
     std::vector<BackwardLink> backwardLinks; ///< by thread, then by start
     NodeId noCpuWork = kRootNode; ///< the node of kNoCpuWorkFrame, if there are streams
+    std::string_view format; ///< of `file`: "trace", "nsys", or "run" for the benchmark's
 
     [[nodiscard]] const Track& trackOf(EventPlace place) const
     {

@@ -102,6 +102,7 @@ private:
             rank.host = device->host;
             rank.gpu = m_onGpu ? device->name : "";
         }
+        rank.format = "run";
         rank.collectives.text = m_text;
         std::map<std::int64_t, TimeRange> replays;
         for (auto& [communicator, calls] : communicators) {

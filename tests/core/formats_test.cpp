@@ -239,6 +239,28 @@ private slots:
         QCOMPARE(captures[1]->ranks[0].otherFiles.size(), std::size_t{1});
     }
 
+    void setsOfSeparatePathsJoinOnlySideBySide()
+    {
+        const Scratch scratch;
+        const Path stacks = scratch.write("job/stacks/rank0.folded", "a 1\n");
+        const auto capturesWith = [&](const char* snapshot) {
+            Progress progress;
+            return loadCaptures({stacks, scratch.write(snapshot, snapshotOf(1))}, progress).captures.size();
+        };
+        QCOMPARE(capturesWith("job/memory/rank0.pickle"), 1U);
+        QCOMPARE(capturesWith("other/memory/rank0.pickle"), 2U);
+    }
+
+    void glooDumpsWithoutTheCulpritDoNotRuleOutAHang()
+    {
+        const Scratch scratch;
+        for (const std::string name : {"rank_0", "rank_2", "rank_3"})
+            scratch.write(name, readText(dataPath("flight/skipped/pickle/" + name)));
+        const std::string report = runCli({"collectives", scratch.path()}).out;
+        VERIFY_CONTAINS(report, "cannot rule out a hang");
+        QCOMPARE(report.find("none hangs"), std::string::npos);
+    }
+
     void filesOfNoRankJoinOnlyTheirFolder()
     {
         const Scratch scratch;

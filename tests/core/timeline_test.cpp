@@ -150,6 +150,35 @@ private slots:
         QCOMPARE(timelineOf(capture, false)->length() - timeline->length() > 2'990'000, true);
     }
 
+    void theClockOfMostRanksIsTheRightOne()
+    {
+        const Scratch files;
+        const std::string a = R"("host_name": "a",)";
+        const std::string b = R"("host_name": "b",)";
+        const auto offsets = timelineOf(load(skewedJob(files, {3000, 0, 0}, {a, b, b})))->offsets();
+        QVERIFY(offsets[0] > 2'990'000 && offsets[1] == 0 && offsets[2] == 0);
+    }
+
+    void anAnnotationTakesTheLaneOfTheFramesThatEnterIt()
+    {
+        // A caller; __enter__ with two callees; the annotation, which begins in the last; and its own callee.
+        Track track;
+        track.starts = {0, 10, 11, 14, 15, 30};
+        track.ends = {100, 20, 12, 18, 90, 40};
+        track.nodes.resize(6);
+        const TrackIndex index(track, false, 0, m_progress);
+        std::vector<std::size_t> lanes(6);
+        for (std::uint32_t row = 0; row < lanes.size(); ++row)
+            lanes[row] = index.laneOf(row);
+        QCOMPARE(lanes, (std::vector<std::size_t>{0, 2, 3, 3, 1, 2}));
+    }
+
+    void workThatWasNeverTimedDoesNotStretchTheAxis()
+    {
+        QCOMPARE(timelineOf(load(dataPath("../fuzz/seeds/trace/zero-timestamp-old-categories.json")))->length(),
+                 393'000);
+    }
+
     void ranksOfOneHostKeepOneClock()
     {
         const Scratch files;
@@ -158,7 +187,7 @@ private slots:
         QCOMPARE(timelineOf(load(skewedJob(files, {0, 3000, 0}, {a, a, a})))->offsets(), (std::vector<Nanos>{0, 0, 0}));
         const auto offsets = timelineOf(load(skewedJob(files, {0, -700, -700}, {a, b, b})))->offsets();
         QCOMPARE(offsets[1], offsets[2]);
-        QVERIFY(std::abs(offsets[1] + 700'000) <= 1000);
+        QVERIFY(std::abs(offsets[0] - 700'000) <= 1000);
     }
 
     void ranksThatShareAGpuAreLeftAlone()
@@ -207,7 +236,7 @@ private slots:
         filter.times = {{25'000, 50'000}, timelineOf(capture)->shifts()};
         VERIFY_CONTAINS(stacksOf(*capture, Metric::GpuTime, filter), "gemm 5000\n");
         QCOMPARE(callsOf(*capture, filter).size(), 1U);
-        QCOMPARE(describeRange(filter.times->range), "25.0 µs from 25 µs"s);
+        QCOMPARE(describeRange(filter.times->range), "25.0 µs from 25.00 µs"s);
         QCOMPARE(formatInstant(1'204'056'000, 50'000), "1.20405 s"s);
     }
 
@@ -285,6 +314,8 @@ private slots:
         QCOMPARE(linksOf(*timeline, {0, {true, 0, 1}}, m_progress).peers.size(), 1U);
         QVERIFY(timeline->steps().size() > run.rows.size());
         QCOMPARE(weightOf(sceneOf(capture), "UNKNOWN"), 0);
+        QVERIFY(!timeline->job()->pacingRank);
+        QCOMPARE(std::ranges::count(timeline->job()->findings, "exposed", &Finding::kind), 0);
         run.rows.clear();
         VERIFY_CONTAINS(errorOf([&] { captureOfRun(run, "run", m_progress); }), "no traced collective");
     }

@@ -210,8 +210,7 @@ private slots:
         VERIFY_CONTAINS(app.labelText("NoTimeline"), "no timed events");
         app.drop(dataPath("runs/h100-two-ranks.json"));
         QVERIFY(canvasOf(app).isVisible());
-        // The stamps of neighbours in a graph overlap, so each rank has its name and two lanes.
-        QCOMPARE(canvasOf(app).tracks().lines().size(), 6U);
+        QCOMPARE(canvasOf(app).tracks().lines().size(), 4U);
         app.window().showView("benchmark");
         app.settle();
         app.click("RunTimeline");

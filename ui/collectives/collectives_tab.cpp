@@ -243,6 +243,8 @@ void CollectivesTab::showReport(std::shared_ptr<const CollectiveReport> report, 
         return setCurrentWidget(m_nothing);
     }
     const Job& job = *m_report->job;
+    findChild<QPushButton*>("CollectiveTimeline")
+        ->setEnabled(!std::ranges::all_of(m_report->rows, &CollectiveRow::fromDump));
     QStringList headlines{qs(formatCount(m_report->calls.size(), "collective")) + '.'};
     if ((m_report->filter.rank || m_report->filter.step || m_report->filter.times) && !job.findings.empty())
         headlines << tr("Over all ranks and steps:");

@@ -119,6 +119,23 @@ void MemoryChart::setMoment(Moment moment)
     viewport()->update();
 }
 
+void MemoryChart::setPart(std::optional<MomentRange> part)
+{
+    m_part = part;
+    viewport()->update();
+}
+
+void MemoryChart::drawPart(QPainter& painter) const
+{
+    if (!m_part || m_drawn->view.device != m_view.device)
+        return;
+    QColor veil(canvasColor(m_theme));
+    veil.setAlphaF(0.65F);
+    const auto edge = [&](Moment moment) { return std::clamp(xOf(moment), m_plot.left(), m_plot.right()); };
+    painter.fillRect(QRectF(m_plot.topLeft(), QPointF(edge(m_part->first), m_plot.bottom())), veil);
+    painter.fillRect(QRectF(QPointF(edge(m_part->last), m_plot.top()), m_plot.bottomRight()), veil);
+}
+
 void MemoryChart::zoomOut()
 {
     if (m_view.device)
@@ -267,6 +284,7 @@ void MemoryChart::drawForeground(QPainter* painter, const QRectF&)
         return;
     painter->setFont(font());
     drawBands(*painter);
+    drawPart(*painter);
     drawMarkers(*painter);
     QColor accent = palette().color(QPalette::Link);
     if (hasFocus()) {

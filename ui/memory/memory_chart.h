@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/analysis/memory_metrics.h"
 #include "core/analysis/memory_series.h"
 #include "ui/common/latest_job.h"
 
@@ -20,6 +21,8 @@ public:
     void clear();
     /// Marks a moment, and brings it into view if it is a new one.
     void setMoment(Moment moment);
+    /// Fades all but these moments.
+    void setPart(std::optional<MomentRange> part);
     void zoomOut();
 
     [[nodiscard]] AxisRange range() const { return m_range; }
@@ -66,6 +69,7 @@ private:
     void plot();
     void arrange();
     void drawBands(QPainter& painter) const;
+    void drawPart(QPainter& painter) const;
     void drawMarkers(QPainter& painter) const;
     [[nodiscard]] QRectF rectOf(const MemorySeries::Band& band) const;
     [[nodiscard]] double xAt(double position) const;
@@ -83,6 +87,7 @@ private:
     Theme m_theme = Theme::Light;
     AxisRange m_range;
     std::optional<Moment> m_moment;
+    std::optional<MomentRange> m_part;
     std::shared_ptr<const Drawn> m_drawn;
     std::optional<Drag> m_drag;
     QRectF m_plot;

@@ -196,8 +196,9 @@ void MemoryPanel::showDevice(const DeviceView& view)
         m_wantedSite.reset();
         fillChoosers();
     }
-    m_moment =
-        momentOf(view.rank(), *view.device, scene.request.metric, scene.request.filter).value_or(view.device->peak);
+    Filter ofRank = scene.request.filter;
+    ofRank.rank = view.rankIndex;
+    m_moment = momentOf(view.rank(), *view.device, scene.request.metric, ofRank).value_or(view.device->peak);
     // The breadcrumb names a chosen moment.
     m_flameTitle->setText(scene.request.filter.moment ? QString() : qs(elideMiddle(scene.describe(), 64)));
     m_pythonOnly->setChecked(scene.request.flame.frames == FrameView::PythonOnly);
@@ -254,6 +255,7 @@ void MemoryPanel::list()
     const auto inputs = [](const LiveListing& l) { return std::tie(l.view, l.moment, l.grouping, l.frames); };
     if (m_listing && inputs(*m_listing) == inputs(wanted)) {
         m_job.cancel();
+        presentPart();
         return revealWantedSite();
     }
     m_job.start([this, wanted, earlier = m_findings](Progress& progress) {
@@ -298,10 +300,27 @@ void MemoryPanel::present()
     notes.removeAll({});
     showText(*m_notes, notes.join("<br>"));
     showText(*m_legend, legendHtml(*m_listing, theme));
-    const bool atPeak = m_listing->moment == device.peak && device.lastMoment() > 1;
+    presentPart();
+}
+
+void MemoryPanel::presentPart()
+{
+    const DeviceMemory& device = *m_listing->view.device;
+    const SceneRequest& request = m_session.request();
+    Filter filter = request.capture == m_listing->view.capture ? request.filter : Filter();
+    filter.rank = m_listing->view.rankIndex;
+    const std::optional<MomentRange> part = passingMoments(m_listing->view.rank(), device, filter);
+    const bool isNarrowed = filter.step || filter.times;
+    m_chart->setPart(isNarrowed ? part : std::nullopt);
+    QString text = tr("%1 live at %2");
+    if (!part)
+        text = tr("The %1 lies outside this history. ").arg(filter.times ? tr("range") : tr("step")) + text;
+    else if (m_listing->moment == device.peak && device.lastMoment() > 1)
+        text = tr("%1 live at the peak, %2");
+    else if (isNarrowed && m_listing->moment == momentOf(m_listing->view.rank(), device, Metric::PeakBytes, filter))
+        text = filter.times ? tr("%1 live at the range's peak, %2") : tr("%1 live at the step's peak, %2");
     m_headline->setText(
-        (atPeak ? tr("%1 live at the peak, %2") : tr("%1 live at %2"))
-            .arg(qs(formatWeight(device.live[m_listing->moment], Unit::Size)), qs(device.describe(m_listing->moment))));
+        text.arg(qs(formatWeight(device.live[m_listing->moment], Unit::Size)), qs(device.describe(m_listing->moment))));
 }
 
 void MemoryPanel::pick(Moment moment)
@@ -309,7 +328,7 @@ void MemoryPanel::pick(Moment moment)
     if (m_session.request().capture != m_view.capture)
         return;
     m_session.change([&](SceneRequest& request) {
-        const bool isPeak = moment == m_view.device->peak && !request.filter.step;
+        const bool isPeak = moment == m_view.device->peak && !request.filter.step && !request.filter.times;
         request.metric = isPeak ? Metric::PeakBytes : Metric::LiveBytes;
         request.filter.moment = isPeak ? std::nullopt : std::optional(moment);
         if (request.capture->ranks.size() > 1)

@@ -37,6 +37,8 @@ private:
     void fillChoosers();
     void list();
     void present();
+    /// What depends on the chosen step or range.
+    void presentPart();
     void pick(Moment moment);
     void pickNextOom();
     void followLink(const QString& link);

@@ -23,10 +23,11 @@ FindingList::FindingList(JobStore& store, QWidget* parent)
             [this](const QSizeF& size) { setMaximumHeight(qCeil(size.height()) + 2 * frameWidth() + 2); });
 }
 
-void FindingList::showJob(std::shared_ptr<const Job> job, Theme theme)
+void FindingList::showJob(std::shared_ptr<const Job> job, Theme theme, bool amidPart)
 {
-    if (job == m_job && theme == m_theme)
+    if (job == m_job && theme == m_theme && amidPart == m_amidPart)
         return;
+    m_amidPart = amidPart;
     m_job = std::move(job);
     m_theme = theme;
     QString text;
@@ -34,7 +35,7 @@ void FindingList::showJob(std::shared_ptr<const Job> job, Theme theme)
         text += QString("<p style='margin:0 0 3px 0'><a href='#%1' style='text-decoration:none'><b>%2</b></a> %3</p>")
                     .arg(QString::number(i), html(m_job->findings[i].headline), html(m_job->findings[i].detail));
     }
-    setHtml(text);
+    setHtml(amidPart ? htmlDim(tr("Over all ranks and steps:")) + text : text);
     setVisible(!text.isEmpty());
 }
 

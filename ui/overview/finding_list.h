@@ -12,11 +12,12 @@ class FindingList : public QTextBrowser {
 public:
     explicit FindingList(JobStore& store, QWidget* parent = nullptr);
 
-    void showJob(std::shared_ptr<const Job> job, Theme theme);
+    void showJob(std::shared_ptr<const Job> job, Theme theme, bool amidPart);
 
 private:
     std::shared_ptr<const Job> m_job;
     Theme m_theme = Theme::Light;
+    bool m_amidPart = false; ///< the figures around it are of a part of the job
 };
 
 } // namespace ringfire::ui

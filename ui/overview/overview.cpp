@@ -108,7 +108,8 @@ void Overview::refresh()
     const std::shared_ptr<const Job> job =
         isCurrent && (scene->unit() == Unit::Time || hasFlightRecords(*scene->request.capture)) ? m_store.job()
                                                                                                 : nullptr;
-    m_findings->showJob(job, m_session.look().theme);
+    const Filter& filter = m_session.request().filter;
+    m_findings->showJob(job, m_session.look().theme, filter.rank || filter.step || filter.times);
     m_ranks->showJob(scene, job);
     if (!scene || !isVisible()) {
         m_job.cancel();

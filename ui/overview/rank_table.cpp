@@ -130,6 +130,10 @@ void RankTable::fill(const Scene& scene, const Job& job, const std::vector<Total
     constexpr std::size_t kMostStepRows = 10'000;
     clear();
     const std::optional<std::int64_t> chosen = scene.request.filter.step;
+    headerItem()->setText(1,
+                          chosen                           ? tr("Step %1").arg(*chosen)
+                              : scene.request.filter.times ? tr("In range")
+                                                           : tr("All steps"));
     const auto longest =
         static_cast<double>(std::max<Weight>(std::ranges::max_element(totals, {}, &Totals::total)->total, 1));
     QList<QTreeWidgetItem*> items;

@@ -129,6 +129,22 @@ void TopFrames::refresh()
     m_model->setScene(m_session.scene(), m_session.look().theme);
     followSelection();
     verticalScrollBar()->setValue(scroll);
+    // Most tabs do not show the search.
+    const bool searches = m_session.scene() && !m_session.scene()->request.search.empty();
+    setWindowTitle(searches ? tr("Top frames that the search finds") : tr("Top frames"));
+}
+
+void TopFrames::paintEvent(QPaintEvent* event)
+{
+    QTreeView::paintEvent(event);
+    const auto& scene = m_session.scene();
+    if (!scene || m_model->rowCount({}) > 0)
+        return;
+    QPainter painter(viewport());
+    painter.setPen(palette().color(QPalette::PlaceholderText));
+    painter.drawText(viewport()->rect(), Qt::AlignCenter | Qt::TextWordWrap,
+                     scene->totals->total > 0 ? tr("No frame matches.")
+                                              : tr("There is no %1.").arg(qs(scene->describe())));
 }
 
 void TopFrames::followSelection()

@@ -55,6 +55,7 @@ signals:
     void frameMenuOpening(QMenu* menu, ringfire::FrameId frame);
 
 protected:
+    void paintEvent(QPaintEvent* event) override;
     void contextMenuEvent(QContextMenuEvent* event) override;
 
 private:

@@ -160,7 +160,7 @@ private:
         } else {
             std::ranges::fill(m_pixels, shade(0.12F));
             m_owner.m_labels.add(QPointF(m_geometry.gutter + 3, y + 1), qs(aboutTrack(m_subject.timeline, line.key)),
-                                 m_geometry.size.width() - m_geometry.gutter, shade(0.7F));
+                                 m_geometry.size.width() - m_geometry.gutter, shade(0.9F));
         }
         fillDeviceRows(top, bottom, m_pixels);
         if (!drawn.under.empty()) {

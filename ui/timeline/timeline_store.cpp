@@ -45,7 +45,7 @@ void TimelineStore::want()
 void TimelineStore::alignClocks(bool align)
 {
     m_alignsClocks = align;
-    selectTimes({});
+    dropTimes(tr("The range was cleared, since the ranks have moved."));
     build();
 }
 
@@ -162,7 +162,7 @@ void TimelineStore::showInFlame()
     if (!m_selected)
         return;
     if (const auto times = selectedTimes(); times && lengthOf(overlapOf(*times, m_timeline->rangeOf(*m_selected))) == 0)
-        selectTimes({});
+        dropTimes(tr("The range was cleared, since the slice lies outside it."));
     m_jobs.showFlame(m_selected->place.onGpu ? Metric::GpuTime : Metric::CpuTime, m_selected->rank, {},
                      m_timeline->nodeOf(*m_selected));
 }
@@ -218,6 +218,14 @@ void TimelineStore::selectTimes(std::optional<TimeRange> range)
             request.filter.step.reset();
         }
     });
+}
+
+void TimelineStore::dropTimes(const QString& notice)
+{
+    if (!selectedTimes())
+        return;
+    selectTimes({});
+    emit noticed(notice);
 }
 
 std::optional<TimeRange> TimelineStore::selectedTimes() const

@@ -62,6 +62,7 @@ private:
     void build();
     void land(std::shared_ptr<const Timeline> timeline);
     void refreshSearch();
+    void dropTimes(const QString& notice);
     void showFound(const std::function<std::optional<SliceId>(const Scene&, const Progress&)>& find);
 
     Session& m_session;

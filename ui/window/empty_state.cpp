@@ -25,8 +25,9 @@ EmptyState::EmptyState(const QList<QAction*>& actions, QWidget* parent)
     QFont large = font();
     large.setPointSizeF(large.pointSizeF() * 1.7);
     addLabel(tr("Drop a capture, or a folder of ranks"))->setFont(large);
-    addLabel(tr("PyTorch profiler traces, memory snapshots and folded stacks; plain, gzip or zstd.\nA rule file, TOML "
-                "or Mosaic's JSON, can be dropped too, and so can the output of nccl-tests."))
+    addLabel(tr("PyTorch profiler traces, memory snapshots and Flight Recorder dumps;\nNsight Systems exports; py-spy, "
+                "speedscope and folded stacks. Plain, gzip or zstd.\nRule files and the output of nccl-tests can be "
+                "dropped too."))
         ->setForegroundRole(QPalette::PlaceholderText);
 
     auto* buttons = new QHBoxLayout;
