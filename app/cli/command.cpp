@@ -49,6 +49,9 @@ Metric chooseMetric(const Capture& capture, std::optional<std::size_t> rank, con
             return metric;
         recorded.emplace_back(infoOf(metric).name);
     }
+    if (recorded.empty())
+        throw Error(fmt::format("{}: {} has nothing to weigh. Choose another rank, or none", capture.name,
+                                capture.ranks.at(rank.value_or(0)).label()));
     throw Error(fmt::format("{}: it has no {}, only {}. To get it, {}", capture.name, name, join(recorded, " and "),
                             infoOf(*metricNamed(name)).howToRecord));
 }

@@ -61,6 +61,7 @@ int main(int argc, char** argv)
     ringfire::fitHeapToAddressSpace();
     std::set_terminate(endUncaught);
     try {
+        ringfire::checkMemoryBudget();
         const ringfire::MemoryGuard guard;
         return run(argc, argv);
     } catch (const std::bad_alloc&) {

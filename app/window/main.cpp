@@ -182,6 +182,7 @@ int main(int argc, char** argv)
     std::signal(SIGXFSZ, SIG_IGN);
     fitHeapToAddressSpace();
     try {
+        checkMemoryBudget();
         return run(argc, argv);
     } catch (const std::exception& error) {
         std::fprintf(stderr, "%s\n", error.what());

@@ -157,11 +157,8 @@ void JobFolder::fold(ImportedFile& file, const Progress& progress)
 {
     Rank& rank = file.rank;
     forgetHistories(rank);
-    std::error_code isPipe;
-    std::error_code ignored;
-    Folded folded{
-        {}, std::filesystem::file_size(rank.file, isPipe), std::filesystem::last_write_time(rank.file, ignored)};
-    if (isPipe || !canFold(file))
+    const std::optional<FileStamp> stamp = stampOf(rank.file);
+    if (!stamp || !canFold(file))
         return;
     std::size_t events = 0;
     for (const Track& thread : rank.threads)
@@ -172,7 +169,7 @@ void JobFolder::fold(ImportedFile& file, const Progress& progress)
         m_sparedEvents -= events;
         return;
     }
-    folded.breakdown = breakDownFile(file, progress);
+    Folded folded{breakDownFile(file, progress), *stamp};
     thinTracks(rank);
     const std::scoped_lock lock(m_mutex);
     m_files[rank.file] = std::move(folded);
@@ -192,9 +189,7 @@ Job JobFolder::job(const std::shared_ptr<const Capture>& capture, const Progress
             return std::nullopt;
         if (!stacks)
             stacks.emplace(*capture);
-        std::error_code ignored;
-        if (std::filesystem::file_size(rank.file, ignored) == folded->second.size
-            && std::filesystem::last_write_time(rank.file, ignored) == folded->second.written) {
+        if (stampOf(rank.file) == folded->second.stamp) {
             try {
                 Progress reading;
                 ImportedFile file = importFile(rank.file, {{usableCores()}}, reading);

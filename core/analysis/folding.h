@@ -3,6 +3,7 @@
 #include "core/analysis/job.h"
 #include "core/analysis/scene.h"
 #include "core/import/importer.h"
+#include "core/io/file_stamp.h"
 
 #include <map>
 
@@ -47,8 +48,7 @@ public:
 private:
     struct Folded {
         RankBreakdown breakdown;
-        std::uintmax_t size = 0;
-        std::filesystem::file_time_type written;
+        FileStamp stamp;
     };
 
     std::mutex m_mutex;

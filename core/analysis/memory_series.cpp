@@ -127,12 +127,6 @@ AxisRange wholeRange(const DeviceMemory& device, MemoryAxis axis)
     return {0, last + std::max(1.0, last / 100)};
 }
 
-double MemorySeries::middleOf(std::size_t column) const
-{
-    return range.from
-        + (range.to - range.from) * (static_cast<double>(column) + 0.5) / static_cast<double>(moments.size());
-}
-
 std::size_t MemorySeries::columnAt(double position) const
 {
     const auto columns = static_cast<double>(moments.size());

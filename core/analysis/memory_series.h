@@ -38,7 +38,6 @@ struct MemorySeries {
     std::vector<Bytes> reserved; ///< by column; empty if unknown
     std::vector<Band> bands; ///< the annotations that are at least a column wide
 
-    [[nodiscard]] double middleOf(std::size_t column) const;
     [[nodiscard]] std::size_t columnAt(double position) const;
 };
 

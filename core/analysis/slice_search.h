@@ -1,6 +1,5 @@
 #pragma once
 
-#include "core/analysis/scene.h"
 #include "core/analysis/timeline.h"
 
 namespace ringfire {
@@ -28,10 +27,5 @@ private:
     std::vector<std::uint8_t> m_nodes;
     std::size_t m_count = 0;
 };
-
-/// The longest of the slices behind a box of a scene's flame graph, among those that pass its filter.
-std::optional<SliceId> longestSliceOf(const Scene& scene, NodeId box, const Progress& progress);
-/// The same for a frame, whatever its callers.
-std::optional<SliceId> longestSliceOf(const Scene& scene, FrameId frame, const Progress& progress);
 
 } // namespace ringfire

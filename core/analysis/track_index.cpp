@@ -11,6 +11,8 @@ namespace {
 
 constexpr std::size_t kFewestBucketedPieces = 512;
 constexpr std::size_t kPiecesInBucket = 4;
+/// How many slices of one column are compared where there are no buckets.
+constexpr std::size_t kMostRivals = 32;
 
 /// The first of `rows`, from `at` on, of which `isBefore` is false. Quick if that is near.
 template <typename IsBefore>
@@ -217,19 +219,24 @@ void TrackIndex::sampleLane(std::size_t lane, const Columns& columns, std::span<
     const std::vector<std::uint32_t>& rows = m_lanes[lane].rows;
     const auto count = static_cast<double>(cells.size());
     std::size_t at = gallop(rows, 0, [&](std::uint32_t row) { return columns.columnOf(endOf(row)) <= 0; });
+    const auto length = [&](std::uint32_t row) { return endOf(row) - m_track->starts[row]; };
+    const auto cellOf = [&](std::uint32_t row) { return SliceCell{row, m_track->nodes[row], m_number}; };
     while (at < rows.size()) {
-        const std::uint32_t row = rows[at];
-        const double start = columns.columnOf(m_track->starts[row]);
+        const double start = columns.columnOf(m_track->starts[rows[at]]);
         if (start >= count)
             break;
         const auto left = static_cast<std::ptrdiff_t>(std::max(start, 0.0));
-        const auto right =
-            std::max(left + 1, static_cast<std::ptrdiff_t>(std::clamp(columns.columnOf(endOf(row)), 0.0, count)));
-        std::fill(cells.begin() + left, cells.begin() + right, SliceCell{row, m_track->nodes[row], m_number});
-        // Of the slices that start in columns already filled, only the last can reach beyond them.
-        const Nanos filled = columns.timeAt(static_cast<double>(right));
-        const std::size_t next = gallop(rows, at + 1, [&](std::uint32_t r) { return m_track->starts[r] < filled; });
-        at = std::max(at + 1, next - 1);
+        const std::size_t next = gallop(rows, at + 1, [&](std::uint32_t row) {
+            return columns.columnOf(m_track->starts[row]) < static_cast<double>(left + 1);
+        });
+        // Of the slices that start in one column, only the last can reach beyond it.
+        const std::uint32_t last = rows[next - 1];
+        const auto right = static_cast<std::ptrdiff_t>(std::clamp(columns.columnOf(endOf(last)), 0.0, count));
+        std::fill(cells.begin() + left, cells.begin() + std::max(left + 1, right), cellOf(last));
+        const auto rivals = std::span(rows).subspan(at, std::min(next - at, kMostRivals));
+        if (const std::uint32_t longest = std::ranges::max(rivals, {}, length); length(longest) > length(last))
+            cells.begin()[left] = cellOf(longest);
+        at = next;
     }
 }
 

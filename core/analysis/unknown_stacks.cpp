@@ -3,6 +3,7 @@
 #include "core/analysis/frame_view.h"
 
 #include <algorithm>
+#include <unordered_map>
 
 namespace ringfire {
 namespace {
@@ -63,7 +64,7 @@ std::vector<UnknownGroup> groupUnknown(const Scene& scene, const Progress& progr
     merit[toIndex(kRootFrame)] = -1;
 
     std::vector<FrameId> best(tree.size(), kRootFrame);
-    absl::flat_hash_map<FrameId, std::vector<NodeId>> members;
+    std::unordered_map<FrameId, std::vector<NodeId>> members;
     for (std::size_t index = 1; index < tree.size(); ++index) {
         progress.throwIfCancelled(index);
         const auto node = toId<NodeId>(index);

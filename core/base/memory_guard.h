@@ -38,6 +38,9 @@ void claimMemory(std::size_t bytes);
 /// dropped. `root` holds `proc` and `sys`.
 std::optional<std::int64_t> memoryLeft(const std::filesystem::path& root = "/");
 
+/// Throws an Error if RINGFIRE_MEMORY_MIB is set to something other than a number.
+void checkMemoryBudget();
+
 /// Call before any thread starts. Under `ulimit -v`, a thread that finds no room for an arena of its own would
 /// make a system call for every block, and take minutes to fail.
 void fitHeapToAddressSpace();

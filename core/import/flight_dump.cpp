@@ -1,6 +1,7 @@
 #include "core/import/flight_dump.h"
 
 #include "core/base/text.h"
+#include "core/io/bounded_text.h"
 #include "core/io/pickle.h"
 
 #include <fmt/core.h>
@@ -263,15 +264,8 @@ private:
 
 Dump readJsonDump(InputFile& input, const Progress& progress, ImportedFile& out)
 {
-    constexpr std::size_t kBlock = std::size_t{256} << 10;
-    std::string text;
-    for (std::size_t got = kBlock; got == kBlock;) {
-        const std::size_t before = text.size();
-        kDumpJsonBytes.check(before);
-        text.resize(before + kBlock);
-        got = input.read({text.data() + before, kBlock});
-        text.resize(before + got);
-    }
+    std::string text = readBoundedText(input, kDumpJsonBytes, progress);
+    checkJsonNesting(text);
     if (!isUtf8(text)) {
         text = toUtf8(text);
         out.problems.report(ProblemKind::RepairedString, {}, "bytes that are not UTF-8");

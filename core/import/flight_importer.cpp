@@ -8,6 +8,8 @@
 #include <fmt/core.h>
 #include <re2/re2.h>
 
+#include <unordered_map>
+
 namespace ringfire {
 namespace {
 
@@ -335,7 +337,7 @@ private:
     std::shared_ptr<FlightRecord> m_record = std::make_shared<FlightRecord>();
     std::vector<GroupState> m_states; ///< by group
     std::vector<Extra> m_extras; ///< by call
-    absl::flat_hash_map<std::string, std::size_t> m_groupsByName;
+    std::unordered_map<std::string, std::size_t> m_groupsByName;
     absl::flat_hash_map<const char*, EntryName> m_names;
     std::vector<int> m_namelessRanks;
     bool m_hasNarrowed = false;

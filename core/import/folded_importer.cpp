@@ -78,8 +78,12 @@ public:
         const std::optional<FoldedLine> line = parseLine(text);
         if (isComment(text) && !(line && contains(line->stack, ";")))
             return;
-        if (!line)
-            return m_out.problems.report(ProblemKind::UnreadableLine, place, text);
+        if (!line) {
+            const std::string_view last = text.substr(text.find_last_of(" \t") + 1);
+            const bool hasComma = isDigit(last[0]) && contains(last, ",");
+            return m_out.problems.report(ProblemKind::UnreadableLine, place,
+                                         (hasComma ? "a comma in the weight of " : "") + std::string(text));
+        }
         if (line->rounded)
             m_out.problems.report(ProblemKind::RoundedWeight, place, text);
         // The bound leaves room to add many ranks.

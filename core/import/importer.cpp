@@ -32,6 +32,12 @@ constexpr std::size_t kHeadBytes = std::size_t{64} << 10;
 {
     if (head.starts_with("PK\x03\x04") || (head.size() > 262 && head.substr(257, 5) == "ustar"))
         throw NotACapture("this is an archive. Unpack it, and open the folder");
+    static const RE2 kCommaWeight(R"((?m);.*[ \t](\d+,\d+)\r?$)", RE2::Latin1);
+    if (std::string weight; RE2::PartialMatch(re2::StringPiece(head.data(), head.size()), kCommaWeight, &weight))
+        throw NotACapture("these may be folded stacks, but their weights hold commas, as in " + weight
+                          + ". Write plain numbers");
+    if (trimmed(head).starts_with("```"))
+        throw NotACapture("this starts with a Markdown code fence. Remove that line and the one that closes it");
     throw NotACapture("this is no capture that Ringfire reads. Open a trace from torch.profiler's "
                       "export_chrome_trace(), a memory snapshot from _dump_snapshot(), a Flight Recorder dump, an "
                       "SQLite export of Nsight Systems, a speedscope file, or folded stacks, whose lines "
@@ -86,6 +92,8 @@ ImportedFile importFile(const std::filesystem::path& path, const ImportOptions& 
     if (runFormatOf(head) > RunFormat::Capture)
         throw NotACapture(
             "this is a recorded run of collectives, which has no stacks. Use ringfire-cli runs or compare");
+    if (contains(head.substr(0, 256), "\"ringfire_plan\""))
+        throw NotACapture("this is a plan for the benchmark. Run it with ringfire-bench --plan");
     const auto* format = std::ranges::find_if(kFormats, [&](const Format& f) { return f.recognises(head); });
     if (format == kFormats.end())
         refuseUnknown(head);

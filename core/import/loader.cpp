@@ -1,11 +1,12 @@
 #include "core/import/loader.h"
 
 #include "core/base/text.h"
-#include "core/import/joining.h"
+#include "core/import/merging.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 
 namespace ringfire {
@@ -47,13 +48,6 @@ void importCandidate(Candidate& candidate, const ChunkOptions& chunks, const Fil
         ImportedFile file = importFile(candidate.path, {chunks, candidate.inFolder}, progress);
         if (fold)
             fold(file, progress);
-        const auto adopt = [&](ImportedFile& process) {
-            process.pooled = pool.take(std::move(process.frames), std::move(process.tree), progress);
-            process.source = candidate.source;
-            process.rank.format = file.format;
-        };
-        adopt(file);
-        std::ranges::for_each(file.otherProcesses, adopt);
         candidate.imported = std::move(file);
     } catch (const NeedsConversion& error) {
         fail(candidate.inFolder ? ProblemKind::SkippedFile : ProblemKind::RefusedFile, error.what());
@@ -69,6 +63,17 @@ void importCandidate(Candidate& candidate, const ChunkOptions& chunks, const Fil
     } catch (const std::bad_alloc&) {
         fail(ProblemKind::RefusedFile, "there is not enough memory. Open fewer files, or record fewer steps");
     }
+    if (!candidate.imported)
+        return;
+    // The pool is shared, so running out of memory here ends the whole load.
+    ImportedFile& file = *candidate.imported;
+    const auto adopt = [&](ImportedFile& process) {
+        process.pooled = pool.take(std::move(process.frames), std::move(process.tree), progress);
+        process.source = candidate.source;
+        process.rank.format = file.format;
+    };
+    adopt(file);
+    std::ranges::for_each(file.otherProcesses, adopt);
 }
 
 void noteRepeatedRanks(std::vector<Capture>& captures)
@@ -133,19 +138,25 @@ Loaded loadCaptures(const std::vector<fs::path>& paths, Progress& progress, Chun
             for (ImportedFile& process : candidate.imported->otherProcesses)
                 files.push_back(&process);
             barrenFolders.erase(candidate.source);
+        } else if (candidate.failure->kind == ProblemKind::RefusedFile && barrenFolders.contains(candidate.source)) {
+            barrenFolders[candidate.source] = "no file in the folder could be opened";
         }
     }
     std::vector<Capture> captures;
-    for (const JobFiles& job : joinFormats(groupRanks(files)))
+    std::map<std::size_t, std::size_t> firstCaptures; // by source
+    for (const JobFiles& job : joinFormats(groupRanks(files))) {
+        for (const ImportedFile* file : job | std::views::join)
+            firstCaptures.try_emplace(file->source, captures.size());
         captures.push_back(mergeJob(job, pool, progress));
+    }
     noteRepeatedRanks(captures);
 
     for (const auto& [source, cause] : barrenFolders)
         loaded.refusals.push_back({ProblemKind::RefusedFile, paths[source].string(), 1, {}, cause});
     for (const Candidate& candidate : candidates) {
+        const auto capture = firstCaptures.find(candidate.source);
         if (candidate.failure)
-            (candidate.inFolder && !barrenFolders.contains(candidate.source) ? captures.front().problems
-                                                                             : loaded.refusals)
+            (capture != firstCaptures.end() ? captures[capture->second].problems : loaded.refusals)
                 .push_back(*candidate.failure);
     }
     for (Capture& capture : captures)

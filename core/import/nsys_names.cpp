@@ -46,7 +46,7 @@ constexpr std::array<std::string_view, 7> kNsysMemoryKinds{"Pageable", "Pinned",
 /// A path as one word that no shell expands, and no program takes for an option.
 std::string pathForShell(const std::filesystem::path& path)
 {
-    const std::string text = (path.native().starts_with('-') ? "./" : "") + path.string();
+    std::string text = (path.native().starts_with('-') ? "./" : "") + path.string();
     const auto isPlain = [](char c) {
         return isDigit(c) || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || contains("/._-", {&c, 1});
     };

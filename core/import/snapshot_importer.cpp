@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <unordered_map>
 
 namespace ringfire {
 namespace {
@@ -254,7 +255,7 @@ private:
     void readAnnotations(std::span<const PickleValue> records)
     {
         std::vector<MemoryAnnotation>& annotations = m_out.rank.memory.annotations;
-        absl::flat_hash_map<const char*, std::vector<std::size_t>> open;
+        std::unordered_map<const char*, std::vector<std::size_t>> open;
         for (const PickleValue record : records) {
             const std::string_view name = m_pickle.text(m_pickle.get(record, "name"));
             const std::string_view stage = m_pickle.text(m_pickle.get(record, "stage"));

@@ -12,7 +12,11 @@ FrameId StackPool::idOf(Sighting sighting)
 
 PooledStacks StackPool::take(FrameTable frames, TreeBuilder tree, const Progress& progress)
 {
-    const std::scoped_lock lock(m_mutex);
+    return m_mutex.run([&] { return add(std::move(frames), std::move(tree), progress); });
+}
+
+PooledStacks StackPool::add(FrameTable frames, TreeBuilder tree, const Progress& progress)
+{
     if (m_sightings.empty()) {
         m_frames = std::move(frames);
         m_tree = std::move(tree);

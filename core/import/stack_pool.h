@@ -1,9 +1,8 @@
 #pragma once
 
+#include "core/base/brittle_mutex.h"
 #include "core/base/progress.h"
 #include "core/model/call_tree.h"
-
-#include <mutex>
 
 namespace ringfire {
 
@@ -20,7 +19,8 @@ struct PooledStacks {
 /// Holds the stacks of all files of a load once, while it is not yet known which files make a capture.
 class StackPool {
 public:
-    /// Safe on any thread. What a Merger makes does not depend on the order of the calls.
+    /// Safe on any thread. What a Merger makes does not depend on the order of the calls. After a
+    /// std::bad_alloc the pool is of no more use.
     PooledStacks take(FrameTable frames, TreeBuilder tree, const Progress& progress);
 
     /// Joins the stacks of some files, as if their trees were added one after another.
@@ -45,8 +45,9 @@ private:
     /// A frame of `m_frames`, and the line that some file gives it. Files of other captures may give others.
     using Sighting = std::pair<FrameId, std::uint32_t>;
     FrameId idOf(Sighting sighting);
+    PooledStacks add(FrameTable frames, TreeBuilder tree, const Progress& progress);
 
-    std::mutex m_mutex;
+    BrittleMutex m_mutex;
     FrameTable m_frames;
     std::vector<Sighting> m_sightings;
     absl::flat_hash_map<Sighting, FrameId> m_sightingIds;

@@ -106,8 +106,8 @@ std::vector<FileStretch> stretchesHolding(const TrackInFile& track, Nanos start)
 std::size_t twinsBefore(const Track& track, std::size_t row)
 {
     std::size_t twins = 0;
-    for (std::size_t other = row; other-- > 0 && track.starts[other] == track.starts[row];)
-        twins += track.ends[other] == track.ends[row] && track.nodes[other] == track.nodes[row] ? 1 : 0;
+    for (std::size_t after = row; after > 0 && track.starts[after - 1] == track.starts[row]; --after)
+        twins += track.ends[after - 1] == track.ends[row] && track.nodes[after - 1] == track.nodes[row] ? 1 : 0;
     return twins;
 }
 

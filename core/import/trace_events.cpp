@@ -7,6 +7,7 @@
 #include "core/model/frame_text.h"
 
 #include <algorithm>
+#include <deque>
 
 namespace ringfire {
 namespace {
@@ -47,14 +48,17 @@ public:
     {
         if (const auto known = m_values.find(asKey(text)); known != m_values.end())
             return known->second;
-        if (m_values.size() >= kMostEntries)
+        if (m_values.size() >= kMostEntries) {
             m_values.clear();
-        return m_values.emplace(std::string(text), make()).first->second;
+            m_texts.clear();
+        }
+        return m_values.emplace(asKey(m_texts.emplace_back(text)), make()).first->second;
     }
 
 private:
     static constexpr std::size_t kMostEntries = 100'000;
-    absl::flat_hash_map<std::string, Value> m_values;
+    std::deque<std::string> m_texts;
+    absl::flat_hash_map<absl::string_view, Value> m_values;
 };
 
 class TraceParser final : public EventChunkParser {
@@ -142,8 +146,8 @@ private:
     {
         const auto keep = [this](std::string_view raw) {
             return m_keptText.get(raw, [&] {
-                const std::scoped_lock lock(m_trace.mutex);
-                return (*m_trace.text)[m_trace.text->intern(decodeJsonString(raw).text)];
+                return m_trace.mutex.run(
+                    [&] { return (*m_trace.text)[m_trace.text->intern(decodeJsonString(raw).text)]; });
             });
         };
         m_calls.emplace_back(
@@ -226,8 +230,7 @@ private:
                 frame = {kStepFrame, {}, FrameKind::Annotation};
         }
         const std::optional<CollectiveWord> word = collectiveWordOf(frame);
-        const std::scoped_lock lock(m_trace.mutex);
-        label.frame = m_trace.frames.intern(frame);
+        label.frame = m_trace.mutex.run([&] { return m_trace.frames.intern(frame); });
         label.isCollective = word.has_value();
         if (word)
             m_words[label.frame] = *word;
@@ -245,14 +248,15 @@ private:
             // An annotation's stack is that of its __enter__, which has returned before its children run.
             if (innermostFirst.empty() || innermostFirst.front().ends_with(": __enter__"))
                 return 0;
-            const std::scoped_lock lock(m_trace.mutex);
-            std::vector<FrameId>& stack = m_trace.callStacks.emplace_back();
-            for (const std::string_view name : innermostFirst) {
-                if (!trimmed(name).empty())
-                    stack.push_back(m_trace.frames.intern(splitPythonName(trimmed(name))));
-            }
-            std::ranges::reverse(stack);
-            return m_trace.callStacks.size() - 1;
+            return m_trace.mutex.run([&] {
+                std::vector<FrameId>& stack = m_trace.callStacks.emplace_back();
+                for (const std::string_view name : innermostFirst) {
+                    if (!trimmed(name).empty())
+                        stack.push_back(m_trace.frames.intern(splitPythonName(trimmed(name))));
+                }
+                std::ranges::reverse(stack);
+                return m_trace.callStacks.size() - 1;
+            });
         });
     }
 
@@ -261,12 +265,13 @@ private:
         RawTrack*& last = m_lastTracks[onGpu ? 1 : 0];
         if (last && last->tid == fields.tid && last->pid == fields.pid)
             return last;
-        const std::scoped_lock lock(m_trace.mutex);
-        const auto [entry, added] =
-            m_trace.tracks.try_emplace({onGpu, std::string(fields.pid), std::string(fields.tid)});
-        if (added)
-            std::tie(entry->second.onGpu, entry->second.pid, entry->second.tid) = entry->first;
-        return last = &entry->second;
+        return last = m_trace.mutex.run([&] {
+            const auto [entry, added] =
+                m_trace.tracks.try_emplace({onGpu, std::string(fields.pid), std::string(fields.tid)});
+            if (added)
+                std::tie(entry->second.onGpu, entry->second.pid, entry->second.tid) = entry->first;
+            return &entry->second;
+        });
     }
 
     RawTrace& m_trace;

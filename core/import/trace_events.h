@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/brittle_mutex.h"
 #include "core/base/problems.h"
 #include "core/base/units.h"
 #include "core/import/call_arguments.h"
@@ -7,7 +8,6 @@
 #include "core/model/capture.h"
 
 #include <map>
-#include <mutex>
 
 namespace ringfire {
 
@@ -94,7 +94,7 @@ struct RawTrace {
     {
     }
 
-    std::mutex mutex;
+    BrittleMutex mutex;
     FrameTable& frames;
     std::shared_ptr<StringPool> text = std::make_shared<StringPool>(); ///< of the calls' arguments
     std::vector<std::vector<FrameId>> callStacks{{}}; ///< the 2021 format's Python stacks, root first

@@ -94,11 +94,9 @@ bool isZstd(std::string_view magic)
 
 std::shared_ptr<WayBack> wayBackTo(const std::filesystem::path& path)
 {
-    std::error_code noSize;
     std::error_code ignored;
-    const WayBack way{std::filesystem::absolute(path, ignored), std::filesystem::file_size(path, noSize),
-                      std::filesystem::last_write_time(path, ignored)};
-    return noSize ? nullptr : std::make_shared<WayBack>(way);
+    const std::optional<FileStamp> stamp = stampOf(path);
+    return stamp ? std::make_shared<WayBack>(WayBack{std::filesystem::absolute(path, ignored), *stamp}) : nullptr;
 }
 
 } // namespace
@@ -115,7 +113,7 @@ InputFile::InputFile(std::shared_ptr<const WayBack> way, Progress& progress)
     , m_progress(progress)
 {
     unwrap(m_way->path);
-    if (const auto now = wayBackTo(m_way->path); !now || now->size != m_way->size || now->written != m_way->written)
+    if (stampOf(m_way->path) != m_way->stamp)
         throw Error("it has changed since it was opened. Open it again");
 }
 

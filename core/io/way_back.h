@@ -1,8 +1,7 @@
 #pragma once
 
 #include "core/io/byte_source.h"
-
-#include <filesystem>
+#include "core/io/file_stamp.h"
 
 namespace ringfire {
 
@@ -11,8 +10,7 @@ struct WayBack {
     enum class Wrapping : std::uint8_t { None, Gzip, Other };
 
     std::filesystem::path path; ///< absolute
-    std::uintmax_t size = 0;
-    std::filesystem::file_time_type written;
+    FileStamp stamp;
     Wrapping wrapping = Wrapping::None;
     std::vector<GzipPoint> points; ///< by rising offset
 };

@@ -15,7 +15,6 @@ using Document = nlohmann::ordered_json;
 using ReadDocument = nlohmann::json;
 
 constexpr int kRunFormat = 1;
-constexpr Limit kRunFileBytes{"bytes in a recorded run", std::size_t{2} << 30};
 constexpr Limit kPlanFileBytes{"bytes in a plan", std::size_t{16} << 20};
 
 // Each type lists its keys once, in a function that a writer and a reader both go through.
@@ -288,10 +287,14 @@ std::string writeDocument(const std::string& kind, T value, int indent)
 template <typename T>
 T parseDocument(const std::string& kind, std::string_view text, const std::string& origin)
 try {
+    if (trimmed(text).empty())
+        throw Error("the file is empty");
     checkJsonNesting(text);
     const ReadDocument json = ReadDocument::parse(text);
     const std::string marker = "ringfire_" + kind;
-    if (!json.contains(marker) || !json[marker].is_number_unsigned())
+    if (json.contains(marker) && !json[marker].is_number_unsigned())
+        throw Error(fmt::format(R"("{}" must be a whole number without a point, such as {})", marker, kRunFormat));
+    if (!json.contains(marker))
         throw Error(fmt::format(R"(this is no {}: it lacks "{}": {})", kind, marker, kRunFormat));
     if (json[marker] > kRunFormat)
         throw Error(fmt::format("format {} is newer than this Ringfire reads. Update Ringfire", json[marker].dump()));

@@ -1,10 +1,13 @@
 #pragma once
 
+#include "core/base/limits.h"
 #include "core/model/run.h"
 
 #include <filesystem>
 
 namespace ringfire {
+
+constexpr Limit kRunFileBytes{"bytes in a recorded run", std::size_t{2} << 30};
 
 // The JSON forms of plans and runs, which docs/benchmark.md describes. An Error names `origin`, the place
 // and the cause.

@@ -200,7 +200,8 @@ std::string stepFinding(const Comparison& comparison)
 {
     const TimeSplit& step = *comparison.step;
     const std::optional<Nanos> length = comparison.job()->steps->median;
-    std::string text = step.wait > step.recorded / 2 ? "Most of the time goes to waiting for other ranks. " : "";
+    std::string text =
+        step.rest >= 0 && step.wait > step.recorded / 2 ? "Most of the time goes to waiting for other ranks. " : "";
     text +=
         fmt::format("{} a rank spends {} in these collectives: {} that the benchmark needs, {}.",
                     length ? fmt::format("In a step of {},", formatWeight(*length, Unit::Time)) : "In the whole trace,",

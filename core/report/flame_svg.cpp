@@ -97,7 +97,7 @@ private:
         const std::string merged = formatCount(tile.merged, "small frame");
 
         m_body += "\n<g><title>" + escaped(tile.merged > 1 ? merged : elideMiddle(frame.name, kTitleLength)) + "\n"
-            + m_scene.withShare(total);
+            + escaped(m_scene.withShare(total));
         for (const RuleWeight& part : mix) {
             m_body += "\n"
                 + escaped(fmt::format(

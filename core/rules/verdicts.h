@@ -22,7 +22,6 @@ public:
              const Progress& progress, const Verdicts* earlier = nullptr);
 
     [[nodiscard]] const RuleSet& rules() const { return *m_rules; }
-    [[nodiscard]] const std::shared_ptr<const RuleSet>& sharedRules() const { return m_rules; }
     [[nodiscard]] RuleIndex noRule() const { return static_cast<RuleIndex>(m_rules->rules.size()); }
     [[nodiscard]] RuleIndex winner(NodeId node) const { return m_winners[toIndex(node)]; }
 

@@ -16,7 +16,6 @@ namespace ringfire {
 namespace {
 
 constexpr std::size_t kRunHeadBytes = std::size_t{1} << 20;
-constexpr Limit kRecordedRunBytes{"bytes in a recorded run", std::size_t{2} << 30};
 
 /// A file that cannot be read is left to the loader of captures, which says why.
 RunFormat runFormatAt(const std::filesystem::path& path)
@@ -55,7 +54,7 @@ void addRunFile(const std::filesystem::path& path, RunFormat format, std::option
     try {
         Progress reading;
         InputFile input(path, reading);
-        text = readBoundedText(input, kRecordedRunBytes, progress);
+        text = readBoundedText(input, kRunFileBytes, progress);
         if (format == RunFormat::Text)
             runs = readNcclTestsText(text, {name, kind}, progress);
         else if (format == RunFormat::Json)

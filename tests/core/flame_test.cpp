@@ -86,6 +86,16 @@ private slots:
             QCOMPARE(weightOf(again, domain.name), domain.weight);
     }
 
+    void theSvgOfRealCapturesIsWellFormed()
+    {
+        for (const char* name : {"gpu/fsdp2", "gpu/ddp-hook", "gpu/ddp-hook-snapshot"}) {
+            QXmlStreamReader reader(QByteArray::fromStdString(flameSvg(sceneOf(load(dataPath(name))))));
+            while (!reader.atEnd())
+                reader.readNext();
+            QVERIFY2(!reader.hasError(), qPrintable(reader.errorString()));
+        }
+    }
+
     void markupInNamesStaysTextInSvg()
     {
         QXmlStreamReader reader(QByteArray::fromStdString(flameSvg(sceneOf(loadText("<script>a&b\x01</script> 1\n")))));

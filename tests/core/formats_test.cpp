@@ -251,6 +251,26 @@ private slots:
         QCOMPARE(capturesWith("other/memory/rank0.pickle"), 2U);
     }
 
+    void aRefusedFileIsReportedOnTheCaptureOfItsFolder()
+    {
+        const Scratch scratch;
+        scratch.write("a/rank0.folded", "a;b 1\n");
+        scratch.write("b/rank0.folded", "a;b 1\n");
+        scratch.write("b/rank1.folded", "");
+        Progress progress;
+        const Loaded loaded = loadCaptures({scratch.path("a"), scratch.path("b")}, progress);
+        QCOMPARE(problemsOf(*loaded.captures.at(0)).find("refused-file"), std::string::npos);
+        VERIFY_CONTAINS(problemsOf(*loaded.captures.at(1)), "refused-file");
+    }
+
+    void aRankWithNothingToWeighIsNamed()
+    {
+        const Scratch scratch;
+        std::filesystem::copy(dataPath("flight/skipped/pickle"), scratch.path("dumps"));
+        scratch.write("rank0.folded", "a;b 1\n");
+        VERIFY_CONTAINS(runCli({"summary", scratch.path(), "--rank", "2"}).err, "rank 2 has nothing to weigh");
+    }
+
     void glooDumpsWithoutTheCulpritDoNotRuleOutAHang()
     {
         const Scratch scratch;

@@ -107,6 +107,8 @@ private slots:
         add("doubling pickle", "summary", "\x80\x04N", "2\x86", 60, ".", "once its sharing is expanded");
         add("deep pickle", "summary", "\x80\x04N", "\x85", 2 * kMillion, ".", nesting);
         add("endless pickle", "summary", "\x80\x04", "N", kEndless, "", "values waiting");
+        add("endless flight name", "summary", "{\"pg_config\":{},\"version\":\"", "a", kEndless, "", line);
+        add("deep flight dump", "summary", "{\"pg_config\":{},\"entries\":", "[", 2 * kMillion, "}", nesting);
         add("endless log line", "runs", "# nThread 1 nGpus 1\n", "a", kEndless, "", line);
         add("deep dump", "runs", "{\"CT_pastColls\":", "[", 2 * kMillion, "", nesting);
         add("deep run", "runs", "{\"ringfire_run\":1,\"a\":", "[", 2 * kMillion, "", nesting);
@@ -175,6 +177,22 @@ private slots:
         }
         writeBomb("", "a;b 1\n", kMillion / 10);
         QCOMPARE(run("summary bomb", "export RINGFIRE_MEMORY_MIB=90").status, 0);
+    }
+
+    void runningOutOfMemoryAmongManyFilesIsNoCrash()
+    {
+#ifdef RINGFIRE_SANITIZED
+        QSKIP("Sanitizers bring their own allocator");
+#endif
+        for (int rank = 0; rank < 12; ++rank)
+            m_files.write(fmt::format("many/rank{}.folded", rank),
+                          numbered(fmt::format("a;r{0}_#;s{0}_# 1\n", rank), 20'000));
+        for (int budget = 52; budget < 100; budget += 4) {
+            const CliResult result = run("summary many", fmt::format("export RINGFIRE_MEMORY_MIB={}", budget));
+            QVERIFY2(result.status == 0 || (result.status == 1 && contains(result.err, "not enough memory")),
+                     result.err.c_str());
+        }
+        VERIFY_CONTAINS(refusal("summary many", "export RINGFIRE_MEMORY_MIB=1G"), "plain number");
     }
 
     void memoryLeftIsTheLeastOfTheMachineAndItsCgroups()

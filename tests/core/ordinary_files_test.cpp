@@ -60,7 +60,8 @@ private slots:
         const CliResult log = runOn({"runs", "--csv"}, replaceAll(allReduceLog(2, {{1024, 10.5}}), ".", ","));
         VERIFY_CONTAINS(log.err, "Figures hold commas");
         QVERIFY(!contains(log.out, "1024"));
-        VERIFY_CONTAINS(runOn({"summary"}, "a;b 1\na;c 2\na;d 2,5\n").err, "a;d 2,5");
+        VERIFY_CONTAINS(runOn({"summary"}, "a;b 1\na;c 2\na;d 2,5\n").err, "a comma in the weight of a;d 2,5");
+        VERIFY_CONTAINS(runOn({"summary"}, "a;b 2,5\na;c 1,5\n").err, "their weights hold commas");
     }
 
     void aLogsNamesStayTextEverywhere()

@@ -5,6 +5,7 @@
 #include "core/rules/rule_writer.h"
 #include "tests/support/support.h"
 
+#include <numeric>
 #include <random>
 #include <regex>
 
@@ -123,6 +124,11 @@ class RulesTest : public QObject {
             RC_ASSERT(scene.totals->rules[rule].matched == totals[rule].matched);
         }
         RC_ASSERT(scene.totals->unknown() == totals.back().won);
+        Weight ofDomains = 0;
+        for (const DomainTotal& domain : scene.totals->domains)
+            ofDomains += domain.weight;
+        RC_ASSERT(ofDomains == scene.totals->total);
+        RC_ASSERT(ofDomains == std::reduce(scene.weights->begin(), scene.weights->end()));
     }
 
 private slots:

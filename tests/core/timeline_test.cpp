@@ -1,5 +1,6 @@
 #include "core/analysis/clocks.h"
 #include "core/analysis/collective_table.h"
+#include "core/analysis/longest_slice.h"
 #include "core/analysis/rank_totals.h"
 #include "core/analysis/slice_links.h"
 #include "core/analysis/slice_search.h"
@@ -171,6 +172,17 @@ private slots:
         for (std::uint32_t row = 0; row < lanes.size(); ++row)
             lanes[row] = index.laneOf(row);
         QCOMPARE(lanes, (std::vector<std::size_t>{0, 2, 3, 3, 1, 2}));
+    }
+
+    void aPixelShowsItsLongestSlice()
+    {
+        Track track;
+        track.starts = {0, 2, 60};
+        track.ends = {1, 52, 61};
+        track.nodes.resize(3);
+        std::vector<SliceCell> cells(1);
+        TrackIndex(track, false, 0, m_progress).sampleLane(0, {0, 0, 100}, cells);
+        QCOMPARE(cells[0].row, 1U);
     }
 
     void workThatWasNeverTimedDoesNotStretchTheAxis()

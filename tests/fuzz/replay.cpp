@@ -1,4 +1,4 @@
-// Takes each file under FOLDER/TARGET through that target, without libFuzzer.
+// Takes each file under FOLDER/TARGET through that target, without libFuzzer: whole, and cut short.
 
 #include "tests/fuzz/targets.h"
 
@@ -17,7 +17,12 @@ try {
             std::ifstream file(seed.path(), std::ios::binary);
             if (!file)
                 throw std::runtime_error("It cannot be opened.");
-            target.run(std::string(std::istreambuf_iterator<char>(file), {}));
+            const std::string bytes(std::istreambuf_iterator<char>(file), {});
+            target.run(bytes);
+            // Small files are cut at every byte.
+            constexpr std::size_t kMostCuts = 1000;
+            for (std::size_t size = 0; size < bytes.size(); size += 1 + bytes.size() / kMostCuts)
+                target.run(bytes.substr(0, size));
         }
     }
     return 0;

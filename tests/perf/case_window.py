@@ -15,7 +15,7 @@ def run(options: Options) -> None:
     for form, ending in {"plain": ".json", "gzip": ".json.gz"}.items():
         cost = median_cost(options.runs, BIN / "ringfire_perf", "first-paint", trace(options, 1e8, ending).path)
         met = cost.seconds <= FIRST_PAINT_S
-        print(f"  {form:<8}{cost.seconds:5.2f} s{cost.megabytes:7.0f} MB   {verdict(met)} {FIRST_PAINT_S} s", flush=True)
+        print(f"  {form:<8}{cost.seconds:5.2f} s{cost.megabytes:7.0f} MB   {verdict(met)} {FIRST_PAINT_S} s")
 
     made, ranks = job(options, 256, 5e7)
     cost = run_once(BIN / "ringfire_perf", "stalls", made.path)
@@ -23,4 +23,4 @@ def run(options: Options) -> None:
     for line in cost.output.splitlines():
         name, stall, done = line.split("\t")
         met = float(stall) <= STALL_MS
-        print(f"  {name:<36}done in {done:>6} ms  longest stall {stall:>4} ms   {verdict(met)} {STALL_MS} ms", flush=True)
+        print(f"  {name:<36}done in {done:>6} ms  longest stall {stall:>4} ms   {verdict(met)} {STALL_MS} ms")

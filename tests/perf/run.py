@@ -21,8 +21,9 @@ def main() -> None:
         parser.error(f"there is no case {', '.join(unknown)}")
     arguments.folder.mkdir(parents=True, exist_ok=True)
     sys.dont_write_bytecode = True
+    options = Options(arguments.folder, arguments.runs, arguments.scale, arguments.hta)
     for case in arguments.cases or cases:
-        importlib.import_module(f"case_{case}").run(Options(arguments.folder, arguments.runs, arguments.scale, arguments.hta))
+        importlib.import_module(f"case_{case}").run(options)
 
 
 if __name__ == "__main__":

@@ -218,13 +218,14 @@ void RunView::drawCharts()
     if (!row)
         return m_replays->setLines(tr("Each collective, across replays"), {}, m_theme);
     for (const ReplayColumn& column : timesAcrossReplays(inPlace() && row->inPlace ? *row->inPlace : row->outOfPlace,
-                                                         row->perReplay, kReplayColumns)) {
+                                                         row->captured ? row->perReplay : 1, kReplayColumns)) {
         fastest.points << QPointF(column.replay, static_cast<double>(column.least));
         slowest.points << QPointF(column.replay, static_cast<double>(column.most));
     }
-    m_replays->setLines(tr("Each %1, %2, by replay: slowest rank in blue, fastest in grey")
-                            .arg(qs(row->describe()), row->captured ? tr("in a graph") : tr("eager")),
-                        {fastest, slowest}, m_theme);
+    m_replays->setLines(
+        tr("Each %1, %2: slowest rank in blue, fastest in grey")
+            .arg(qs(row->describe()), row->captured ? tr("in a graph, by replay") : tr("eager, by call")),
+        {fastest, slowest}, m_theme);
 }
 
 } // namespace ringfire::ui

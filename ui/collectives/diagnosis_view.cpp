@@ -1,5 +1,6 @@
 #include "ui/collectives/diagnosis_view.h"
 
+#include "ui/common/labels.h"
 #include "ui/common/strings.h"
 #include "ui/common/theme.h"
 
@@ -11,10 +12,7 @@ DiagnosisView::DiagnosisView(JobStore& store, QWidget* parent)
     : QTextBrowser(parent)
 {
     setObjectName("Diagnosis");
-    setAccessibleName(tr("What the Flight Recorder dumps show"));
-    setOpenLinks(false);
-    setAcceptDrops(false);
-    viewport()->setAcceptDrops(false);
+    setUpBrowser(*this, tr("What the Flight Recorder dumps show"));
     document()->setDocumentMargin(10);
     connect(this, &QTextBrowser::anchorClicked, this, [this, &store](const QUrl& link) {
         const CallId call = m_links.at(link.fragment().toUInt());

@@ -2,6 +2,8 @@
 
 #include "ui/common/theme.h"
 
+#include <QTextBrowser>
+
 namespace ringfire::ui {
 
 QLabel* plainLabel(const char* objectName)
@@ -28,6 +30,14 @@ void showFault(QLabel& label, const QString& text, Theme theme)
     palette.setColor(QPalette::WindowText, errorColor(theme));
     label.setPalette(palette);
     showText(label, text);
+}
+
+void setUpBrowser(QTextBrowser& browser, const QString& accessibleName)
+{
+    browser.setAccessibleName(accessibleName);
+    browser.setOpenLinks(false);
+    browser.setAcceptDrops(false);
+    browser.viewport()->setAcceptDrops(false);
 }
 
 } // namespace ringfire::ui

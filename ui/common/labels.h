@@ -4,6 +4,8 @@
 
 #include <QLabel>
 
+class QTextBrowser;
+
 namespace ringfire::ui {
 
 /// A label that wraps and shows markup as text. It is hidden while it has nothing to say.
@@ -11,5 +13,8 @@ QLabel* plainLabel(const char* objectName);
 void showText(QLabel& label, const QString& text);
 /// The same in the colour of errors.
 void showFault(QLabel& label, const QString& text, Theme theme);
+
+/// Leaves links to their owner, and drops to the window.
+void setUpBrowser(QTextBrowser& browser, const QString& accessibleName);
 
 } // namespace ringfire::ui

@@ -28,7 +28,11 @@ void fillFromSheets(QTreeWidget& tree, const std::vector<Comparison>& comparison
             item.setText(0, first);
             for (std::size_t i = 0; i < cells.size(); ++i) {
                 const int column = static_cast<int>(i) + 1;
+                // Text would touch the number to its left.
+                const bool followsNumber = i > 0 && sheet.numeric[i - 1] && !sheet.numeric[i];
                 item.setText(column, qs(printable(cells[i])));
+                if (followsNumber)
+                    item.setData(column, Qt::TextAlignmentRole, static_cast<int>(Qt::AlignCenter));
                 if (sheet.numeric[i])
                     item.setData(column, Qt::TextAlignmentRole, kAlignNumber);
                 if (cells[i] == "slower" || cells[i] == "faster") {
@@ -46,7 +50,7 @@ void fillFromSheets(QTreeWidget& tree, const std::vector<Comparison>& comparison
     tree.setColumnHidden(0, comparisons.size() < 2);
     tree.header()->resizeSections(QHeaderView::ResizeToContents);
     for (int column = comparisons.size() < 2 ? 1 : 0; column < tree.columnCount(); ++column)
-        tree.setColumnWidth(column, tree.columnWidth(column) + tree.fontMetrics().averageCharWidth());
+        tree.setColumnWidth(column, tree.columnWidth(column) + 2 * tree.fontMetrics().averageCharWidth());
     tree.verticalScrollBar()->setValue(scroll);
 }
 
@@ -61,7 +65,8 @@ QString findingsText(const CompareStore::Result& result)
     };
     remarkOn(*result.base);
     if (result.comparisons.empty())
-        lines << QObject::tr("<b>%1 is the baseline.</b> Press Start to draw a run over it, or drop another recording.")
+        lines << QObject::tr("<b>%1 is the baseline.</b> To draw a run over it, click one under Runs, press Start, "
+                             "or drop another recording.")
                      .arg(html(result.base->name));
     for (const Comparison& comparison : result.comparisons) {
         lines << "<b>" + html(comparisonHeadline(comparison)) + "</b>";

@@ -67,9 +67,8 @@ void Breadcrumb::refresh()
     if (request.flame.collapseRecursion && m_shows == Shows::All)
         addFilter("recursion collapsed", [](SceneRequest& r) { r.flame.collapseRecursion = false; });
     if (const std::string& rule = m_session.look().litRule; scene.rules().find(rule)) {
-        addCrumb((m_shows == Shows::All ? tr("rule %1: outlined where it won, hatched where it lost  ✕")
-                                        : tr("won by rule %1  ✕"))
-                     .arg(buttonText(elideMiddle(rule, 30))),
+        addCrumb((m_shows == Shows::All ? tr("%1: outlined won, hatched lost  ✕") : tr("won by rule %1  ✕"))
+                     .arg(buttonText(elideMiddle(rule, 24))),
                  tr("Stop lighting up this rule"),
                  [this] { m_session.changeLook([](Look& look) { look.litRule.clear(); }); });
     }

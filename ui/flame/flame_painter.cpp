@@ -122,10 +122,10 @@ QString tileTip(const Scene& scene, const Look& look, const Tile& tile)
     constexpr std::size_t kMostParts = 6;
     const Weight total = scene.flame->weightBefore(tile.endStack) - scene.flame->weightBefore(tile.firstStack);
     QString tip = tileHeading(tile, scene.frameOf(tile.box));
-    tip += "<br><nobr>" + QObject::tr("Total %1").arg(qs(scene.withShare(total)));
+    tip += "<div style='white-space:pre'>" + QObject::tr("Total %1").arg(html(scene.withShare(total)));
     if (tile.merged == 1 && scene.flame->options().direction == Direction::TopDown)
         tip += QObject::tr(", self %1").arg(qs(formatWeight(scene.flame->self(tile.box), scene.unit())));
-    tip += "</nobr><table cellspacing=0 cellpadding=2>";
+    tip += "</div><table cellspacing=0 cellpadding=2>";
     const Colors colors(scene, look);
     const Mix mix = scene.mix->of({tile.firstStack, tile.endStack});
     for (const RuleWeight& part : std::span(mix).first(std::min(mix.size(), kMostParts))) {

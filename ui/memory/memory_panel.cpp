@@ -300,7 +300,22 @@ void MemoryPanel::present()
     notes.removeAll({});
     showText(*m_notes, notes.join("<br>"));
     showText(*m_legend, legendHtml(*m_listing, theme));
+    makeRoomForLegend();
     presentPart();
+}
+
+void MemoryPanel::resizeEvent(QResizeEvent* event)
+{
+    QWidget::resizeEvent(event);
+    makeRoomForLegend();
+}
+
+void MemoryPanel::makeRoomForLegend()
+{
+    // A splitter does not ask how high wrapped text is.
+    const QMargins margins = layout()->contentsMargins();
+    m_legend->setMinimumHeight(0);
+    m_legend->setMinimumHeight(std::max(0, m_legend->heightForWidth(width() - margins.left() - margins.right())));
 }
 
 void MemoryPanel::presentPart()

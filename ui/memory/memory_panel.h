@@ -30,7 +30,11 @@ public:
 signals:
     void flameWanted();
 
+protected:
+    void resizeEvent(QResizeEvent* event) override;
+
 private:
+    void makeRoomForLegend();
     QWidget* buildChoosers();
     QWidget* buildLivePane();
     QLayout* buildLiveBar();

@@ -1,5 +1,6 @@
 #include "ui/overview/finding_list.h"
 
+#include "ui/common/labels.h"
 #include "ui/common/strings.h"
 
 #include <QtWidgets>
@@ -10,10 +11,7 @@ FindingList::FindingList(JobStore& store, QWidget* parent)
     : QTextBrowser(parent)
 {
     setObjectName("Findings");
-    setAccessibleName(tr("Findings"));
-    setOpenLinks(false);
-    setAcceptDrops(false);
-    viewport()->setAcceptDrops(false);
+    setUpBrowser(*this, tr("Findings"));
     hide();
     connect(this, &QTextBrowser::anchorClicked, this, [this, &store](const QUrl& link) {
         store.showEvidence(Finding(m_job->findings.at(link.fragment().toUInt())));

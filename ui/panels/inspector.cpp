@@ -3,6 +3,7 @@
 #include "core/analysis/frame_view.h"
 #include "core/analysis/short_name.h"
 #include "core/model/frame_text.h"
+#include "ui/common/labels.h"
 #include "ui/common/strings.h"
 
 #include <QScrollBar>
@@ -33,10 +34,7 @@ Inspector::Inspector(Session& session, QWidget* parent)
     , m_session(session)
 {
     setWindowTitle(tr("Why this colour"));
-    setAccessibleName(windowTitle());
-    setOpenLinks(false);
-    setAcceptDrops(false);
-    viewport()->setAcceptDrops(false);
+    setUpBrowser(*this, windowTitle());
     document()->setDocumentMargin(8);
     connect(this, &QTextBrowser::anchorClicked, this, &Inspector::follow);
     connect(&session, &Session::sceneChanged, this, &Inspector::refresh);

@@ -263,10 +263,11 @@ ZoomCanvas::Tip TimelineCanvas::tipAt(const QPointF& position)
     const Scene& scene = *m_session.scene();
     const RuleIndex rule = scene.recordedVerdicts->winner(timeline.nodeOf(*slice));
     const std::string& domain = scene.recordedVerdicts->domainName(rule);
-    return {"<qt>" + htmlFrame(timeline.frameOf(*slice)) + "<br><nobr>" + html(describeRange(timeline.rangeOf(*slice)))
-                + " " + htmlDim(html(timeline.trackOf(*slice).label, 60)) + "</nobr><br><nobr>"
+    return {"<qt>" + htmlFrame(timeline.frameOf(*slice)) + "<div style='white-space:pre'>"
+                + html(describeRange(timeline.rangeOf(*slice))) + " "
+                + htmlDim(html(timeline.trackOf(*slice).label, 60)) + "<br>"
                 + htmlSwatch(scene.rules().colorOf(domain, m_session.look().theme)) + " " + html(domain, 40) + " "
-                + htmlDim(html(ruleLabel(scene, rule), 60)) + "</nobr></qt>",
+                + htmlDim(html(ruleLabel(scene, rule), 60)) + "</div></qt>",
             QRectF(position.x() - 2, line->y, 5, lineHeight())};
 }
 

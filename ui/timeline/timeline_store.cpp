@@ -1,5 +1,6 @@
 #include "ui/timeline/timeline_store.h"
 
+#include "core/analysis/longest_slice.h"
 #include "core/base/time_range.h"
 #include "ui/common/strings.h"
 
@@ -25,6 +26,13 @@ TimelineStore::TimelineStore(Session& session, JobStore& jobs, QObject* parent)
 
 void TimelineStore::followRequest()
 {
+    // Back can bring a range that was drawn before the ranks moved.
+    if (const auto& times = m_session.request().filter.times; times && m_timeline
+        && m_capture == m_session.request().capture && times->shifts != m_timeline->shifts()
+        && !m_building.isRunning()) {
+        m_alignsClocks = !m_timeline->alignsClocks();
+        build();
+    }
     if (!m_capture || m_capture == m_session.request().capture)
         return;
     m_capture.reset();
@@ -44,8 +52,8 @@ void TimelineStore::want()
 
 void TimelineStore::alignClocks(bool align)
 {
-    m_alignsClocks = align;
     dropTimes(tr("The range was cleared, since the ranks have moved."));
+    m_alignsClocks = align;
     build();
 }
 
@@ -72,8 +80,10 @@ void TimelineStore::land(std::shared_ptr<const Timeline> timeline)
     emit timelineChanged();
     emit searchChanged();
     emit selectionChanged();
-    if (const auto slice = std::exchange(m_toShow, {}))
-        show(*slice);
+    if (const auto slice = std::exchange(m_toShow, {})) {
+        select(slice);
+        emit revealWanted();
+    }
 }
 
 void TimelineStore::select(std::optional<SliceId> slice)

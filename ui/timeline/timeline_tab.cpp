@@ -114,6 +114,7 @@ void TimelineTab::showTimeline()
         return;
     }
     QStringList notes{qs(describeClockOffsets(timeline->capture(), timeline->offsets()))};
+    m_align->setChecked(timeline->alignsClocks());
     m_align->setVisible(!notes[0].isEmpty());
     if (!timeline->undatedRanks().empty())
         notes << tr("The times of %1 have no date, so they are drawn from the start.")

@@ -26,6 +26,8 @@ MainWindow::MainWindow(QSettings& settings)
     , m_rules(m_session, settings, this)
 {
     setWindowTitle("Ringfire");
+    // Every figure has a decimal point, so those that are typed should too.
+    setLocale(QLocale::c());
     setWindowIcon(applicationIcon());
     buildViews();
     buildDocks();
@@ -219,7 +221,9 @@ void MainWindow::resetLayout()
     resizeDocks({m_docks["captures"], m_docks["inspector"]},
                 {16 * digit, std::clamp(width() * 3 / 10, 53 * digit, 64 * digit)}, Qt::Horizontal);
     resizeDocks({m_docks["rules"], m_docks["inspector"]}, {height() * 9 / 20, height() * 11 / 20}, Qt::Vertical);
-    resizeDocks({m_docks["frames"]}, {std::min(15 * fontMetrics().height(), height() / 4)}, Qt::Vertical);
+    // On a small screen, the tabs need the room more.
+    const int line = fontMetrics().height();
+    resizeDocks({m_docks["frames"]}, {std::clamp(height() - 42 * line, 7 * line, 15 * line)}, Qt::Vertical);
 }
 
 void MainWindow::complain(const QString& message)
