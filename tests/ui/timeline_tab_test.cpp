@@ -201,6 +201,20 @@ private slots:
         VERIFY_CONTAINS(selectedSlice(app), "ncclDevKernel");
     }
 
+    void aJumpSurvivesATimelineThatLandsFirst()
+    {
+        const Driver app;
+        openJob(app);
+        app.window().showView("flame");
+        app.settle();
+        app.clickBox("gemm");
+        storeOf(app).alignClocks(false);
+        QTest::qSleep(100); // The new timeline waits in the event queue.
+        storeOf(app).showLongest(app.window().session().selected().value());
+        app.settle();
+        QCOMPARE(selectedSlice(app), "gemm on 1 at 6200"s);
+    }
+
     void aRunOpensHereAndStacksSayWhatIsMissing()
     {
         const Driver app;

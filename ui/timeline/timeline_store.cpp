@@ -71,7 +71,6 @@ void TimelineStore::build()
 void TimelineStore::land(std::shared_ptr<const Timeline> timeline)
 {
     m_timeline = std::move(timeline);
-    m_finding.cancel();
     m_searching.cancel();
     m_search.reset();
     m_searchText.clear();
@@ -208,8 +207,8 @@ void TimelineStore::stepThroughHits(int direction, Nanos time)
     if (!m_search)
         return;
     m_finding.start([this, search = m_search, from = m_selected, time, direction](Progress& progress) {
-        return [this, hit = search->step(from, time, direction > 0, progress)] {
-            if (!hit)
+        return [this, search, hit = search->step(from, time, direction > 0, progress)] {
+            if (!hit || search != m_search)
                 return;
             select(hit->slice);
             m_hitNumber = hit->number;
