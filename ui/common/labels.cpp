@@ -1,10 +1,26 @@
 #include "ui/common/labels.h"
 
+#include "ui/common/strings.h"
 #include "ui/common/theme.h"
 
+#include <QStylePainter>
 #include <QTextBrowser>
 
 namespace ringfire::ui {
+namespace {
+
+class ElidedLabel : public QLabel {
+protected:
+    void paintEvent(QPaintEvent*) override
+    {
+        const QString shown = fontMetrics().elidedText(text(), Qt::ElideRight, contentsRect().width());
+        setToolTip(shown == text() ? QString() : "<qt>" + html(text().toStdString()));
+        QStylePainter(this).drawItemText(contentsRect(), static_cast<int>(alignment()), palette(), isEnabled(), shown,
+                                         foregroundRole());
+    }
+};
+
+} // namespace
 
 QLabel* plainLabel(const char* objectName)
 {
@@ -30,6 +46,15 @@ void showFault(QLabel& label, const QString& text, Theme theme)
     palette.setColor(QPalette::WindowText, errorColor(theme));
     label.setPalette(palette);
     showText(label, text);
+}
+
+QLabel* elidedLabel(const char* objectName)
+{
+    auto* label = new ElidedLabel;
+    label->setObjectName(objectName);
+    label->setTextFormat(Qt::PlainText);
+    label->setMinimumWidth(1);
+    return label;
 }
 
 void setUpBrowser(QTextBrowser& browser, const QString& accessibleName)

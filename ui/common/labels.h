@@ -14,6 +14,9 @@ void showText(QLabel& label, const QString& text);
 /// The same in the colour of errors.
 void showFault(QLabel& label, const QString& text, Theme theme);
 
+/// One line of plain text that ends in an ellipsis where it has too little room. Its tooltip then has all of it.
+QLabel* elidedLabel(const char* objectName);
+
 /// Leaves links to their owner, and drops to the window.
 void setUpBrowser(QTextBrowser& browser, const QString& accessibleName);
 

@@ -134,10 +134,7 @@ QWidget* MemoryPanel::buildLivePane()
     auto* flame = new QWidget;
     auto* crumbs = new QHBoxLayout;
     crumbs->addWidget(new Breadcrumb(m_session), 1);
-    crumbs->addWidget(m_flameTitle = new QLabel);
-    m_flameTitle->setObjectName("MemoryFlameTitle");
-    m_flameTitle->setTextFormat(Qt::PlainText);
-    m_flameTitle->setMinimumWidth(1);
+    crumbs->addWidget(m_flameTitle = elidedLabel("MemoryFlameTitle"));
     auto* column = new QVBoxLayout(flame);
     column->setContentsMargins({});
     column->setSpacing(2);
@@ -165,10 +162,7 @@ QLayout* MemoryPanel::buildLiveBar()
     m_pages->setUsesScrollButtons(false);
     m_pages->addTab(tr("Table"));
     m_pages->addTab(tr("Flame graph"));
-    m_headline = new QLabel;
-    m_headline->setObjectName("MemoryHeadline");
-    m_headline->setTextFormat(Qt::PlainText);
-    m_headline->setMinimumWidth(1);
+    m_headline = elidedLabel("MemoryHeadline");
     m_grouping =
         namedChooser(tr("Grouping"), {tr("By line"), tr("By domain"), tr("By annotation"), tr("By compile context")});
     m_pythonOnly = new QCheckBox(tr("Python only"));

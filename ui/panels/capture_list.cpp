@@ -1,5 +1,6 @@
 #include "ui/panels/capture_list.h"
 
+#include "ui/common/labels.h"
 #include "ui/common/strings.h"
 
 #include <QtWidgets>
@@ -83,8 +84,8 @@ void CaptureList::addCapture(const Capture& capture)
 void CaptureList::addLoad(const CaptureStore::Load& load)
 {
     auto* row = new QWidget;
-    auto* name = new QLabel(load.name);
-    name->setTextFormat(Qt::PlainText);
+    QLabel* name = elidedLabel("LoadingName");
+    name->setText(load.name);
     name->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
     auto* bar = new QProgressBar;
     bar->setMinimumWidth(40);
