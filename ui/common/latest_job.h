@@ -7,6 +7,8 @@
 
 #include <functional>
 #include <memory>
+#include <mutex>
+#include <vector>
 
 namespace ringfire::ui {
 
@@ -29,9 +31,26 @@ public:
 signals:
     void runningChanged();
     void failed(const QString& message);
+    void finished(QPrivateSignal);
 
 private:
+    struct Task {
+        std::shared_ptr<Progress> progress;
+        std::function<Landing(Progress&)> work;
+    };
+    struct Result {
+        std::shared_ptr<Progress> progress;
+        Landing landing;
+    };
+
+    void runWaitingTask();
+    void land();
+
     std::shared_ptr<Progress> m_progress;
+    /// Tasks and results cross threads under this lock, since ThreadSanitizer cannot see Qt's own.
+    std::mutex m_mutex;
+    Task m_waiting;
+    std::vector<Result> m_results;
     QThreadPool m_pool;
 };
 
