@@ -115,9 +115,11 @@ std::size_t twinsBefore(const Track& track, std::size_t row)
 std::vector<Argument> listArguments(const std::string& json)
 {
     const auto object = nlohmann::ordered_json::parse(json, nullptr, false);
-    std::vector<Argument> arguments;
+    if (json.empty())
+        return {};
     if (!object.is_object())
-        return json.empty() ? arguments : std::vector<Argument>{{"args", json}};
+        return {{"args", json}};
+    std::vector<Argument> arguments;
     arguments.reserve(object.size());
     for (const auto& [key, value] : object.items())
         arguments.push_back({key, value.is_string() ? value.get<std::string>() : value.dump()});

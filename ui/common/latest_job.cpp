@@ -54,7 +54,7 @@ void LatestJob::runWaitingTask()
     lock.lock();
     m_results.push_back({task.progress, std::move(landing)});
     lock.unlock();
-    emit finished({});
+    emit finished(QPrivateSignal());
 }
 
 void LatestJob::land()

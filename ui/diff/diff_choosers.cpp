@@ -73,9 +73,10 @@ DiffChoosers::DiffChoosers(const CaptureStore& captures, QWidget* parent)
         return options;
     });
     addChooser(*m_options, "DiffDomain", tr("Domain"), [this] {
-        return m_request.domain ? Options{{tr("Only %1").arg(qs(printable(*m_request.domain))), [](DiffRequest&) {}},
-                                          {tr("All domains"), [](DiffRequest& r) { r.domain.reset(); }}}
-                                : Options();
+        if (!m_request.domain)
+            return Options();
+        return Options{{tr("Only %1").arg(qs(printable(*m_request.domain))), [](DiffRequest&) {}},
+                       {tr("All domains"), [](DiffRequest& r) { r.domain.reset(); }}};
     });
     addChooser(*m_options, "DiffRanks", tr("Ranks"), [this] {
         const auto isSum = [](const DiffSide& side) { return !side.filter.rank && side.capture->ranks.size() > 1; };
