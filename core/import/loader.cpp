@@ -102,7 +102,8 @@ Loaded loadCaptures(const std::vector<fs::path>& paths, Progress& progress, Chun
 {
     Loaded loaded;
     std::deque<Candidate> candidates;
-    std::set<fs::path> seen;
+    std::map<fs::path, std::size_t> seen; // to its candidate
+    std::vector<std::pair<std::size_t, std::size_t>> repeats; // a source, and an earlier one's candidate in it
     std::map<std::size_t, std::string> barrenFolders;
     for (std::size_t source = 0; source < paths.size(); ++source) {
         std::error_code error;
@@ -114,8 +115,10 @@ Loaded loadCaptures(const std::vector<fs::path>& paths, Progress& progress, Chun
         for (const fs::path& file : files) {
             progress.throwIfCancelled();
             const fs::path real = fs::canonical(file, error);
-            if (!seen.insert(error ? file : real).second)
+            if (const auto [first, isNew] = seen.try_emplace(error ? file : real, candidates.size()); !isNew) {
+                repeats.emplace_back(source, first->second);
                 continue;
+            }
             const std::uintmax_t size = fs::file_size(file, error);
             progress.bytesTotal += error ? 0 : size;
             candidates.push_back({file, source, isFolder, {}, {}});
@@ -150,6 +153,12 @@ Loaded loadCaptures(const std::vector<fs::path>& paths, Progress& progress, Chun
         captures.push_back(mergeJob(job, pool, progress));
     }
     noteRepeatedRanks(captures);
+    for (const auto& [source, candidate] : repeats) {
+        if (candidates[candidate].imported) {
+            barrenFolders.erase(source);
+            firstCaptures.try_emplace(source, firstCaptures[candidates[candidate].source]);
+        }
+    }
 
     for (const auto& [source, cause] : barrenFolders)
         loaded.refusals.push_back({ProblemKind::RefusedFile, paths[source].string(), 1, {}, cause});

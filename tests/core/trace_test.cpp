@@ -170,6 +170,19 @@ private slots:
             QCOMPARE(stacksOf(*loadText(content), Metric::CpuTime), "op 1000\n"s);
     }
 
+    void aFolderMayRepeatAFileThatWasNamedBefore()
+    {
+        const Scratch scratch;
+        const Path file = scratch.write("job/a.folded", "main;work 3\n");
+        scratch.write("job/README", "Notes");
+        Progress progress;
+        const Loaded loaded = loadCaptures({file, scratch.path("job")}, progress);
+        QVERIFY(loaded.refusals.empty());
+        QCOMPARE(loaded.captures.size(), 1U);
+        QCOMPARE(stacksOf(*loaded.captures[0], Metric::Samples), "main;work 3\n"s);
+        QCOMPARE(problemsOf(*loaded.captures[0]), "skipped-file:1"s);
+    }
+
     void refusalsNameTheFileAndTheCause()
     {
         const Scratch scratch;
