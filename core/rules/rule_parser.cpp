@@ -123,7 +123,8 @@ private:
     void readTopLevel(const toml::key& key, const toml::node& value)
     {
         if (key == "name") {
-            m_set.name = string(value, "name");
+            if (std::string name = string(value, "name"); !name.empty())
+                m_set.name = std::move(name);
         } else if (key == "extends") {
             m_set.extends = string(value, "extends");
             if (!builtInText(m_set.extends))

@@ -149,6 +149,8 @@ private slots:
         }
     }
 
+    void anEmptyNameCountsAsNone() { QCOMPARE(parseRules("format = 1\nname = ''\n", "sets/team.toml").name, "team"s); }
+
     void collectivesAreNetAnywhere()
     {
         const auto pytorch = rulesOf("pytorch");
