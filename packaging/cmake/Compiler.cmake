@@ -31,6 +31,10 @@ find_program(CCACHE ccache)
 if(CCACHE)
     # ccache passes over anything that uses a precompiled header unless it is told this.
     set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime ${CCACHE})
+    if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+        # Clang would refuse a cached header once an upgrade has touched a file in it.
+        add_compile_options("SHELL:-Xclang -fno-pch-timestamp")
+    endif()
 endif()
 
 # Every .cpp file under the current folder, so that a new file needs no line here.
