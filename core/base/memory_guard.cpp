@@ -1,6 +1,7 @@
 #include "core/base/memory_guard.h"
 
 #include "core/base/error.h"
+#include "core/base/huge_pages.h"
 #include "core/base/text.h"
 
 #include <sys/resource.h>
@@ -166,9 +167,11 @@ std::optional<std::int64_t> memoryLeft(const std::filesystem::path& root)
 void* operator new(std::size_t bytes)
 {
     ringfire::claimMemory(bytes);
-    if (void* block = std::malloc(std::max<std::size_t>(bytes, 1)))
-        return block;
-    throw std::bad_alloc();
+    void* block = std::malloc(std::max<std::size_t>(bytes, 1));
+    if (!block)
+        throw std::bad_alloc();
+    ringfire::preferHugePages(block, bytes);
+    return block;
 }
 
 [[gnu::noinline]] void operator delete(void* block) noexcept

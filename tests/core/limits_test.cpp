@@ -1,3 +1,4 @@
+#include "core/base/huge_pages.h"
 #include "core/base/memory_guard.h"
 #include "core/base/parallel.h"
 #include "core/base/text.h"
@@ -5,6 +6,7 @@
 
 #include <QProcess>
 
+#include <fstream>
 #include <thread>
 
 using namespace ringfire;
@@ -236,6 +238,26 @@ private slots:
             std::this_thread::sleep_for(std::chrono::milliseconds(5));
         });
         QCOMPARE(refused.load(), 8);
+    }
+
+    void aVeryLargeBlockAsksForHugePages()
+    {
+        if (!std::filesystem::exists("/sys/kernel/mm/transparent_hugepage"))
+            QSKIP("This kernel has no huge pages");
+        const auto advisedMappings = [] {
+            int count = 0;
+            std::ifstream mappings("/proc/self/smaps");
+            for (std::string line; std::getline(mappings, line);)
+                count += line.starts_with("VmFlags:") && contains(line, " hg") ? 1 : 0;
+            return count;
+        };
+        const int before = advisedMappings();
+        std::vector<char> block(40 * kMillion);
+#ifdef RINGFIRE_SANITIZED
+        preferHugePages(block.data(), block.size());
+#endif
+        QCOMPARE(advisedMappings(), before + 1);
+        QCOMPARE(std::ranges::count(block, 0), std::ssize(block));
     }
 
     void aFullDiskKeepsTheEarlierFile()
