@@ -6,8 +6,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <ranges>
-#include <set>
 
 namespace ringfire {
 namespace {
@@ -104,7 +104,7 @@ Loaded loadCaptures(const std::vector<fs::path>& paths, Progress& progress, Chun
     std::deque<Candidate> candidates;
     std::map<fs::path, std::size_t> seen; // to its candidate
     std::vector<std::pair<std::size_t, std::size_t>> repeats; // a source, and an earlier one's candidate in it
-    std::map<std::size_t, std::string> barrenFolders;
+    std::map<std::size_t, std::string> barrenFolders; // why each is refused, should it give no capture
     for (std::size_t source = 0; source < paths.size(); ++source) {
         std::error_code error;
         const bool isFolder = fs::is_directory(paths[source], error);
@@ -140,7 +140,6 @@ Loaded loadCaptures(const std::vector<fs::path>& paths, Progress& progress, Chun
             files.push_back(&*candidate.imported);
             for (ImportedFile& process : candidate.imported->otherProcesses)
                 files.push_back(&process);
-            barrenFolders.erase(candidate.source);
         } else if (candidate.failure->kind == ProblemKind::RefusedFile && barrenFolders.contains(candidate.source)) {
             barrenFolders[candidate.source] = "no file in the folder could be opened";
         }
@@ -154,14 +153,14 @@ Loaded loadCaptures(const std::vector<fs::path>& paths, Progress& progress, Chun
     }
     noteRepeatedRanks(captures);
     for (const auto& [source, candidate] : repeats) {
-        if (candidates[candidate].imported) {
-            barrenFolders.erase(source);
+        if (candidates[candidate].imported)
             firstCaptures.try_emplace(source, firstCaptures[candidates[candidate].source]);
-        }
     }
 
-    for (const auto& [source, cause] : barrenFolders)
-        loaded.refusals.push_back({ProblemKind::RefusedFile, paths[source].string(), 1, {}, cause});
+    for (const auto& [source, cause] : barrenFolders) {
+        if (!firstCaptures.contains(source))
+            loaded.refusals.push_back({ProblemKind::RefusedFile, paths[source].string(), 1, {}, cause});
+    }
     for (const Candidate& candidate : candidates) {
         const auto capture = firstCaptures.find(candidate.source);
         if (candidate.failure)

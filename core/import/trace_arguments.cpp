@@ -114,9 +114,9 @@ std::size_t twinsBefore(const Track& track, std::size_t row)
 /// What is beyond repair is shown as text.
 std::vector<Argument> listArguments(const std::string& json)
 {
-    const auto object = nlohmann::ordered_json::parse(json, nullptr, false);
     if (json.empty())
         return {};
+    const auto object = nlohmann::ordered_json::parse(json, nullptr, false);
     if (!object.is_object())
         return {{"args", json}};
     std::vector<Argument> arguments;

@@ -6,7 +6,6 @@
 
 #include <QProcess>
 
-#include <fstream>
 #include <thread>
 
 using namespace ringfire;
@@ -245,13 +244,12 @@ private slots:
         if (!std::filesystem::exists("/sys/kernel/mm/transparent_hugepage"))
             QSKIP("This kernel has no huge pages");
         const auto advisedMappings = [] {
-            int count = 0;
-            std::ifstream mappings("/proc/self/smaps");
-            for (std::string line; std::getline(mappings, line);)
-                count += line.starts_with("VmFlags:") && contains(line, " hg") ? 1 : 0;
-            return count;
+            const std::string mappings = readText("/proc/self/smaps");
+            return std::ranges::count_if(split(mappings, '\n'), [](std::string_view line) {
+                return line.starts_with("VmFlags:") && contains(line, " hg");
+            });
         };
-        const int before = advisedMappings();
+        const auto before = advisedMappings();
         std::vector<char> block(40 * kMillion);
 #ifdef RINGFIRE_SANITIZED
         preferHugePages(block.data(), block.size());
