@@ -30,6 +30,7 @@ int run(int argc, char** argv)
     CLI::App app("Ringfire without the window: what PyTorch traces spend, by domain.", "ringfire-cli");
     app.set_version_flag("--version", "ringfire-cli " RINGFIRE_VERSION);
     app.require_subcommand(1);
+    addPath(app);
     addSummary(app);
     addExplain(app);
     addFlame(app);

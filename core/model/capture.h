@@ -15,7 +15,8 @@ namespace ringfire {
 
 /// The frame above GPU work whose launch the trace does not hold.
 constexpr std::string_view kNoLaunchFrame = "[no recorded launch]";
-/// Takes the idle time of a GPU during which the trace shows nothing on the thread that ended it.
+/// Takes the idle time of a GPU during which the trace shows nothing on the thread that ended it, and such
+/// time on the critical path.
 constexpr std::string_view kNoCpuWorkFrame = "[no recorded CPU work]";
 /// The frame above a copy call that waited for the GPU.
 constexpr std::string_view kBlockingCopyFrame = "[blocking copy]";
@@ -47,7 +48,7 @@ struct Rank {
     std::shared_ptr<const ArgumentSource> arguments; ///< null if events have none
     std::shared_ptr<const FlightRecord> flight; ///< null without a Flight Recorder dump
     std::vector<BackwardLink> backwardLinks; ///< by thread, then by start
-    NodeId noCpuWork = kRootNode; ///< the node of kNoCpuWorkFrame, if there are streams
+    NodeId noCpuWork = kRootNode; ///< the node of kNoCpuWorkFrame, if there are timed events
     Format format; ///< of `file`
     ArgsPool argsPool;
     std::vector<Edge> edges; ///< the waits that the file records, sorted

@@ -18,7 +18,8 @@ enum class Metric : std::uint8_t {
     Samples,
     PeakBytes,
     AllocatedBytes,
-    LiveBytes
+    LiveBytes,
+    CriticalTime
 };
 
 struct Sample {

@@ -294,6 +294,18 @@ Comparison compareRecordings(std::shared_ptr<const Recording> base, std::shared_
     return comparison;
 }
 
+BenchmarkTime benchmarkTimeOf(const Recording& benchmark, const RecordedRun& run, const RecordedRow& row)
+{
+    const ComparedSide side = counterpartOf(run, row, benchmark, {});
+    if (!side.run)
+        return {.obstacle = "the benchmark lacks " + run.label()};
+    if (std::string obstacle = obstacleBetween(run, *side.run); !obstacle.empty())
+        return {.obstacle = std::move(obstacle)};
+    if (!side.time)
+        return {.obstacle = formatWeight(row.bytes, Unit::Size) + " is outside the sizes that the benchmark measured"};
+    return {side.time->nanos};
+}
+
 std::optional<double> bestBusBandwidth(const Recording& recording)
 {
     std::optional<double> best;

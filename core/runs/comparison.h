@@ -68,6 +68,14 @@ struct Comparison {
 Comparison compareRecordings(std::shared_ptr<const Recording> base, std::shared_ptr<const Recording> candidate,
                              const CompareOptions& options, const Progress& progress);
 
+struct BenchmarkTime {
+    std::optional<double> nanos;
+    std::string obstacle; ///< why it is unknown
+};
+
+/// How long a benchmark takes for a job's row, measured or interpolated.
+BenchmarkTime benchmarkTimeOf(const Recording& benchmark, const RecordedRun& run, const RecordedRow& row);
+
 /// The highest bus bandwidth of any row, in GB/s. Of a trace it is that of the fastest call.
 std::optional<double> bestBusBandwidth(const Recording& recording);
 

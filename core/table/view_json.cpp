@@ -46,10 +46,20 @@ void forEachKey(WrittenTrack& track, auto& visit)
     visit("track", track.track);
 }
 
+void forEachKey(WhatIf& change, auto& visit)
+{
+    visit("target", change.target, kWhatIfTargetNames);
+    visit("pattern", change.pattern);
+    visit("factor", change.factor);
+    visit("ranks", change.ranks);
+    visit("label", change.label);
+}
+
 void forEachKey(TimelineChoices& timeline, auto& visit)
 {
     visit("align_clocks", timeline.alignsClocks);
     visit("counters", timeline.showsCounters);
+    visit("critical_path", timeline.showsCriticalPath);
     visit("open", timeline.open);
     visit("pinned", timeline.pinned);
 }
@@ -109,6 +119,7 @@ void forEachKey(ViewState& view, auto& visit)
     visit("moment", view.moment);
     visit("base", view.base);
     visit("candidate", view.candidate);
+    visit("what_if", view.whatIfs);
     visit("timeline", view.timeline);
     visit("collectives", view.collectives);
     visit("memory", view.memory);

@@ -2,6 +2,7 @@
 
 #include "core/base/units.h"
 #include "core/model/flame_options.h"
+#include "core/model/what_if.h"
 
 #include <array>
 #include <map>
@@ -50,6 +51,7 @@ struct WrittenTrack {
 struct TimelineChoices {
     bool alignsClocks = true;
     bool showsCounters = true;
+    bool showsCriticalPath = false;
     std::optional<std::vector<WrittenTrack>> open; ///< once the user has opened or closed any
     std::vector<WrittenTrack> pinned;
     bool operator==(const TimelineChoices&) const = default;
@@ -110,6 +112,8 @@ struct ViewState {
 
     std::optional<std::uint32_t> moment; ///< of live-bytes: a number of events
     std::optional<WrittenSide> base, candidate; ///< of the diff, once the user has picked them
+
+    std::vector<WhatIf> whatIfs; ///< the changes that the user is trying
 
     TimelineChoices timeline;
     CollectivesChoices collectives;

@@ -9,6 +9,9 @@ RuleAudit auditRules(const std::shared_ptr<const RuleSet>& rules,
     for (const auto& capture : captures) {
         const Verdicts verdicts(rules, capture->frames, capture->tree, progress);
         for (const Metric metric : metricsOf(*capture)) {
+            // The path has no stack that CPU and GPU time lack.
+            if (metric == Metric::CriticalTime)
+                continue;
             const Weights weights = weigh(*capture, metric, {}, progress);
             const Totals totals = sumTotals(capture->tree, weights, verdicts);
             for (RuleIndex rule = 0; rule < verdicts.noRule(); ++rule) {

@@ -1,6 +1,7 @@
 #include "core/analysis/diff/diff.h"
 
 #include "core/analysis/metrics/declared_communication.h"
+#include "core/analysis/path/critical_time.h"
 #include "core/base/text.h"
 
 #include <fmt/core.h>
@@ -65,10 +66,17 @@ Weights weighDiffSide(const Diff& diff, const DiffSide& side, const std::vector<
 {
     const std::size_t nodes = side.capture->tree.size();
     std::map<std::size_t, Weights> sums;
-    for (const DiffedRank& rank : ranks) {
-        const std::size_t divisor = divisorOfRank(rank, ranks.size(), diff.perStep, diff.request.perRank);
-        infoOf(diff.request.metric)
-            .accumulate(*rank.rank, side.filter, progress, sums.try_emplace(divisor, nodes).first->second);
+    if (diff.request.metric == Metric::CriticalTime) {
+        // All ranks share one path, so it has no mean over them.
+        const std::shared_ptr<const JobPath> path = findJobPath(side.capture, progress);
+        const std::size_t steps = std::max<std::size_t>(path->stepsNumbered(side.filter.step).size(), 1);
+        sums[diff.perStep ? steps : 1] = criticalTimeOf(*path, *side.capture, side.filter, progress);
+    } else {
+        for (const DiffedRank& rank : ranks) {
+            const std::size_t divisor = divisorOfRank(rank, ranks.size(), diff.perStep, diff.request.perRank);
+            infoOf(diff.request.metric)
+                .accumulate(*rank.rank, side.filter, progress, sums.try_emplace(divisor, nodes).first->second);
+        }
     }
     Weights weights(nodes);
     for (const auto& [divisor, sum] : sums) {
@@ -149,7 +157,7 @@ std::vector<std::string> notesOnDiff(const Diff& diff, bool addsUp)
         notes.push_back(steps + ", but these are whole totals.");
     else if (addsUp && (base.fewestSteps != candidate.fewestSteps || base.mostSteps != candidate.mostSteps))
         notes.push_back(steps + ". Without steps on both sides these are whole totals, of perhaps unequal work.");
-    if (base.ranks != candidate.ranks) {
+    if (base.ranks != candidate.ranks && diff.request.metric != Metric::CriticalTime) {
         notes.push_back(
             fmt::format("The baseline has {} and the candidate {}{}", formatCount(base.ranks, "rank"), candidate.ranks,
                         diff.request.perRank ? "; figures are the mean of a side's ranks."

@@ -2,6 +2,7 @@
 
 #include "core/analysis/metrics/declared_communication.h"
 #include "core/analysis/metrics/memory_metrics.h"
+#include "core/analysis/path/critical_time.h"
 #include "core/base/parallel.h"
 #include "core/base/time_range.h"
 
@@ -28,7 +29,9 @@ Restacking stacksInForce(const SceneRequest& request)
     if (infoOf(request.metric).unit != Unit::Time)
         return {};
     const bool byModule = request.flame.frames == FrameView::Modules;
-    return {{request.stacks.backwardByLayer && !byModule, request.stacks.splitWait}, byModule};
+    // A path holds no wait.
+    const bool splitsWait = request.stacks.splitWait && request.metric != Metric::CriticalTime;
+    return {{request.stacks.backwardByLayer && !byModule, splitsWait}, byModule};
 }
 
 /// A scene with only the capture as the rules declare it. Most edits declare nothing new, and cost nothing here.
@@ -49,6 +52,13 @@ Scene declaredScene(const SceneRequest& request, const Progress& progress, const
 }
 
 } // namespace
+
+Weights Scene::weightsFor(const Filter& filter, const Progress& progress) const
+{
+    if (request.metric == Metric::CriticalTime)
+        return criticalTimeOf(*path, *shown, filter, progress);
+    return weigh(*shown, request.metric, filter, progress);
+}
 
 ShownNodeId Scene::shownNodeOf(NodeId recorded) const
 {
@@ -115,8 +125,12 @@ Scene buildScene(const SceneRequest& request, const Progress& progress, const Sc
     const Capture& capture = *scene.shown;
 
     const bool newWeights = !scene.weights || was.metric != request.metric || was.filter != request.filter;
+    if (earlier && earlier->declared == scene.declared)
+        scene.path = earlier->path;
+    if (!scene.path && request.metric == Metric::CriticalTime)
+        scene.path = findJobPath(scene.declared, progress);
     if (newWeights)
-        scene.weights = std::make_shared<const Weights>(weigh(capture, request.metric, request.filter, progress));
+        scene.weights = std::make_shared<const Weights>(scene.weightsFor(request.filter, progress));
     const bool isTimed = scene.unit() == Unit::Time;
     if (!scene.nodeCalls || was.filter != request.filter || isTimed == scene.nodeCalls->empty()) {
         scene.nodeCalls = std::make_shared<const std::vector<Calls>>(

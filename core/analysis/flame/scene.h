@@ -7,6 +7,8 @@
 
 namespace ringfire {
 
+class JobPath;
+
 /// A node of a scene's shown tree, which has other nodes than the recorded one once frames are added to it.
 enum class ShownNodeId : std::uint32_t {};
 
@@ -34,6 +36,7 @@ struct Scene {
     /// and of the Modules view.
     std::shared_ptr<const Capture> shown;
     std::shared_ptr<const std::vector<NodeId>> shownNodes; ///< by recorded node; null while the trees are the same
+    std::shared_ptr<const JobPath> path; ///< of `declared`, once critical-time has been weighed
     std::shared_ptr<const Weights> weights;
     std::shared_ptr<const std::vector<Calls>> nodeCalls; ///< empty unless the metric is one of time
     std::shared_ptr<const Verdicts> verdicts;
@@ -51,6 +54,8 @@ struct Scene {
     [[nodiscard]] Unit unit() const { return infoOf(request.metric).unit; }
     [[nodiscard]] Frame frameOf(BoxId box) const { return capture().frames[flame->tree().frame(box)]; }
 
+    /// The weights of the request's metric under another filter.
+    [[nodiscard]] Weights weightsFor(const Filter& filter, const Progress& progress) const;
     [[nodiscard]] ShownNodeId shownNodeOf(NodeId recorded) const;
     /// The heaviest of the stacks behind a box that a rule won.
     [[nodiscard]] ShownNodeId heaviestStack(BoxId box, RuleIndex rule) const;

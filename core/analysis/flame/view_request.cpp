@@ -201,7 +201,9 @@ ViewState turnedTo(const ViewState& view, const ViewState& evidence)
     next.linesScrolled = next.rank == view.rank ? view.linesScrolled : 0;
     next.base = view.base;
     next.candidate = view.candidate;
+    next.whatIfs = view.whatIfs;
     next.timeline = view.timeline;
+    next.timeline.showsCriticalPath = view.timeline.showsCriticalPath || evidence.timeline.showsCriticalPath;
     next.diff = view.diff;
     leaveTimesForAStep(view, next);
     if (next.metric.empty())

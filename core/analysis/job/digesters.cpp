@@ -127,7 +127,7 @@ SummaryDigester::SummaryDigester(std::optional<Metric> metric, Filter filter, De
 
 void SummaryDigester::digest(ImportedFile& file, const Progress& progress) const
 {
-    if (!canDigest(file))
+    if (!canDigest(file) || m_metric == Metric::CriticalTime)
         return;
     Rank& rank = file.rank;
     // If the capture's default is not this file's, then the file has none of it.

@@ -11,8 +11,7 @@ std::vector<Totals> totalsByRank(const Scene& scene, const Progress& progress)
     Filter filter = scene.request.filter;
     for (std::size_t rank = 0; rank < capture.ranks.size(); ++rank) {
         filter.rank = rank;
-        totals.push_back(
-            sumTotals(capture.tree, weigh(capture, scene.request.metric, filter, progress), *scene.verdicts));
+        totals.push_back(sumTotals(capture.tree, scene.weightsFor(filter, progress), *scene.verdicts));
     }
     return totals;
 }

@@ -90,16 +90,6 @@ private:
     std::vector<const std::vector<std::size_t>*> m_pending; ///< exposed since the device last ran out of work
 };
 
-/// Operators and built-in functions do work, except those that wait by name. The autograd engine waits for DDP's
-/// buckets.
-bool mayBeWaiting(const Frame& frame)
-{
-    const bool isCall =
-        frame.kind == FrameKind::Op || frame.kind == FrameKind::ForwardOp || frame.name.starts_with("<built-in");
-    constexpr std::array kWaitingWords{"wait", "c10d", "run_backward"};
-    return !isCall || std::ranges::any_of(kWaitingWords, [&](const char* word) { return contains(frame.name, word); });
-}
-
 /// By the innermost event that is open then, if there is one nearby.
 bool mayBeWaitingAt(const Capture& capture, const Track& thread, Nanos time)
 {
@@ -158,6 +148,14 @@ void addHoldsOnCpus(const Capture& capture, const Rank& rank, const Progress& pr
 }
 
 } // namespace
+
+bool mayBeWaiting(const Frame& frame)
+{
+    const bool isCall =
+        frame.kind == FrameKind::Op || frame.kind == FrameKind::ForwardOp || frame.name.starts_with("<built-in");
+    constexpr std::array kWaitingWords{"wait", "c10d", "run_backward"};
+    return !isCall || std::ranges::any_of(kWaitingWords, [&](const char* word) { return contains(frame.name, word); });
+}
 
 std::vector<Nanos> heldByCall(const Capture& capture, const Rank& rank, const Progress& progress)
 {

@@ -100,6 +100,8 @@ constexpr std::array kMetrics{
     MetricInfo{Metric::ExposedComm, "exposed-comm", "Exposed comm", Unit::Time, kHowToRecordGpu, hasGpuWork,
                accumulateExposedCommunication},
     MetricInfo{Metric::GpuIdle, "gpu-idle", "GPU idle", Unit::Time, kHowToRecordGpu, hasGpuWork, accumulateGpuIdle},
+    MetricInfo{Metric::CriticalTime, "critical-time", "Critical path", Unit::Time,
+               "open a profiler's trace or an Nsight Systems export", hasTimedWork, nullptr},
     MetricInfo{Metric::Samples, "samples", "Samples", Unit::Count,
                "open folded stacks, such as those of py-spy record --format raw",
                [](const Rank& rank) { return !rank.samples.empty(); }, accumulateSamples},
@@ -118,6 +120,11 @@ TimeRange Filter::timesOn(std::size_t rankIndex) const
     if (!times)
         return {INT64_MIN, INT64_MAX};
     return {times->range.start - times->shifts[rankIndex], times->range.end - times->shifts[rankIndex]};
+}
+
+bool hasTimedWork(const Rank& rank)
+{
+    return rank.format.holdsAllWork && (!rank.threads.empty() || !rank.streams.empty());
 }
 
 std::span<const MetricInfo> allMetrics()
@@ -148,6 +155,8 @@ std::vector<Metric> metricsOf(const Capture& capture)
 
 Weights weigh(const Capture& capture, Metric metric, const Filter& filter, const Progress& progress)
 {
+    if (!infoOf(metric).accumulate)
+        throw Error(std::string(infoOf(metric).name) + " cannot be weighed rank by rank");
     Weights weights(capture.tree.size());
     Filter ofRank = filter;
     for (std::size_t rank = 0; rank < capture.ranks.size(); ++rank) {
@@ -172,7 +181,7 @@ std::vector<std::string> trackLabels(const Capture& capture, Metric metric)
                 labels.insert(thread.label);
         }
         for (const Track& stream : rank.streams) {
-            if (metric == Metric::GpuTime || metric == Metric::ExposedComm)
+            if (metric == Metric::GpuTime || metric == Metric::ExposedComm || metric == Metric::CriticalTime)
                 labels.insert(stream.label);
         }
     }

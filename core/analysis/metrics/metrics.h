@@ -39,9 +39,13 @@ struct MetricInfo {
     Unit unit;
     std::string_view howToRecord;
     bool (*isRecorded)(const Rank&);
-    /// Adds the rows of one rank, which is the one that the filter names.
+    /// Adds the rows of one rank, which is the one that the filter names. Null for critical-time, which needs the
+    /// whole job's path.
     void (*accumulate)(const Rank&, const Filter&, const Progress&, Weights&);
 };
+
+/// Whether a rank has the events that a critical path is made of.
+bool hasTimedWork(const Rank& rank);
 
 /// In the order of preference for a capture's default.
 std::span<const MetricInfo> allMetrics();
@@ -50,6 +54,7 @@ std::optional<Metric> metricNamed(std::string_view name);
 /// Those that the capture has rows for, its default first.
 std::vector<Metric> metricsOf(const Capture& capture);
 
+/// For any metric but critical-time.
 Weights weigh(const Capture& capture, Metric metric, const Filter& filter, const Progress& progress);
 
 /// The values that Filter::track, Filter::step and Filter::device can take.

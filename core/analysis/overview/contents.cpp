@@ -80,7 +80,7 @@ std::string describeContents(const Capture& capture)
 std::string describeSum(const Capture& capture, Metric metric, const Filter& filter)
 {
     std::vector<std::string> parts;
-    if (!filter.rank && capture.ranks.size() > 1)
+    if (!filter.rank && capture.ranks.size() > 1 && metric != Metric::CriticalTime)
         parts.push_back(formatCount(capture.ranks.size(), "rank"));
     if (infoOf(metric).unit == Unit::Time && !filter.step && !filter.times && stepNumbers(capture).size() > 1)
         parts.emplace_back("all steps");

@@ -103,12 +103,19 @@ Totals totalsInPeriod(const Scene& scene, const Period& period, const Progress& 
     const MetricInfo& metric = infoOf(scene.request.metric);
     const std::vector<std::size_t> ranks = ranksWeighed(scene, period);
     Weights weights(capture.tree.size());
-    for (const std::size_t rank : ranks) {
-        for (const TimeSelection& stretch : period.stretches)
-            metric.accumulate(capture.ranks[rank],
-                              {.rank = rank, .track = scene.request.filter.track, .times = stretch}, progress, weights);
+    Weight divisor = period.divisor();
+    if (scene.request.metric == Metric::CriticalTime) {
+        // All ranks share one path, which holds only whole steps.
+        weights = *scene.weights;
+    } else {
+        for (const std::size_t rank : ranks) {
+            for (const TimeSelection& stretch : period.stretches)
+                metric.accumulate(capture.ranks[rank],
+                                  {.rank = rank, .track = scene.request.filter.track, .times = stretch}, progress,
+                                  weights);
+        }
+        divisor *= std::max<Weight>(std::ssize(ranks), 1);
     }
-    const Weight divisor = std::max<Weight>(std::ssize(ranks), 1) * period.divisor();
 
     Totals totals = sumTotals(capture.tree, weights, *scene.verdicts);
     totals.rules.clear();

@@ -14,7 +14,7 @@ std::vector<std::optional<Weight>> weightsByRank(const Scene& scene, BoxId box, 
         if (!infoOf(scene.request.metric).isRecorded(capture.ranks[rank]))
             continue;
         filter.rank = rank;
-        const Weights weights = weigh(capture, scene.request.metric, filter, progress);
+        const Weights weights = scene.weightsFor(filter, progress);
         Weight sum = 0;
         for (std::size_t stack = scene.flame->firstStack(box); stack < scene.flame->endStack(box); ++stack)
             sum += weights[toIndex(scene.flame->stackNode(stack))];

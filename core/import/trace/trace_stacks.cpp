@@ -150,7 +150,6 @@ void addStream(const RawTrack& raw, const LaunchIndex& launches, const Progress&
     track.label = printable(raw.tid.starts_with("stream") ? raw.tid : "stream " + raw.tid);
     track.device = numberAtEnd<int>(raw.pid).value_or(0);
     track.process = launches.processOf(raw);
-    out.rank.noCpuWork = out.tree.child(kRootNode, out.frames.intern({kNoCpuWorkFrame, {}}));
     copyTimes(raw, progress, track);
     track.works.reserve(raw.events.size());
     track.launchTimes.reserve(raw.events.size());
@@ -276,6 +275,8 @@ void buildStacks(RawTrace& trace, const Progress& progress, ImportedFile& out)
             noteGivenWork(raw, out.rank.streams.back(), works);
         raw.events = std::vector<RawEvent>();
     }
+    if (!out.rank.threads.empty() || !out.rank.streams.empty())
+        out.rank.noCpuWork = out.tree.child(kRootNode, out.frames.intern({kNoCpuWorkFrame, {}}));
     copyNamesAndOrder(trace, out.rank);
     findWaitingCalls(trace.waits, launches, out);
     out.rank.edges = edgesOfWaits(trace.waits, works, out.rank.streams, progress);

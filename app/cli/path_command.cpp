@@ -1,0 +1,171 @@
+#include "app/cli/command.h"
+#include "core/analysis/metrics/declared_communication.h"
+#include "core/base/text.h"
+#include "core/report/path_report.h"
+#include "core/runs/benchmark_transfers.h"
+#include "core/runs/recording_file.h"
+
+#include <fmt/core.h>
+
+namespace ringfire::cli {
+namespace {
+
+struct PathOptions : CaptureOptions, OutputForm {
+    std::vector<std::string> frames, framesWithGpuWork, domains, transfers, waits;
+    std::optional<std::string> work, launching, ranks, benchmark;
+    bool findsTakeover = false;
+    std::size_t top = 15;
+};
+
+/// Reads "0,4-7".
+std::vector<int> parseRankList(std::string_view text)
+{
+    constexpr int kMostRanks = 1 << 20;
+    std::vector<int> ranks;
+    for (const std::string_view item : split(text, ',')) {
+        const std::size_t dash = item.find('-');
+        const std::optional<int> first = parseInteger<int>(trimmed(item.substr(0, dash)));
+        const std::optional<int> last =
+            dash == std::string_view::npos ? first : parseInteger<int>(trimmed(item.substr(dash + 1)));
+        if (!first || !last || *last < *first || *last >= kMostRanks || ranks.size() > kMostRanks)
+            throw Error(fmt::format("--on-ranks: \"{}\" is no list of ranks, such as 0,4-7", printable(text)));
+        for (int rank = *first; rank <= *last; ++rank)
+            ranks.push_back(rank);
+    }
+    if (ranks.empty())
+        throw Error("--on-ranks: give a list of ranks, such as 0,4-7");
+    return ranks;
+}
+
+std::vector<WhatIf> parseChanges(const PathOptions& options, const std::vector<int>& ranks)
+{
+    using Target = WhatIf::Target;
+    std::vector<WhatIf> changes;
+    const auto parseAll = [&](Target target, const std::vector<std::string>& texts, std::string_view flag) {
+        for (const std::string& text : texts) {
+            const bool isForAll = target == Target::Transfers && !contains(text, "=");
+            changes.push_back(isForAll ? WhatIf{target, "", parseFactor(text, flag)} : parseWhatIf(target, text, flag));
+        }
+    };
+    parseAll(Target::Frames, options.frames, "--scale");
+    parseAll(Target::FramesWithGpuWork, options.framesWithGpuWork, "--scale-with-gpu");
+    parseAll(Target::Domain, options.domains, "--scale-domain");
+    parseAll(Target::Transfers, options.transfers, "--scale-transfer");
+    if (options.work)
+        changes.push_back({Target::Work, "", parseFactor(*options.work, "--scale-work")});
+    if (options.launching)
+        changes.push_back({Target::Launching, "", parseFactor(*options.launching, "--scale-launching")});
+    for (const std::string& pattern : options.waits)
+        changes.push_back({Target::Waits, pattern, 0});
+    for (WhatIf& change : changes)
+        change.ranks = ranks;
+    return changes;
+}
+
+std::size_t chooseStep(const JobPath& path, std::optional<std::int64_t> number)
+{
+    const StepIndices steps = path.stepsNumbered(number);
+    if (!steps.empty())
+        return steps.back();
+    std::vector<std::string> known;
+    for (const GraphStep& step : path.graph().steps) {
+        if (step.number)
+            known.push_back(std::to_string(*step.number));
+    }
+    throw Error(fmt::format("{}: there is no step {} that all its ranks finished. It has: {}",
+                            printable(path.capture().name), number.value_or(0),
+                            known.empty() ? "none" : elideMiddle(join(known, ", "), 400)));
+}
+
+void addBenchmarkSpeed(const std::string& file, const std::vector<int>& ranks, PathQuestion& question)
+{
+    Progress progress;
+    const Recording benchmark = readRecording({file}, std::nullopt, progress);
+    const BenchmarkTransfers transfers = transfersAtBenchmarkSpeed(question.path->graph(), benchmark, ranks);
+    question.scenario += transfers.scenario;
+    question.changes.push_back("Transfers take as long as in " + benchmark.name + '.');
+    if (!transfers.remark.empty())
+        question.warnings.push_back(transfers.remark);
+}
+
+void runPath(const PathOptions& options)
+{
+    std::vector<int> ranks;
+    std::vector<WhatIf> changes;
+    try {
+        ranks = options.ranks ? parseRankList(*options.ranks) : ranks;
+        changes = parseChanges(options, ranks);
+    } catch (const Error& error) {
+        throw CLI::ValidationError(error.what());
+    }
+    if (options.findsTakeover && changes.size() != 1)
+        throw CLI::ValidationError("--takeover needs exactly one change to vary, such as --scale gemm=0.5");
+
+    const Progress progress;
+    const std::shared_ptr<const RuleSet> rules = openRules(options.rules).set;
+    std::shared_ptr<const Capture> capture = options.load();
+    capture = withDeclaredKernels(capture, declaredKernels(*capture, declarationsOf(rules.get()), progress), progress);
+    std::optional<Verdicts> verdicts;
+    if (!options.domains.empty())
+        verdicts.emplace(rules, capture->frames, capture->tree, progress);
+    const Verdicts* byDomain = verdicts ? &*verdicts : nullptr;
+
+    PathQuestion question{.path = findJobPath(capture, progress), .top = options.top};
+    const JobPath& path = *question.path;
+    question.step = chooseStep(path, options.step);
+    if (options.benchmark)
+        addBenchmarkSpeed(*options.benchmark, ranks, question);
+    if (options.findsTakeover)
+        question.takeover = findTakeover(path, question.scenario, changes[0], byDomain, {question.step}, progress);
+    question.scenario += scenarioOf(path.graph(), changes, byDomain);
+    for (const WhatIf& change : changes)
+        question.changes.push_back(fmt::format("{} {}.", describeTarget(change), describeFactor(change)));
+    if (!options.transfers.empty() && path.graph().transfers.empty())
+        question.warnings.emplace_back("The capture has no timed collective, so --scale-transfer changes nothing.");
+    if (options.ranks && question.changes.empty())
+        question.warnings.emplace_back("--on-ranks limits changes, and none was given.");
+    if (options.csv) {
+        for (const std::string& doubt : path.qualityOf({question.step}).doubts)
+            warn("the replay is not reliable. " + printable(doubt));
+    }
+    options.printReport(pathReport(question, progress));
+}
+
+} // namespace
+
+void addPath(CLI::App& app)
+{
+    const auto options = std::make_shared<PathOptions>();
+    CLI::App* command =
+        app.add_subcommand("path", "What a step waits for across all ranks, and what a change would gain");
+    command->footer("A factor multiplies a time, so 0.5 is twice as fast.\n\nExamples:\n  ringfire-cli path traces/\n"
+                    "  ringfire-cli path traces/ --scale 'gemm=0.5' --takeover\n"
+                    "  ringfire-cli path traces/ --scale-domain DATA=0 --on-ranks 5");
+    options->CaptureOptions::addTo(*command);
+    command->remove_option(command->get_option("--rank"));
+    command->add_option("--step", options->step, "Which step; the last unless given")->type_name("N");
+    const auto addRepeated = [&](const char* flag, std::vector<std::string>& texts, const char* form,
+                                 const char* help) {
+        command->add_option(flag, texts, help)->type_name(form)->allow_extra_args(false);
+    };
+    addRepeated("--scale", options->frames, "REGEX=F", "Scale the kernels that match, and CPU time in slices that do");
+    addRepeated("--scale-with-gpu", options->framesWithGpuWork, "REGEX=F",
+                "The same, with the GPU work launched in those slices");
+    addRepeated("--scale-domain", options->domains, "NAME=F", "Scale the stacks of a domain");
+    addRepeated("--scale-transfer", options->transfers, "[OP=]F", "Scale all transfers, or those of one collective");
+    addRepeated("--skip-sync", options->waits, "REGEX", "Calls in slices that match no longer wait for the GPU");
+    command->add_option("--scale-work", options->work, "Scale everything but transfers")->type_name("F");
+    command->add_option("--scale-launching", options->launching, "Scale CPU time between launches under 1 ms apart")
+        ->type_name("F");
+    command->add_option("--transfers-from", options->benchmark, "Transfers take as long as in a benchmark's run or log")
+        ->type_name("RUN");
+    command->add_option("--on-ranks", options->ranks, "Limit every change to some ranks, such as 0,4-7")
+        ->type_name("LIST");
+    command->add_flag("--takeover", options->findsTakeover, "Find the factor at which another path takes over");
+    command->add_option("--top", options->top, "How many rows a table lists; 15 unless given")->type_name("N");
+    options->OutputForm::addTo(*command);
+    options->addMarkdownTo(*command, "Print Markdown");
+    command->callback([options] { runPath(*options); });
+}
+
+} // namespace ringfire::cli

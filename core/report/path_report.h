@@ -1,0 +1,27 @@
+#pragma once
+
+#include "core/analysis/path/takeover.h"
+#include "core/table/report.h"
+
+namespace ringfire {
+
+/// What is asked of one step's critical path.
+struct PathQuestion {
+    std::shared_ptr<const JobPath> path;
+    std::size_t step = 0;
+    Scenario scenario;
+    std::vector<std::string> changes; ///< the scenario in words
+    std::vector<std::string> warnings;
+    std::optional<Takeover> takeover;
+    std::size_t top = 15;
+};
+
+Report pathReport(const PathQuestion& question, const Progress& progress);
+
+/// The parts of a path that have any time.
+Table pathBoundTable(const PathBound& bound);
+
+/// "It would take 301 ms, which gains 111 ms (27%)". Without a reliable replay it gives only a rough figure.
+std::string describePrediction(const ReplayQuality& quality, Nanos gain);
+
+} // namespace ringfire

@@ -1,0 +1,90 @@
+#include "core/runs/benchmark_transfers.h"
+
+#include "core/base/text.h"
+#include "core/runs/comparison.h"
+
+#include <fmt/core.h>
+
+namespace ringfire {
+namespace {
+
+class BenchmarkLookup {
+public:
+    BenchmarkLookup(const Capture& capture, const Recording& benchmark)
+        : m_capture(capture)
+        , m_benchmark(benchmark)
+    {
+    }
+
+    /// The calls of a batch take as long as they do one after another.
+    BenchmarkTime timeOf(const Transfer& transfer)
+    {
+        if (transfer.calls.empty())
+            return {.obstacle = "a kernel belongs to no recorded collective"};
+        double nanos = 0;
+        for (const CallId id : transfer.calls) {
+            const BenchmarkTime& time = timeOfCall(id);
+            if (!time.nanos)
+                return time;
+            nanos += *time.nanos;
+        }
+        return {nanos};
+    }
+
+private:
+    const BenchmarkTime& timeOfCall(CallId id)
+    {
+        const Collective& call = callOf(m_capture, id);
+        const TextTable& text = textOf(m_capture, id);
+        const std::optional<int> ranks = call.groupSize ? call.groupSize : m_capture.worldSize;
+        const std::optional<Bytes> bytes = call.kind == CollectiveKind::Barrier ? 0 : call.bytes;
+        const auto [entry, isNew] =
+            m_times.try_emplace({call.kind, ranks, bytes, text[call.dtype], text[call.backend]});
+        if (isNew && (!call.kind || !bytes)) {
+            entry->second.obstacle = "the trace does not give its kind or its size";
+        } else if (isNew) {
+            const RecordedRun run{
+                .format = "trace", .kind = call.kind, .ranks = ranks, .backend = std::string(text[call.backend])};
+            const RecordedRow row{.bytes = *bytes, .dtype = benchmarkTypeName(text[call.dtype]), .graph = false};
+            entry->second = benchmarkTimeOf(m_benchmark, run, row);
+        }
+        return entry->second;
+    }
+
+    using Key = std::tuple<std::optional<CollectiveKind>, std::optional<int>, std::optional<Bytes>, std::string_view,
+                           std::string_view>;
+    const Capture& m_capture;
+    const Recording& m_benchmark;
+    std::map<Key, BenchmarkTime> m_times;
+};
+
+} // namespace
+
+BenchmarkTransfers transfersAtBenchmarkSpeed(const DependencyGraph& graph, const Recording& benchmark,
+                                             const std::vector<int>& ranks)
+{
+    const Scenario chosen = scenarioOf(graph, WhatIf{.target = WhatIf::Target::Transfers, .ranks = ranks}, nullptr);
+    BenchmarkLookup lookup(*graph.capture, benchmark);
+    BenchmarkTransfers result;
+    std::size_t uncovered = 0;
+    std::string obstacle = "the capture has no timed collective";
+    for (const auto& [index, unchanged] : chosen.transfers) {
+        const Transfer& transfer = graph.transfers[index];
+        const BenchmarkTime time = lookup.timeOf(transfer);
+        if (time.nanos && transfer.duration > 0)
+            result.scenario.transfers.emplace_back(index, *time.nanos / static_cast<double>(transfer.duration));
+        else if (!time.nanos && uncovered++ == 0)
+            obstacle = time.obstacle;
+    }
+    if (result.scenario.transfers.empty())
+        throw Error(
+            fmt::format("{}: it has a time for none of the job's transfers: {}", printable(benchmark.name), obstacle));
+    if (uncovered > 0) {
+        result.remark =
+            fmt::format("The benchmark has no time for {} of {}, which stay as recorded. For the first, {}.", uncovered,
+                        formatCount(chosen.transfers.size(), "transfer"), obstacle);
+    }
+    return result;
+}
+
+} // namespace ringfire
