@@ -1,6 +1,7 @@
 #include "ui/collectives/collectives_tab.h"
 
 #include "core/analysis/flame/evidence.h"
+#include "core/analysis/path/prediction.h"
 #include "core/analysis/timeline/slice_links.h"
 #include "core/io/atomic_file.h"
 #include "core/report/tables/skew_tree.h"
@@ -136,8 +137,12 @@ QWidget* CollectivesTab::buildBar()
     replay->setToolTip(tr("Benchmarks these collectives on this machine, and compares the job with that"));
     connect(replay, &QToolButton::clicked, this, &CollectivesTab::replayWanted);
 
+    QToolButton* whatIf = textButton("WhatIfCollective", tr("What if…"));
+    whatIf->setToolTip(tr("Predicts what a step would gain if the chosen row's collective were faster, or else all"));
+    connect(whatIf, &QToolButton::clicked, this, &CollectivesTab::tryCollective);
+
     auto* bar = new ViewBar;
-    for (QWidget* control : QList<QWidget*>{m_pages, replay, m_timeline, m_grouping})
+    for (QWidget* control : QList<QWidget*>{m_pages, replay, m_timeline, whatIf, m_grouping})
         bar->add(control);
     m_allColumns = bar->options().addAction(tr("All columns"), this, [this](bool on) {
         m_session.change([&](ViewState& view) {
@@ -149,6 +154,14 @@ QWidget* CollectivesTab::buildBar()
     m_allColumns->setToolTip(
         tr("Adds algorithm bandwidth, the spread of single calls, launch latency, ranks and backend"));
     return bar;
+}
+
+void CollectivesTab::tryCollective()
+{
+    const std::optional<std::size_t> row =
+        m_listing && pageInForce() == Page::Sizes ? m_rows->currentRow() : std::nullopt;
+    const std::string name = row ? nameOfTransfer(*m_listing->job->capture, m_listing->rows[*row].longest) : "";
+    m_session.tryChanges({{WhatIf::Target::Transfers, name, kFirstFactor}});
 }
 
 QWidget* CollectivesTab::buildMeasurements()

@@ -72,6 +72,7 @@ private:
     void followChoices();
     void turnTo(Page page);
     void showInTimeline();
+    void tryCollective();
 
     Session& m_session;
     AnalysisStore& m_store;

@@ -2,6 +2,7 @@
 
 #include "core/report/tables/collective_tables.h"
 #include "ui/common/labels.h"
+#include "ui/common/layouts.h"
 #include "ui/common/strings.h"
 #include "ui/common/table_view.h"
 #include "ui/widgets/buttons.h"
@@ -92,10 +93,7 @@ void DiagnosisView::showJob(const std::shared_ptr<const JobAnalysis>& job)
         return;
     m_job = job;
     m_waits->clear();
-    while (const std::unique_ptr<QLayoutItem> card{m_cards->takeAt(0)}) {
-        card->widget()->hide();
-        card->widget()->deleteLater();
-    }
+    clearLayout(*m_cards);
     if (!job || !job->flight)
         return;
     const FlightDiagnosis& flight = *job->flight;

@@ -1,5 +1,6 @@
 #include "ui/common/banner.h"
 
+#include "ui/common/layouts.h"
 #include "ui/common/theme.h"
 
 #include <QHBoxLayout>
@@ -28,11 +29,7 @@ Banner::Banner(QWidget* parent)
 void Banner::showMessage(const QString& text, std::vector<Choice> choices)
 {
     m_label->setText(text);
-    while (QLayoutItem* item = m_buttons->takeAt(0)) {
-        item->widget()->hide();
-        item->widget()->deleteLater();
-        delete item;
-    }
+    clearLayout(*m_buttons);
     if (choices.empty())
         choices.push_back({tr("Close"), [] {}});
     for (const Choice& choice : choices) {

@@ -16,16 +16,6 @@ FlowLayout::~FlowLayout()
     qDeleteAll(m_items);
 }
 
-void FlowLayout::clear()
-{
-    for (QLayoutItem* item : std::exchange(m_items, {})) {
-        item->widget()->hide();
-        item->widget()->deleteLater();
-        delete item;
-    }
-    invalidate();
-}
-
 QList<QRect> FlowLayout::places(int width) const
 {
     const int rowHeight = minimumSize().height();

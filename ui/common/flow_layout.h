@@ -10,9 +10,6 @@ public:
     explicit FlowLayout(QWidget* parent = nullptr);
     ~FlowLayout() override;
 
-    /// Deletes the widgets, once control is back in the event loop.
-    void clear();
-
     void addItem(QLayoutItem* item) override { m_items << item; }
     [[nodiscard]] int count() const override { return static_cast<int>(m_items.size()); }
     [[nodiscard]] QLayoutItem* itemAt(int index) const override { return m_items.value(index); }

@@ -1,6 +1,7 @@
 #include "ui/flame_parts/breadcrumb.h"
 
 #include "core/model/short_name.h"
+#include "ui/common/layouts.h"
 #include "ui/common/strings.h"
 #include "ui/widgets/buttons.h"
 #include "ui/widgets/sections.h"
@@ -45,12 +46,7 @@ void Breadcrumb::showWay(const BoxGraph& graph, BoxId zoomed)
     constexpr std::size_t kMostFrames = 3;
     constexpr std::size_t kLongestName = 26;
     m_isMagnified = m_canvas.span() < 1;
-    while (const std::unique_ptr<QLayoutItem> item{m_row->takeAt(0)}) {
-        if (QWidget* crumb = item->widget()) {
-            crumb->hide();
-            crumb->deleteLater();
-        }
-    }
+    clearLayout(*m_row);
     if (!graph.flame || graph.flame->stackCount() == 0)
         return;
     if (zoomed == kRootBox && !m_isMagnified) {

@@ -1,10 +1,12 @@
 #include "ui/flame_parts/legend.h"
 
 #include "core/analysis/flame/domain_meanings.h"
+#include "core/analysis/path/prediction.h"
 #include "ui/common/strings.h"
 #include "ui/common/theme.h"
 #include "ui/session/colors.h"
 
+#include <QMenu>
 #include <QPainter>
 #include <QToolButton>
 
@@ -146,6 +148,10 @@ void Legend::refresh()
     while (std::cmp_less(m_layout->count(), all.size())) {
         auto* button = new LegendButton;
         connect(button, &QToolButton::clicked, this, [this, button] { toggle(button->objectName().toStdString()); });
+        button->setContextMenuPolicy(Qt::CustomContextMenu);
+        connect(button, &QWidget::customContextMenuRequested, this, [this, button](const QPoint& position) {
+            showMenu(button->objectName().toStdString(), button->mapToGlobal(position));
+        });
         m_layout->addWidget(button);
     }
     for (int i = 0; i < m_layout->count(); ++i) {
@@ -167,6 +173,17 @@ void Legend::refresh()
                            + (entry.weight ? html(scene.withShare(*entry.weight)) + "<br>" : "")
                            + htmlDim(entry.chosen ? tr("Click to see all again.") : click) + "</qt>");
     }
+}
+
+void Legend::showMenu(const std::string& domain, const QPoint& position)
+{
+    if (listsRules() || std::ranges::none_of(m_session.scene()->capture().ranks, hasTimedWork))
+        return;
+    auto* menu = new QMenu(this);
+    menu->setAttribute(Qt::WA_DeleteOnClose);
+    menu->addAction(tr("What if…"), this,
+                    [this, domain] { m_session.tryChanges({{WhatIf::Target::Domain, domain, kFirstFactor}}); });
+    menu->popup(position);
 }
 
 void Legend::toggle(const std::string& name)

@@ -31,6 +31,7 @@ private:
     [[nodiscard]] std::vector<Entry> allDomains() const;
     [[nodiscard]] bool listsRules() const;
     void refresh();
+    void showMenu(const std::string& domain, const QPoint& position);
     void toggle(const std::string& name);
 
     Session& m_session;

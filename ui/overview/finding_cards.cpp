@@ -1,6 +1,7 @@
 #include "ui/overview/finding_cards.h"
 
 #include "ui/common/icons.h"
+#include "ui/common/layouts.h"
 #include "ui/common/strings.h"
 #include "ui/widgets/buttons.h"
 #include "ui/widgets/sections.h"
@@ -66,11 +67,7 @@ void FindingCards::showFindings(std::shared_ptr<const RankedFindings> findings)
     if (findings == m_findings)
         return;
     m_findings = std::move(findings);
-    while (QLayoutItem* item = layout()->takeAt(0)) {
-        item->widget()->hide();
-        item->widget()->deleteLater();
-        delete item;
-    }
+    clearLayout(*layout());
     if (!m_findings)
         return;
     for (const RankedFinding& entry : m_findings->all)

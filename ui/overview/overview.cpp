@@ -5,9 +5,10 @@
 #include "ui/common/strings.h"
 #include "ui/overview/domain_bars.h"
 #include "ui/overview/finding_cards.h"
+#include "ui/overview/path_summary.h"
 #include "ui/overview/rank_bars.h"
 #include "ui/overview/rank_table.h"
-#include "ui/overview/step_bar.h"
+#include "ui/session/bar_parts.h"
 #include "ui/widgets/figures.h"
 #include "ui/widgets/placeholder.h"
 #include "ui/widgets/sections.h"
@@ -23,6 +24,13 @@ void addHeading(QBoxLayout& column, Heading* heading)
     heading->setContentsMargins(0, kMargin, 0, 0);
     heading->setFixedHeight(rowHeight() + kMargin);
     column.addWidget(heading);
+}
+
+QString noteOnSum(Metric metric)
+{
+    if (metric == Metric::CriticalTime)
+        return {};
+    return metric == Metric::CpuTime ? QObject::tr("summed over threads") : QObject::tr("summed over streams");
 }
 
 /// What to say below the findings, where their absence could be misread.
@@ -45,8 +53,9 @@ Overview::Overview(Session& session, AnalysisStore& store)
     , m_introductionText(styledLabel("Introduction", TextStyle::Body))
     , m_headline(styledLabel("Headline", TextStyle::Headline))
     , m_figures(new FigureRow("KeyFigures"))
+    , m_path(new PathSummary(session, store))
     , m_barHeading(new Heading({}))
-    , m_bar(new StepBar)
+    , m_bar(new PartsBar("StepBar", tr("Where a step goes")))
     , m_findingsHeading(new Heading({}))
     , m_findings(new FindingCards)
     , m_remark(styledLabel("Remark", TextStyle::Body, Ink::Dim))
@@ -64,7 +73,7 @@ Overview::Overview(Session& session, AnalysisStore& store)
 
     connect(m_findings, &FindingCards::followed, &session, &Session::showEvidence);
     connect(m_domains, &TableView::followed, this, &Overview::follow);
-    connect(m_bar, &StepBar::chosen, this, &Overview::showPart);
+    connect(m_bar, &PartsBar::chosen, this, [this](int part) { showPart(toId<StepPart>(part)); });
     connect(m_ranks, &RankBars::chosen, this, [this](std::size_t rank) {
         const std::optional<int> number = rankNumber(*m_overview->job->capture, rank);
         m_session.change([number](ViewState& view) { view.rank = view.rank == number ? std::nullopt : number; });
@@ -76,6 +85,10 @@ Overview::Overview(Session& session, AnalysisStore& store)
     connect(&session, &Session::sceneChanged, this, &Overview::refresh);
     connect(&session, &Session::lookChanged, this, &Overview::refresh);
     connect(&store, &AnalysisStore::changed, this, &Overview::refresh);
+    connect(&store, &AnalysisStore::pathChanged, this, [this] {
+        if (m_overview)
+            m_path->refresh();
+    });
     connect(&session, &Session::failuresChanged, this, [this] {
         const bool failed = !m_session.failedTasks(Tab::Overview).empty();
         m_waiting->explain(failed ? tr("The overview could not be worked out.") : tr("Comparing the ranks…"));
@@ -100,8 +113,7 @@ QWidget* Overview::buildPage()
     column->addWidget(m_introduction);
     column->addWidget(m_headline);
     column->addWidget(m_figures);
-    addHeading(*column, m_barHeading);
-    column->addWidget(m_bar);
+    column->addWidget(m_path);
     column->addLayout(buildColumns());
     column->addSpacing(kGap);
     column->addWidget(m_rankSection);
@@ -120,6 +132,8 @@ QLayout* Overview::buildColumns()
 
     auto* right = new QVBoxLayout;
     right->setSpacing(kTight);
+    addHeading(*right, m_barHeading);
+    right->addWidget(m_bar);
     addHeading(*right, m_ranksHeading);
     right->addWidget(m_ranks);
     addHeading(*right, m_domainsHeading);
@@ -184,6 +198,8 @@ void Overview::showOverview(const std::shared_ptr<const JobOverview>& overview)
     m_pages->setCurrentIndex(overview ? 1 : 0);
     m_findings->showFindings(overview ? overview->findings : nullptr);
     m_ranks->showOverview(overview);
+    if (overview)
+        m_path->refresh();
     if (!overview) {
         m_domains->clear();
         return m_rankTable->showJob(nullptr, nullptr);
@@ -204,7 +220,7 @@ void Overview::showOverview(const std::shared_ptr<const JobOverview>& overview)
         const QString basis = overview->basis().empty() ? length : length + ", " + qs(overview->basis());
         m_barHeading->setTitle(
             (onGpus ? tr("What a GPU does in %1") : tr("Where %1 goes")).arg(qs(overview->periodName())), basis);
-        m_bar->setParts(*parts, onGpus);
+        m_bar->setParts(barPartsOf(*parts, onGpus));
     }
 
     const Filter& filter = overview->filter;
@@ -231,8 +247,7 @@ void Overview::showDomains(const std::shared_ptr<const Scene>& scene, const Tota
     const std::size_t ranks = request.capture->ranks.size();
     if (scene->unit() == Unit::Time && m_overview->period)
         m_domainsHeading->setTitle(tr("%1 by domain, in %2").arg(metric, qs(m_overview->periodName())),
-                                   request.metric == Metric::CpuTime ? tr("summed over threads")
-                                                                     : tr("summed over streams"));
+                                   noteOnSum(request.metric));
     else
         m_domainsHeading->setTitle(tr("%1 by domain").arg(metric),
                                    ranks > 1 && !request.filter.rank ? tr("sum of %1 ranks").arg(ranks) : QString());

@@ -14,11 +14,12 @@ class DomainBars;
 class FigureRow;
 class FindingCards;
 class Heading;
+class PartsBar;
+class PathSummary;
 class Placeholder;
 class RankBars;
 class RankTable;
 class Section;
-class StepBar;
 
 /// The first screen: how long a step takes, where it goes, the findings and the ranks. All of it leads to its evidence.
 class Overview : public View {
@@ -52,8 +53,9 @@ private:
     QLabel* m_introductionText;
     QLabel* m_headline;
     FigureRow* m_figures;
+    PathSummary* m_path;
     Heading* m_barHeading;
-    StepBar* m_bar;
+    PartsBar* m_bar;
     QBoxLayout* m_columns = nullptr;
     Heading* m_findingsHeading;
     FindingCards* m_findings;

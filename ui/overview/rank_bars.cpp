@@ -2,7 +2,7 @@
 
 #include "core/model/mesh.h"
 #include "ui/common/strings.h"
-#include "ui/overview/step_bar.h"
+#include "ui/session/bar_parts.h"
 
 #include <QtWidgets>
 
@@ -87,7 +87,7 @@ QString RankBars::tipOf(std::size_t rank) const
     const std::optional<StepParts>& parts = m_overview->parts.ranks[rank];
     const QString name = "<b>" + html(labelInMesh(m_overview->job->capture->ranks[rank]), 80) + "</b>";
     return name + (isStraggler(rank) ? tr(" holds the others up") : "")
-        + (parts ? stepPartsTip(*parts, m_overview->parts.onGpus)
+        + (parts ? barPartsTip(barPartsOf(*parts, m_overview->parts.onGpus))
                  : tr("<br>Its files do not tell where its time goes."));
 }
 
@@ -110,7 +110,7 @@ void RankBars::paintBars(QPainter& painter) const
         const QRect bar = row.adjusted(labels, kTight, 0, -kTight);
         painter.setPen(colorOf(Ink::Dim));
         if (const std::optional<StepParts>& parts = m_overview->parts.ranks[rank])
-            drawStepParts(painter, bar, *parts, m_overview->parts.onGpus);
+            drawBarParts(painter, bar, barPartsOf(*parts, m_overview->parts.onGpus));
         else
             painter.drawText(row.adjusted(labels, 0, 0, 0), Qt::AlignVCenter, tr("unknown"));
     }

@@ -1,12 +1,14 @@
 #include "ui/panels/inspector.h"
 
 #include "core/analysis/coverage/rule_suggestions.h"
+#include "core/analysis/flame/module_stacks.h"
 #include "core/analysis/selection/selected_stack.h"
 #include "core/model/frame_text.h"
 #include "core/model/short_name.h"
 #include "ui/common/strings.h"
 #include "ui/panels/box_ranks.h"
 #include "ui/panels/call_figures.h"
+#include "ui/panels/path_figure.h"
 #include "ui/panels/source_line.h"
 #include "ui/panels/stack_html.h"
 #include "ui/panels/sticky_row.h"
@@ -55,7 +57,7 @@ Section* sectionAround(const char* name, const QString& title, QWidget* block)
 
 } // namespace
 
-Inspector::Inspector(Session& session, QWidget* parent)
+Inspector::Inspector(Session& session, AnalysisStore& store, QWidget* parent)
     : QScrollArea(parent)
     , m_session(session)
     , m_hint(styledLabel("SelectionHint", TextStyle::Body, Ink::Dim,
@@ -66,8 +68,10 @@ Inspector::Inspector(Session& session, QWidget* parent)
     , m_source(new SourceLine)
     , m_facts(new TextBlock("SliceFacts", tr("The slice")))
     , m_figures(new CallFigures)
+    , m_onPath(new PathFigure(session, store))
     , m_whyColor(new WhyColor)
     , m_newRule(textButton("NewRule", tr("New rule")))
+    , m_whatIf(textButton("WhatIfFrame", tr("What if…")))
     , m_timeline(textButton("ShowInTimeline", tr("Show in timeline")))
     , m_pin(textButton("PinExample", tr("Pin as an example")))
     , m_stack(new TextBlock("Stack", tr("Stack, innermost first")))
@@ -88,6 +92,7 @@ Inspector::Inspector(Session& session, QWidget* parent)
     connect(m_whyColor, &WhyColor::linkFollowed, this, &Inspector::follow);
     connect(m_stack, &QTextBrowser::anchorClicked, this, &Inspector::follow);
     connect(m_newRule, &QToolButton::clicked, this, [this] { emit newRuleRequested(m_why.stack[*m_depth]); });
+    connect(m_whatIf, &QToolButton::clicked, this, [this] { emit whatIfRequested(*m_recordedFrame); });
     connect(m_timeline, &QToolButton::clicked, this, &Inspector::timelineWanted);
     connect(m_pin, &QToolButton::clicked, this, &Inspector::pin);
     connect(&session, &Session::sceneChanged, this, &Inspector::invalidate);
@@ -103,6 +108,7 @@ Inspector::Inspector(Session& session, QWidget* parent)
 void Inspector::buildPage()
 {
     m_timeline->setToolTip(tr("Turn to the longest of its calls"));
+    m_whatIf->setToolTip(tr("Predict what a step would gain if this frame were faster"));
     m_pin->setToolTip(tr("Have every later edit check that this stack keeps its domain"));
     m_stackSection = sectionAround("StackSection", tr("Stack"), m_stack);
     m_rankSection = new Section("BoxRankSection", tr("By rank"), m_ranks);
@@ -116,10 +122,11 @@ void Inspector::buildPage()
     details->addSpacing(kTight);
     details->addWidget(m_facts);
     details->addWidget(m_figures);
+    details->addWidget(m_onPath);
     details->addSpacing(kTight);
     details->addWidget(m_whyColor);
     details->addSpacing(kTight);
-    details->addWidget(new StickyRow(*this, {m_newRule, m_timeline, m_pin}));
+    details->addWidget(new StickyRow(*this, {m_newRule, m_whatIf, m_timeline, m_pin}));
     for (Section* section : {m_stackSection, m_rankSection, m_argumentSection})
         details->addWidget(section);
     auto* page = new QWidget;
@@ -171,6 +178,7 @@ void Inspector::refresh()
     m_node.reset();
     m_why = {};
     m_depth.reset();
+    m_recordedFrame.reset();
     m_hint->setVisible(!m_slice && !box);
     m_details->setVisible(m_slice || box);
     if (m_slice)
@@ -179,6 +187,7 @@ void Inspector::refresh()
         explainBox(*box);
     else
         m_figures->clear();
+    m_onPath->showFrame(m_recordedFrame);
     m_ranks->refresh();
 }
 
@@ -234,6 +243,12 @@ void Inspector::showFrame(FrameId id)
     m_source->showFrame(scene.capture(), usersFrame || frame.file.empty() ? usersFrame : id,
                         usersFrame && usersFrame != id);
 
+    const FrameId recorded = recordedFrameOf(scene.capture(), id);
+    const bool isTimed = scene.unit() == Unit::Time && std::ranges::any_of(scene.capture().ranks, hasTimedWork);
+    if (isTimed && recorded != kRootFrame && !scene.capture().frames.isSynthetic(recorded))
+        m_recordedFrame = recorded;
+    m_whatIf->setVisible(m_recordedFrame.has_value());
+
     const bool hasStack = !m_why.stack.empty();
     m_whyColor->setVisible(hasStack);
     const bool canMatch = m_depth && !suggestRules(scene.capture(), m_why.stack[*m_depth], scene.rules()).empty();
@@ -287,13 +302,10 @@ QString Inspector::toPlainText()
     refresh();
     if (m_details->isHidden())
         return m_hint->text();
-    QStringList parts{m_name->plainText(),
-                      m_source->plainText(),
-                      m_facts->plainText(),
-                      m_figures->plainText(),
-                      m_whyColor->isHidden() ? QString() : m_whyColor->plainText(),
-                      m_stack->plainText(),
-                      m_arguments->plainText()};
+    QStringList parts{m_name->plainText(),   m_source->plainText(),
+                      m_facts->plainText(),  m_figures->plainText(),
+                      m_onPath->plainText(), m_whyColor->isHidden() ? QString() : m_whyColor->plainText(),
+                      m_stack->plainText(),  m_arguments->plainText()};
     parts.removeAll(QString());
     return parts.join("\n\n");
 }

@@ -3,7 +3,7 @@
 #include "core/analysis/timeline/timeline.h"
 #include "core/model/arguments.h"
 #include "core/rules/explain.h"
-#include "ui/session/session.h"
+#include "ui/session/analysis_store.h"
 
 #include <QScrollArea>
 
@@ -15,6 +15,7 @@ namespace ringfire::ui {
 
 class BoxRanks;
 class CallFigures;
+class PathFigure;
 class Section;
 class SourceLine;
 class TextBlock;
@@ -34,7 +35,7 @@ public:
         std::optional<SliceId> id;
     };
 
-    explicit Inspector(Session& session, QWidget* parent = nullptr);
+    Inspector(Session& session, AnalysisStore& store, QWidget* parent = nullptr);
 
     /// For the command that opens a source line.
     void useSettings(QSettings& settings);
@@ -46,6 +47,8 @@ public:
 signals:
     void ruleChosen(const QString& id);
     void newRuleRequested(ringfire::FrameId frame);
+    /// For a frame of the recorded capture.
+    void whatIfRequested(ringfire::FrameId frame);
     /// The stack that the page explains, with the domain that it now gets.
     void pinRequested(const ringfire::Example& example);
     /// For the selected box.
@@ -74,8 +77,10 @@ private:
     SourceLine* m_source;
     TextBlock* m_facts;
     CallFigures* m_figures;
+    PathFigure* m_onPath;
     WhyColor* m_whyColor;
     QToolButton* m_newRule;
+    QToolButton* m_whatIf;
     QToolButton* m_timeline;
     QToolButton* m_pin;
     TextBlock* m_stack;
@@ -90,6 +95,7 @@ private:
     std::optional<ShownNodeId> m_node; ///< the stack of a box that is explained
     Explanation m_why;
     std::optional<std::size_t> m_depth; ///< of the selected frame in that stack
+    std::optional<FrameId> m_recordedFrame; ///< that the selection is, or stands for
     bool m_isStale = true;
 };
 

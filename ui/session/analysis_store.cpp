@@ -2,6 +2,7 @@
 
 #include "core/analysis/flame/evidence.h"
 #include "core/analysis/metrics/declared_communication.h"
+#include "core/analysis/metrics/metrics.h"
 
 namespace ringfire::ui {
 
@@ -16,8 +17,13 @@ AnalysisStore::AnalysisStore(Session& session, QObject* parent)
         m_capture.reset();
         m_declared.reset();
         m_job.reset();
+        m_wantsPath = false;
+        forgetPath();
         emit changed();
+        emit pathChanged();
     });
+    connect(&m_finding, &BackgroundTask::failed, this, &AnalysisStore::pathChanged);
+    session.watch(m_finding, {Tab::Overview, Tab::Timeline});
     connect(&session, &Session::sceneChanged, this, &AnalysisStore::follow);
     session.watch(m_work, {Tab::Overview, Tab::Timeline, Tab::Collectives});
 }
@@ -31,8 +37,35 @@ std::shared_ptr<const JobAnalysis> AnalysisStore::job()
     m_job.reset();
     m_declared.reset();
     m_work.cancel();
+    forgetPath();
     follow();
     return nullptr;
+}
+
+std::shared_ptr<const JobPath> AnalysisStore::path()
+{
+    job();
+    if (!std::exchange(m_wantsPath, true))
+        findPath();
+    return m_path;
+}
+
+void AnalysisStore::forgetPath()
+{
+    m_finding.cancel();
+    m_path.reset();
+}
+
+void AnalysisStore::findPath()
+{
+    if (!m_wantsPath || !m_job || std::ranges::none_of(m_job->capture->ranks, hasTimedWork))
+        return;
+    m_finding.start([this, job = m_job](Progress& progress) {
+        return [this, path = std::make_shared<const JobPath>(job->capture, job->matching, progress)] {
+            m_path = path;
+            emit pathChanged();
+        };
+    });
 }
 
 void AnalysisStore::follow()
@@ -53,7 +86,10 @@ void AnalysisStore::follow()
         job->recorded = recorded;
         return [this, job] {
             m_job = job;
+            forgetPath();
+            findPath();
             emit changed();
+            emit pathChanged();
         };
     });
 }

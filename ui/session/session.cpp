@@ -2,6 +2,7 @@
 
 #include "core/analysis/flame/evidence.h"
 #include "core/analysis/flame/view_request.h"
+#include "core/analysis/path/prediction.h"
 #include "core/rules/rule_file.h"
 
 #include <fmt/core.h>
@@ -99,6 +100,12 @@ void Session::zoomTo(BoxId box)
     m_zoomed = box;
     m_view.zoom = pathOf(box);
     emit zoomChanged();
+}
+
+void Session::tryChanges(const std::vector<WhatIf>& changes)
+{
+    change([&](ViewState& view) { putChangesFirst(view.whatIfs, changes); });
+    emit whatIfWanted();
 }
 
 void Session::setSearch(const std::string& text)

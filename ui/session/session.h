@@ -50,6 +50,8 @@ public:
     /// Of a finding or a row of a table. A selected box is zoomed to until it can be read.
     void showEvidence(const ViewState& evidence);
     void zoomTo(BoxId box);
+    /// Adds to the changes whose gain is predicted, and asks for their page.
+    void tryChanges(const std::vector<WhatIf>& changes);
 
     // These are no steps.
     void amend(const Edit& edit);
@@ -97,6 +99,7 @@ signals:
     /// The user chose a box, as opposed to a new scene moving the selection.
     void boxPicked();
     void zoomChanged();
+    void whatIfWanted();
     void lookChanged();
     /// Also when another capture comes to hand.
     void notesChanged();

@@ -9,14 +9,16 @@
 
 namespace ringfire::ui {
 
-Drawer::Drawer(QWidget* selection, QWidget* rules)
-    : m_tabs(new Segmented("InspectorPage", tr("Inspector"), {tr("Selection"), tr("Rules")}, Segmented::Shape::Tabs))
+Drawer::Drawer(QWidget* selection, QWidget* rules, QWidget* whatIf)
+    : m_tabs(new Segmented("InspectorPage", tr("Inspector"), {tr("Selection"), tr("Rules"), tr("What if")},
+                           Segmented::Shape::Tabs))
     , m_pages(new QStackedWidget)
 {
     setObjectName("Drawer");
     setMinimumWidth(40 * fontMetrics().horizontalAdvance('0'));
     m_pages->addWidget(selection);
     m_pages->addWidget(rules);
+    m_pages->addWidget(whatIf);
     QToolButton* shut = iconButton("ShutInspector", "close", tr("Close the inspector (Ctrl+I)"));
     auto* head = new QHBoxLayout;
     head->setContentsMargins(kTight, kGap - 1, kGap, 0);

@@ -11,13 +11,13 @@ namespace ringfire::ui {
 
 class Segmented;
 
-/// The inspector: one drawer at the right, with a page for the selection and one for the rules.
+/// The inspector: one drawer at the right, with pages for the selection, the rules and changes to try.
 class Drawer : public QWidget {
     Q_OBJECT
 public:
-    enum class Page : std::uint8_t { Selection, Rules };
+    enum class Page : std::uint8_t { Selection, Rules, WhatIf };
 
-    Drawer(QWidget* selection, QWidget* rules);
+    Drawer(QWidget* selection, QWidget* rules, QWidget* whatIf);
 
     /// Nothing shuts it.
     void setPage(std::optional<Page> page);

@@ -1,6 +1,7 @@
 #include "ui/shell/filter_chips.h"
 
 #include "core/base/time_range.h"
+#include "ui/common/layouts.h"
 #include "ui/common/strings.h"
 #include "ui/common/theme.h"
 #include "ui/widgets/buttons.h"
@@ -56,11 +57,7 @@ void FilterChips::refresh()
         texts << entry.name + entry.text;
     if (texts == std::exchange(m_shown, texts))
         return;
-    while (QLayoutItem* item = layout()->takeAt(0)) {
-        item->widget()->hide();
-        item->widget()->deleteLater();
-        delete item;
-    }
+    clearLayout(*layout());
     for (const Entry& entry : list) {
         auto* chip = new Chip(entry.text);
         chip->setObjectName(entry.name);

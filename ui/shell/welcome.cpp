@@ -1,6 +1,7 @@
 #include "ui/shell/welcome.h"
 
 #include "ui/common/icons.h"
+#include "ui/common/layouts.h"
 #include "ui/common/style.h"
 #include "ui/shell/load_progress.h"
 #include "ui/widgets/buttons.h"
@@ -164,11 +165,7 @@ Welcome::Welcome(const CaptureStore& captures, const Ways& ways)
 void Welcome::setRecent(const QList<QAction*>& recent)
 {
     constexpr qsizetype kMostShown = 5;
-    while (QLayoutItem* item = m_recent->takeAt(0)) {
-        item->widget()->hide();
-        item->widget()->deleteLater();
-        delete item;
-    }
+    clearLayout(*m_recent);
     for (QAction* action : recent.mid(0, kMostShown))
         m_recent->addWidget(new WelcomeEntry(action));
     if (recent.empty()) {

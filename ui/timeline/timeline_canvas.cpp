@@ -3,16 +3,18 @@
 #include "core/base/time_range.h"
 #include "core/model/short_name.h"
 #include "ui/common/strings.h"
+#include "ui/timeline/timeline_path.h"
 
 #include <QPainter>
 #include <QScrollBar>
 
 namespace ringfire::ui {
 
-TimelineCanvas::TimelineCanvas(Session& session, TimelineStore& store, QWidget* parent)
+TimelineCanvas::TimelineCanvas(Session& session, TimelineStore& store, TimelinePath& path, QWidget* parent)
     : ZoomCanvas(parent)
     , m_session(session)
     , m_store(store)
+    , m_path(path)
 {
     setAccessibleName(tr("Timeline"));
     setMinimumHeight(120);
@@ -32,6 +34,7 @@ TimelineCanvas::TimelineCanvas(Session& session, TimelineStore& store, QWidget* 
             m_session.record([&](ViewState& view) { view.linesScrolled = static_cast<double>(pixels) / lineHeight(); });
     });
     connect(&store, &TimelineStore::timelineChanged, this, &TimelineCanvas::onTimelineChanged);
+    connect(&path, &TimelinePath::changed, viewport(), qOverload<>(&QWidget::update));
     connect(&store, &TimelineStore::searchChanged, this, &TimelineCanvas::invalidate);
     // Queued, since the tab that has just been turned to may not have its size yet.
     connect(&store, &TimelineStore::revealWanted, this, &TimelineCanvas::reveal, Qt::QueuedConnection);

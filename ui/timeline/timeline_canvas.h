@@ -7,11 +7,13 @@
 
 namespace ringfire::ui {
 
+class TimelinePath;
+
 /// The tracks of all ranks under one ruler: it pans, zooms, and selects slices and times.
 class TimelineCanvas : public ZoomCanvas {
     Q_OBJECT
 public:
-    TimelineCanvas(Session& session, TimelineStore& store, QWidget* parent = nullptr);
+    TimelineCanvas(Session& session, TimelineStore& store, TimelinePath& path, QWidget* parent = nullptr);
 
     [[nodiscard]] TimeRange timesInView() const;
     /// Fills the view with these times and a margin.
@@ -115,8 +117,14 @@ private:
     /// The parts in view of a slice, and of its projections above streams.
     [[nodiscard]] QList<QRectF> visibleRectsOf(SliceId slice) const;
 
+    // In timeline_canvas_path.cpp.
+    void drawPath(QPainter& painter) const;
+    /// The top and bottom of each track in view, and of each closed rank.
+    [[nodiscard]] std::map<TrackKey, QRectF> bandsInView() const;
+
     Session& m_session;
     TimelineStore& m_store;
+    TimelinePath& m_path;
     std::weak_ptr<const Capture> m_capture;
     TrackLayout m_layout;
     TimelinePainter m_painter;

@@ -65,6 +65,8 @@ void TimelineCanvas::drawOverlay(QPainter& painter)
 {
     painter.setFont(font());
     drawPinButton(painter);
+    painter.setClipRect(viewport()->rect().adjusted(gutter(), geometryOfView().tracksTop(), 0, 0));
+    drawPath(painter);
     painter.setClipRect(viewport()->rect().adjusted(gutter(), 0, 0, 0));
     for (const TimeRange mark : m_marks)
         drawTimes(painter, mark, true);

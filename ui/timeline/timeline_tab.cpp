@@ -1,12 +1,14 @@
 #include "ui/timeline/timeline_tab.h"
 
 #include "core/analysis/collectives/clocks.h"
+#include "ui/common/labels.h"
 #include "ui/common/strings.h"
 #include "ui/flame_parts/graph_export.h"
 #include "ui/flame_parts/legend.h"
 #include "ui/timeline/minimap.h"
 #include "ui/timeline/note_editor.h"
 #include "ui/timeline/step_strip.h"
+#include "ui/timeline/timeline_path.h"
 #include "ui/widgets/buttons.h"
 #include "ui/widgets/placeholder.h"
 #include "ui/widgets/sections.h"
@@ -38,7 +40,8 @@ TimelineTab::TimelineTab(Session& session, AnalysisStore& jobs, QWidget* parent)
     : View(parent)
     , m_session(session)
     , m_store(new TimelineStore(session, jobs, this))
-    , m_canvas(new TimelineCanvas(session, *m_store))
+    , m_path(new TimelinePath(session, jobs, *m_store, this))
+    , m_canvas(new TimelineCanvas(session, *m_store, *m_path))
     , m_notes(new NoteEditor(session, *m_canvas))
     , m_steps(new StepStrip(*m_canvas))
     , m_density(new Segmented("Density", tr("Lines for each rank"), {tr("Tracks"), tr("Compact")}))
@@ -64,6 +67,9 @@ TimelineTab::TimelineTab(Session& session, AnalysisStore& jobs, QWidget* parent)
     connect(m_store, &TimelineStore::searchChanged, this, &View::hitsChanged);
     connect(m_store, &TimelineStore::selectionChanged, this, &View::hitsChanged);
     connect(m_store, &TimelineStore::noticed, this, &View::noticed);
+    connect(m_path, &TimelinePath::noticed, this, &View::noticed);
+    connect(m_path, &TimelinePath::changed, this, &TimelineTab::showPathState);
+    connect(&session, &Session::viewChanged, this, &TimelineTab::showPathState);
     connect(m_canvas, &TimelineCanvas::tracksChanged, this, &TimelineTab::showChoices);
     connect(m_canvas, &TimelineCanvas::menuRequested, this, &TimelineTab::showSliceMenu);
     connect(&m_export, &BackgroundTask::failed, this, &View::failed);
@@ -77,7 +83,8 @@ QWidget* TimelineTab::buildBar()
     connect(m_density, &Segmented::chosen, this, [this](int index) { setCompact(index == 1); });
     bar->add(m_density);
     m_gaps = buildStepper("Gap", tr("GPU idle"), "I", StallKind::Gap);
-    m_exposed = buildStepper("Exposed", tr("Exposed collective"), "E", StallKind::ExposedCollective);
+    m_exposed = buildStepper("Exposed", tr("Exposed"), "E", StallKind::ExposedCollective);
+    bar->add(buildPathControls());
     bar->add(m_gaps);
     bar->add(m_exposed);
 
@@ -126,6 +133,41 @@ QWidget* TimelineTab::buildStepper(const char* name, const QString& title, const
     return stepper;
 }
 
+QWidget* TimelineTab::buildPathControls()
+{
+    m_pathControls = new QWidget;
+    m_showsPath = textButton("ShowPath", tr("Critical path"));
+    m_showsPath->setCheckable(true);
+    m_showsPath->setToolTip(tr("Light up what each step waits for (K). A dashed hop is an inferred wait."));
+    connect(m_showsPath, &QToolButton::clicked, m_path, &TimelinePath::setShown);
+    auto* layout = bareLayoutOf<QHBoxLayout>(m_pathControls);
+    layout->addWidget(m_showsPath);
+    layout->addSpacing(kTight);
+    for (const int direction : {-1, 1}) {
+        QToolButton* button = direction < 0
+            ? iconButton("PreviousLeg", "back", tr("Back along the critical path (Shift+L)"))
+            : iconButton("NextLeg", "forward", tr("On along the critical path (L)"));
+        connect(button, &QToolButton::clicked, this, [this, direction] { followPath(direction); });
+        layout->addWidget(button);
+    }
+    return m_pathControls;
+}
+
+void TimelineTab::showPathState()
+{
+    const bool isShown = m_session.view().timeline.showsCriticalPath;
+    m_showsPath->setChecked(isShown);
+    QString remark;
+    if (const std::shared_ptr<const PathRoute>& route = m_path->route()) {
+        remark = route->quality.isReliable()
+            ? qs(route->quality.describeError()) + tr(" A dashed hop is an inferred wait.")
+            : tr("This path is not reliable. ") + qs(printable(join(route->quality.doubts, " ")));
+    } else if (isShown && m_pathControls->isEnabled()) {
+        remark = tr("Finding the critical path…");
+    }
+    showText(*m_pathRemark, remark);
+}
+
 QWidget* TimelineTab::buildPicture()
 {
     m_picture = new QWidget;
@@ -137,7 +179,11 @@ QWidget* TimelineTab::buildPicture()
     legend->setContentsMargins(kGap, kTight, kGap, kTight);
     legend->addWidget(new Legend(m_session, Legend::Lists::AllDomains));
     auto* layout = bareLayoutOf<QVBoxLayout>(m_picture);
+    m_pathRemark = styledLabel("PathRemark", TextStyle::Small, Ink::Dim);
+    m_pathRemark->setContentsMargins(kMargin, 0, kMargin, kTight);
+    m_pathRemark->hide();
     layout->addWidget(m_clocks);
+    layout->addWidget(m_pathRemark);
     layout->addLayout(whole);
     layout->addSpacing(kTight);
     layout->addWidget(separator(Qt::Horizontal));
@@ -191,6 +237,7 @@ void TimelineTab::showTimeline()
             return std::ranges::any_of(timeline->capture().ranks,
                                        [&](const Rank& rank) { return rank.format.holdsAllWork && has(rank); });
         };
+        m_pathControls->setEnabled(anyRank(hasTimedWork));
         m_gaps->setEnabled(anyRank([](const Rank& rank) { return !rank.streams.empty(); }));
         m_exposed->setEnabled(anyRank([](const Rank& rank) { return !rank.collectives.calls.empty(); }));
         remarks << qs(describeClockErrors(timeline->capture(), timeline->job()->matching.clocks));

@@ -6,6 +6,7 @@
 class QLabel;
 class QMenu;
 class QStackedWidget;
+class QToolButton;
 
 namespace ringfire::ui {
 
@@ -13,6 +14,7 @@ class NoteEditor;
 class Placeholder;
 class Segmented;
 class StepStrip;
+class TimelinePath;
 
 /// The timeline's page: its bar, minimap, steps, tracks and legend.
 class TimelineTab : public View {
@@ -43,10 +45,12 @@ protected:
 private:
     QWidget* buildBar();
     QWidget* buildStepper(const char* name, const QString& title, const QString& key, StallKind kind);
+    QWidget* buildPathControls();
     QWidget* buildPicture();
     void followRequest();
     void showTimeline();
     void showChoices();
+    void showPathState();
     void explainAbsence();
     void showSliceMenu(const QPoint& position);
 
@@ -54,6 +58,7 @@ private:
     void moveSelection(SliceStep step);
     void followFlow(bool toWork);
     void stepThroughStalls(StallKind kind, int direction);
+    void followPath(int direction);
     void setCompact(bool compact);
     void addNote();
     void back();
@@ -65,6 +70,7 @@ private:
 
     Session& m_session;
     TimelineStore* m_store;
+    TimelinePath* m_path;
     TimelineCanvas* m_canvas;
     NoteEditor* m_notes;
     StepStrip* m_steps;
@@ -76,6 +82,9 @@ private:
     QWidget* m_picture = nullptr;
     QWidget* m_gaps = nullptr;
     QWidget* m_exposed = nullptr;
+    QWidget* m_pathControls = nullptr;
+    QToolButton* m_showsPath = nullptr;
+    QLabel* m_pathRemark = nullptr;
     QAction* m_counters = nullptr;
     QAction* m_align = nullptr;
     QAction* m_exportAction;

@@ -2,6 +2,7 @@
 #include "ui/common/strings.h"
 #include "ui/timeline/note_editor.h"
 #include "ui/timeline/step_strip.h"
+#include "ui/timeline/timeline_path.h"
 #include "ui/timeline/timeline_tab.h"
 
 #include <QtWidgets>
@@ -55,6 +56,9 @@ void TimelineTab::addActionsTo(QMenu& menu)
     add(tr("Next exposed collecti&ve"), {Qt::Key_E}, [this] { stepThroughStalls(StallKind::ExposedCollective, 1); });
     add(tr("Previous exposed collective"), {Qt::SHIFT | Qt::Key_E},
         [this] { stepThroughStalls(StallKind::ExposedCollective, -1); });
+    add(tr("Show or hide the critical path"), {Qt::Key_K}, [this] { m_showsPath->click(); });
+    add(tr("On along the critical path"), {Qt::Key_L}, [this] { followPath(1); });
+    add(tr("Back along the critical path"), {Qt::SHIFT | Qt::Key_L}, [this] { followPath(-1); });
     menu.addSeparator();
     add(tr("Next slice"), {Qt::Key_Period, Qt::Key_Right}, [this] { moveSelection(SliceStep::Next); });
     add(tr("Previous slice"), {Qt::Key_Comma, Qt::Key_Left}, [this] { moveSelection(SliceStep::Previous); });
@@ -99,6 +103,13 @@ void TimelineTab::stepThroughHits(int direction)
 void TimelineTab::stepThroughStalls(StallKind kind, int direction)
 {
     m_store->stepThroughStalls(kind, direction, m_canvas->rankAtHand(), m_canvas->timesInView());
+}
+
+void TimelineTab::followPath(int direction)
+{
+    m_canvas->setFocus();
+    if (m_pathControls->isEnabled())
+        m_path->follow(direction, m_canvas->timesInView());
 }
 
 void TimelineTab::setCompact(bool compact)

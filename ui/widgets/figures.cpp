@@ -1,6 +1,7 @@
 #include "ui/widgets/figures.h"
 
 #include "ui/common/flow_layout.h"
+#include "ui/common/layouts.h"
 #include "ui/common/strings.h"
 #include "ui/widgets/sections.h"
 
@@ -20,7 +21,7 @@ void FigureRow::setFigures(const QList<Figure>& figures)
     if (figures == m_figures)
         return;
     m_figures = figures;
-    m_layout->clear();
+    clearLayout(*m_layout);
     for (const Figure& figure : figures) {
         auto* cell = new QWidget;
         cell->setToolTip(figure.tip.isEmpty() ? QString() : plainTip(figure.tip.toStdString()));

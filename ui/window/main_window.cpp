@@ -36,6 +36,7 @@ MainWindow::MainWindow(QSettings& settings)
     buildInspector();
     buildShell();
     connectRules();
+    connectWhatIf();
     connectSearch();
     buildMenus();
 
@@ -72,11 +73,11 @@ void MainWindow::buildViews()
     // Otherwise the widest view, even while hidden, would set the least size of the window.
     m_pages->setMinimumSize(50 * fontMetrics().horizontalAdvance('0'), 18 * fontMetrics().height());
 
-    auto* analysis = new AnalysisStore(m_session, m_pages);
-    m_overview = new Overview(m_session, *analysis);
+    m_analysis = new AnalysisStore(m_session, m_pages);
+    m_overview = new Overview(m_session, *m_analysis);
     m_flame = new FlameView(m_session, m_longest);
-    m_timeline = new TimelineTab(m_session, *analysis);
-    auto* collectives = new CollectivesTab(m_session, *analysis);
+    m_timeline = new TimelineTab(m_session, *m_analysis);
+    auto* collectives = new CollectivesTab(m_session, *m_analysis);
     m_benchmark = new BenchmarkTab(m_session, m_captures, QFileInfo(m_settings.fileName()).dir().filePath("runs"));
     for (View* view :
          std::initializer_list<View*>{m_overview, m_flame, m_timeline, collectives, new MemoryTab(m_session),

@@ -14,6 +14,7 @@ class QStackedWidget;
 
 namespace ringfire::ui {
 
+class AnalysisStore;
 class Banner;
 class BenchmarkTab;
 class CommandPalette;
@@ -73,6 +74,9 @@ private:
     // In main_window_inspector.cpp.
     void buildInspector();
     void connectRules();
+    void connectWhatIf();
+    /// For a frame of the recorded capture.
+    void tryFrame(FrameId frame);
     void resetLayout();
 
     // In main_window_opening.cpp.
@@ -116,6 +120,7 @@ private:
     bool m_keepsFirstTab = false;
 
     std::vector<View*> m_views; ///< by Tab
+    AnalysisStore* m_analysis = nullptr;
     Overview* m_overview = nullptr;
     FlameView* m_flame = nullptr;
     TimelineTab* m_timeline = nullptr;

@@ -1,4 +1,4 @@
-// The drawer, and the ways between its two pages and the views.
+// The drawer, and the ways between its pages and the views.
 
 #include "ui/common/strings.h"
 #include "ui/flame/flame_view.h"
@@ -7,6 +7,7 @@
 #include "ui/shell/scope_bar.h"
 #include "ui/shell/status_line.h"
 #include "ui/timeline/timeline_tab.h"
+#include "ui/what_if/what_if_page.h"
 #include "ui/window/main_window.h"
 
 #include <QtWidgets>
@@ -15,9 +16,15 @@ namespace ringfire::ui {
 
 void MainWindow::buildInspector()
 {
-    auto* inspector = new Inspector(m_session);
+    auto* inspector = new Inspector(m_session, *m_analysis);
     inspector->useSettings(m_settings);
-    m_drawer = new Drawer(inspector, m_rules.page());
+    auto* whatIf = new WhatIfPage(m_session, *m_analysis);
+    m_drawer = new Drawer(inspector, m_rules.page(), whatIf);
+    connect(&m_session, &Session::whatIfWanted, whatIf, [this, whatIf] {
+        m_drawer->hold(Drawer::Page::WhatIf);
+        whatIf->focusNewest();
+    });
+    connect(inspector, &Inspector::whatIfRequested, this, &MainWindow::tryFrame);
     connect(&m_session, &Session::boxPicked, m_drawer, &Drawer::offerSelection);
     connect(m_drawer, &Drawer::pageChanged, this, [this] {
         if (!m_drawer->page())
@@ -76,6 +83,28 @@ void MainWindow::connectRules()
     connect(m_drawer, &Drawer::pageChanged, button, refresh);
     connect(button, &QToolButton::clicked, m_drawer, [this] { m_drawer->toggle(Drawer::Page::Rules); });
     refresh();
+}
+
+void MainWindow::tryFrame(FrameId frame)
+{
+    const Scene& scene = *m_session.scene();
+    WhatIf change = whatIfOfFrame(scene.request.capture->frames[frame], kFirstFactor);
+    if (m_session.view().rank)
+        change.ranks = {*m_session.view().rank};
+    m_session.tryChanges({change});
+}
+
+void MainWindow::connectWhatIf()
+{
+    const auto offer = [this](QMenu* menu, FrameId frame) {
+        const Capture& capture = *m_session.scene()->request.capture;
+        if (toIndex(frame) < capture.frames.size() && std::ranges::any_of(capture.ranks, hasTimedWork))
+            menu->addAction(tr("What if…"), this, [this, frame] { tryFrame(frame); });
+    };
+    connect(m_flame, &FlameView::frameMenuOpening, this, offer);
+    connect(m_timeline, &TimelineTab::sliceMenuOpening, this, [this, offer](QMenu* menu, NodeId node) {
+        offer(menu, m_session.scene()->request.capture->tree.frame(node));
+    });
 }
 
 void MainWindow::resetLayout()

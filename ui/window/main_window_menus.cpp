@@ -153,6 +153,7 @@ void MainWindow::buildViewMenu()
     menu->addAction(tr("&Inspector"), Qt::CTRL | Qt::Key_I, this,
                     [this] { m_drawer->toggle(m_drawer->page().value_or(Drawer::Page::Selection)); });
     menu->addAction(tr("R&ules"), Qt::CTRL | Qt::Key_L, this, [this] { m_drawer->toggle(Drawer::Page::Rules); });
+    menu->addAction(tr("&What if…"), Qt::CTRL | Qt::Key_J, this, [this] { m_drawer->toggle(Drawer::Page::WhatIf); });
     menu->addAction(tr("&Problems"), this, &MainWindow::showProblems);
     menu->addAction(tr("&Reset layout"), this, &MainWindow::resetLayout);
     menu->addSeparator();
