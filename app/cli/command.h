@@ -15,6 +15,7 @@ enum ExitStatus : std::uint8_t { Done = 0, Failed = 1, WrongUsage = 2, CheckFail
 struct CheckDidNotHold : std::exception {};
 
 // Each adds a subcommand that runs when it is parsed, and throws an Error if it fails.
+void addAdvise(CLI::App& app);
 void addPath(CLI::App& app);
 void addSummary(CLI::App& app);
 void addExplain(CLI::App& app);

@@ -27,9 +27,10 @@ constexpr const char* kOutOfMemory = "there is not enough memory. Open fewer ran
 int run(int argc, char** argv)
 {
     using namespace ringfire::cli;
-    CLI::App app("Ringfire without the window: what PyTorch traces spend, by domain.", "ringfire-cli");
+    CLI::App app("Ringfire without the window: what to fix in a PyTorch job, and what it would gain.", "ringfire-cli");
     app.set_version_flag("--version", "ringfire-cli " RINGFIRE_VERSION);
     app.require_subcommand(1);
+    addAdvise(app);
     addPath(app);
     addSummary(app);
     addExplain(app);
@@ -42,7 +43,7 @@ int run(int argc, char** argv)
     addPlan(app);
     addCompare(app);
     app.footer("Exit status: 0 done, 1 refused or failed, 2 wrong usage, 3 a check did not hold.\n\n"
-               "Example:\n  ringfire-cli summary traces/");
+               "Example:\n  ringfire-cli advise traces/");
     try {
         app.parse(argc, argv);
     } catch (const CLI::ParseError& error) {

@@ -1,7 +1,6 @@
 #include "core/model/frame_view.h"
 
 #include "core/base/text.h"
-#include "core/model/capture.h"
 
 #include <algorithm>
 
@@ -96,6 +95,15 @@ std::string_view withoutLayerNumber(std::string_view name)
 bool isUsersCode(const Frame& frame)
 {
     return frame.kind == FrameKind::Python && isUsersFile(frame.file);
+}
+
+std::optional<FrameId> usersFrameAt(const Capture& capture, NodeId node)
+{
+    for (; node != kRootNode; node = capture.tree.parent(node)) {
+        if (isUsersCode(capture.frames[capture.tree.frame(node)]))
+            return capture.tree.frame(node);
+    }
+    return std::nullopt;
 }
 
 bool hasUsersCode(const FrameTable& frames)

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/model/capture.h"
 #include "core/model/flame_options.h"
-#include "core/model/frames.h"
 
 namespace ringfire {
 
@@ -12,6 +12,8 @@ bool isShown(const Frame& frame, FrameView view);
 /// its path, because the profiler cuts off where a package is installed.
 bool isUsersCode(const Frame& frame);
 bool hasUsersCode(const FrameTable& frames);
+/// The innermost frame of the user's own code in a stack.
+std::optional<FrameId> usersFrameAt(const Capture& capture, NodeId node);
 
 /// What like layers have in common: "Linear" for the call of module Linear_3, and "FSDP::all_gather (layers)" for
 /// FSDP's annotation of layers.3. Empty for any other frame.

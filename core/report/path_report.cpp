@@ -14,14 +14,10 @@
 namespace ringfire {
 namespace {
 
-/// The innermost frame of the user's own code above a node.
 std::string usersCallerOf(const Capture& capture, NodeId node)
 {
-    for (; node != kRootNode; node = capture.tree.parent(node)) {
-        if (const Frame frame = capture.frames[capture.tree.frame(node)]; isUsersCode(frame))
-            return shortName(frame);
-    }
-    return {};
+    const std::optional<FrameId> frame = usersFrameAt(capture, node);
+    return frame ? shortName(capture.frames[*frame]) : "";
 }
 
 Table pathFrameTable(const std::shared_ptr<const JobPath>& path, std::vector<PathFrame> frames, Nanos whole)

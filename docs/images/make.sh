@@ -9,6 +9,8 @@ picture() {
 }
 
 picture overview --example
+picture advice resources/example/straggler
+picture path docs/images/path.ringfire --theme dark
 picture flame --example --metric cpu-time --select fp16_compress_hook --theme dark
 picture timeline tests/data/gpu/fsdp2 --view timeline --select ncclDevKernel_ReduceScatter
 picture collectives tests/data/gpu/fsdp2 --view collectives

@@ -35,6 +35,7 @@ void timeRuleEdits(ui::MainWindow& window, const QStringList& paths);
 void timeFlameFrames(ui::MainWindow& window, const QStringList& paths);
 /// Of a capture, or of "RANKS LANES SLICES" made in memory.
 void timeTimelineFrames(ui::MainWindow& window, const QStringList& arguments);
+void timeSlider(ui::MainWindow& window, const QStringList& paths);
 void timeCancelling(ui::MainWindow& window, const QStringList& paths);
 /// The longest that the window does not answer, and the time until all is done, for each thing that a user does.
 void timeStalls(ui::MainWindow& window, const QStringList& paths);

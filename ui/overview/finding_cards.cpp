@@ -3,6 +3,7 @@
 #include "ui/common/icons.h"
 #include "ui/common/layouts.h"
 #include "ui/common/strings.h"
+#include "ui/session/source_line.h"
 #include "ui/widgets/buttons.h"
 #include "ui/widgets/sections.h"
 
@@ -30,74 +31,115 @@ private:
     QIcon m_icon;
 };
 
-/// The left of a card. It is as wide on every card of a list, so that their texts line up.
-QWidget* costColumn(const RankedFinding& entry, const RankedFindings& list)
+/// The left of a card. It is as wide on every card with a gain, so that their texts line up.
+QWidget* gainColumn(const Cause& cause, Nanos step, const QString& period)
 {
     auto* column = new QWidget;
     auto* rows = new QVBoxLayout(column);
     rows->setContentsMargins({});
     rows->setSpacing(2);
-    if (entry.cost) {
-        const QString share = QObject::tr("%1 of a step").arg(qs(formatShare(*entry.cost, list.step)));
-        rows->addWidget(styledLabel("Cost", TextStyle::Figure, Ink::Text, qs(formatWeight(*entry.cost, Unit::Time))));
-        rows->addWidget(styledLabel("CostShare", TextStyle::Small, Ink::Dim, share));
-        column->setToolTip(
-            plainTip("How much of a mean step this takes up. Mending it may gain less, and costs can overlap."));
-    } else {
-        rows->addWidget(new FindingMark(entry.isFailure));
+    const std::optional<Nanos> gain = cause.laterGain ? cause.laterGain : cause.finding.gain;
+    if (!gain) {
+        rows->addWidget(new FindingMark(cause.isFailure));
+        rows->addStretch();
+        return column;
     }
+    const bool isSure = !cause.gainIsBound && !cause.laterGain;
+    const QString amount = (cause.gainIsBound ? "≤ " : "−") + qs(formatWeight(*gain, Unit::Time));
+    QString note = QObject::tr("%1 of %2").arg(qs(formatShare(*gain, std::max(step, *gain))), period);
+    const char* tip =
+        "What a step would lose if only this were fixed, by a replay of the job. Gains do not simply add up.";
+    if (cause.gainIsBound) {
+        note = QObject::tr("at most");
+        tip = "The replay is not reliable, so this is only the most that a fix could gain.";
+    } else if (cause.laterGain) {
+        note = QObject::tr("next, once the others are fixed");
+        tip = "Another cause hides this one, so fixing it alone gains little.";
+    }
+    rows->addWidget(styledLabel("Gain", TextStyle::Figure, isSure ? Ink::Good : Ink::Dim, amount));
+    rows->addWidget(styledLabel("GainShare", TextStyle::Small, Ink::Dim, note));
     rows->addStretch();
-    if (std::ranges::any_of(list.all, [](const RankedFinding& other) { return other.cost.has_value(); }))
-        column->setFixedWidth(QFontMetrics(fontOf(TextStyle::Small)).horizontalAdvance("00.0% of a step") + kGap);
+    column->setToolTip(plainTip(tip));
+    column->setFixedWidth(std::max(QFontMetrics(fontOf(TextStyle::Small)).horizontalAdvance("00.0% of a step"),
+                                   QFontMetrics(fontOf(TextStyle::Figure)).horizontalAdvance("≤ 00.0 ms"))
+                          + kGap);
     return column;
 }
 
 } // namespace
 
-FindingCards::FindingCards()
+FindingCards::FindingCards(const char* name)
 {
-    setObjectName("Findings");
+    setObjectName(name);
     auto* cards = new QVBoxLayout(this);
     cards->setContentsMargins({});
     cards->setSpacing(kGap);
+    hide();
 }
 
-void FindingCards::showFindings(std::shared_ptr<const RankedFindings> findings)
+void FindingCards::clear()
 {
-    if (findings == m_findings)
-        return;
-    m_findings = std::move(findings);
     clearLayout(*layout());
-    if (!m_findings)
-        return;
-    for (const RankedFinding& entry : m_findings->all)
-        layout()->addWidget(cardOf(entry));
+    hide();
 }
 
-QWidget* FindingCards::cardOf(const RankedFinding& entry)
+void FindingCards::add(const Capture& capture, const Cause& cause, Nanos step, const QString& period)
 {
-    auto* words = new QVBoxLayout;
-    words->setSpacing(kTight);
-    for (QLabel* label :
-         {styledLabel("FindingHeadline", TextStyle::Strong, Ink::Text, qs(printable(entry.finding.headline))),
-          styledLabel("FindingDetail", TextStyle::Body, Ink::Dim, qs(printable(entry.finding.detail)))}) {
-        label->setTextInteractionFlags(Qt::TextSelectableByMouse);
-        words->addWidget(label);
-    }
-    words->addStretch();
-
-    QToolButton* show = linkButton("ShowMe", tr("Show me"));
-    show->setFixedHeight(fontMetrics().height() + 2);
-    connect(show, &QToolButton::clicked, this, [this, evidence = entry.finding.evidence] { emit followed(evidence); });
-
-    auto* card = new Card(entry.isFailure ? Ink::Bad : Ink::Border);
+    auto* card = new Card(cause.isFailure ? Ink::Bad : Ink::Border);
     auto* row = new QHBoxLayout(card);
     row->setContentsMargins(kMargin + 2, kMargin, kGap, kMargin);
     row->setSpacing(kMargin);
-    row->addWidget(costColumn(entry, *m_findings));
-    row->addLayout(words, 1);
-    row->addWidget(show, 0, Qt::AlignTop);
-    return card;
+    row->addWidget(gainColumn(cause, step, period));
+    row->addLayout(wordsOf(capture, cause), 1);
+    row->addLayout(linksOf(cause));
+    layout()->addWidget(card);
+    show();
+}
+
+QLayout* FindingCards::wordsOf(const Capture& capture, const Cause& cause)
+{
+    auto* words = new QVBoxLayout;
+    words->setSpacing(kTight);
+    const auto say = [&](const char* name, TextStyle style, Ink ink, const std::string& text) {
+        if (text.empty())
+            return;
+        QLabel* label = styledLabel(name, style, ink, qs(printable(text)));
+        label->setTextInteractionFlags(Qt::TextSelectableByMouse);
+        words->addWidget(label);
+    };
+    say("FindingHeadline", TextStyle::Strong, Ink::Text, cause.finding.headline);
+    say("FindingDetail", TextStyle::Body, Ink::Dim, cause.finding.detail);
+    if (cause.source) {
+        auto* source = new SourceLine;
+        source->setObjectName("FindingSource");
+        if (m_settings)
+            source->useSettings(*m_settings);
+        words->addWidget(source);
+        source->showFrame(capture, cause.source, true);
+    }
+    say("FindingRemedy", TextStyle::Body, Ink::Text, cause.remedy);
+    words->addStretch();
+    return words;
+}
+
+QLayout* FindingCards::linksOf(const Cause& cause)
+{
+    auto* links = new QVBoxLayout;
+    links->setSpacing(kTight);
+    const auto addLink = [&](const char* name, const QString& text) {
+        QToolButton* link = linkButton(name, text);
+        link->setFixedHeight(fontMetrics().height() + 2);
+        links->addWidget(link, 0, Qt::AlignRight);
+        return link;
+    };
+    connect(addLink("ShowMe", tr("Show me")), &QToolButton::clicked, this,
+            [this, evidence = cause.finding.evidence] { emit followed(evidence); });
+    if (!cause.changes.empty()) {
+        connect(addLink("TryFinding", tr("What if…")), &QToolButton::clicked, this,
+                [this, changes = cause.changes] { emit changesWanted(changes); });
+    }
+    links->addStretch();
+    return links;
 }
 
 } // namespace ringfire::ui

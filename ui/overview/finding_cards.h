@@ -1,25 +1,34 @@
 #pragma once
 
-#include "core/analysis/overview/ranked_findings.h"
+#include "core/analysis/advice/advice.h"
 
 #include <QWidget>
 
+class QSettings;
+
 namespace ringfire::ui {
 
-/// A card for each finding: what it costs, what it is, and the way to its evidence.
+/// A card for each finding: what fixing it gains, what it is, and the ways to its evidence and to its change.
 class FindingCards : public QWidget {
     Q_OBJECT
 public:
-    FindingCards();
-    void showFindings(std::shared_ptr<const RankedFindings> findings);
+    explicit FindingCards(const char* name);
+
+    /// For the command that opens a source line.
+    void useSettings(QSettings& settings) { m_settings = &settings; }
+    void clear();
+    /// A gain is shown as a share of `step`, which `period` names.
+    void add(const Capture& capture, const Cause& cause, Nanos step = 0, const QString& period = {});
 
 signals:
     void followed(const ringfire::ViewState& evidence);
+    void changesWanted(const std::vector<ringfire::WhatIf>& changes);
 
 private:
-    QWidget* cardOf(const RankedFinding& entry);
+    QLayout* wordsOf(const Capture& capture, const Cause& cause);
+    QLayout* linksOf(const Cause& cause);
 
-    std::shared_ptr<const RankedFindings> m_findings;
+    QSettings* m_settings = nullptr;
 };
 
 } // namespace ringfire::ui

@@ -3,8 +3,8 @@
 #include "core/analysis/flame/evidence.h"
 #include "ui/common/labels.h"
 #include "ui/common/strings.h"
+#include "ui/overview/advice_list.h"
 #include "ui/overview/domain_bars.h"
-#include "ui/overview/finding_cards.h"
 #include "ui/overview/path_summary.h"
 #include "ui/overview/rank_bars.h"
 #include "ui/overview/rank_table.h"
@@ -33,16 +33,6 @@ QString noteOnSum(Metric metric)
     return metric == Metric::CpuTime ? QObject::tr("summed over threads") : QObject::tr("summed over streams");
 }
 
-/// What to say below the findings, where their absence could be misread.
-QString remarkOnFindings(const JobOverview& overview)
-{
-    const JobAnalysis& job = *overview.job;
-    if (job.flight && job.flight->causes.empty())
-        return qs(job.flight->allClear());
-    return overview.findings->all.empty() ? QObject::tr("Nothing that Ringfire checks for stands out in this capture.")
-                                          : QString();
-}
-
 } // namespace
 
 Overview::Overview(Session& session, AnalysisStore& store)
@@ -56,9 +46,7 @@ Overview::Overview(Session& session, AnalysisStore& store)
     , m_path(new PathSummary(session, store))
     , m_barHeading(new Heading({}))
     , m_bar(new PartsBar("StepBar", tr("Where a step goes")))
-    , m_findingsHeading(new Heading({}))
-    , m_findings(new FindingCards)
-    , m_remark(styledLabel("Remark", TextStyle::Body, Ink::Dim))
+    , m_findings(new AdviceList(session, store))
     , m_ranksHeading(new Heading({}))
     , m_ranks(new RankBars)
     , m_domainsHeading(new Heading({}))
@@ -71,7 +59,7 @@ Overview::Overview(Session& session, AnalysisStore& store)
     m_pages->addWidget(scrolled(buildPage()));
     setFocusPolicy(Qt::ClickFocus);
 
-    connect(m_findings, &FindingCards::followed, &session, &Session::showEvidence);
+    connect(m_findings, &AdviceList::adviceChanged, this, &Overview::showHeadline);
     connect(m_domains, &TableView::followed, this, &Overview::follow);
     connect(m_bar, &PartsBar::chosen, this, [this](int part) { showPart(toId<StepPart>(part)); });
     connect(m_ranks, &RankBars::chosen, this, [this](std::size_t rank) {
@@ -125,9 +113,7 @@ QLayout* Overview::buildColumns()
 {
     auto* left = new QVBoxLayout;
     left->setSpacing(kTight);
-    addHeading(*left, m_findingsHeading);
     left->addWidget(m_findings);
-    left->addWidget(m_remark);
     left->addStretch();
 
     auto* right = new QVBoxLayout;
@@ -159,6 +145,11 @@ void Overview::resizeEvent(QResizeEvent*)
 void Overview::showEvent(QShowEvent*)
 {
     refresh();
+}
+
+void Overview::useSettings(QSettings& settings)
+{
+    m_findings->useSettings(settings);
 }
 
 void Overview::setIntroduction(const QString& text)
@@ -196,7 +187,7 @@ void Overview::showOverview(const std::shared_ptr<const JobOverview>& overview)
 {
     m_overview = overview;
     m_pages->setCurrentIndex(overview ? 1 : 0);
-    m_findings->showFindings(overview ? overview->findings : nullptr);
+    m_findings->showOverview(overview);
     m_ranks->showOverview(overview);
     if (overview)
         m_path->refresh();
@@ -204,7 +195,7 @@ void Overview::showOverview(const std::shared_ptr<const JobOverview>& overview)
         m_domains->clear();
         return m_rankTable->showJob(nullptr, nullptr);
     }
-    m_headline->setText(qs(printable(overview->headline)));
+    showHeadline();
     QList<FigureRow::Figure> figures;
     for (const KeyFigure& figure : overview->figures)
         figures.push_back({qs(figure.caption), qs(figure.value), qs(figure.method)});
@@ -223,21 +214,21 @@ void Overview::showOverview(const std::shared_ptr<const JobOverview>& overview)
         m_bar->setParts(barPartsOf(*parts, onGpus));
     }
 
-    const Filter& filter = overview->filter;
-    const bool hasCosts =
-        std::ranges::any_of(overview->findings->all, [](const RankedFinding& entry) { return entry.cost.has_value(); });
-    QStringList notes;
-    if (hasCosts)
-        notes << tr("by cost; costs overlap and do not add up");
-    if (filter.rank || filter.step || filter.times)
-        notes << tr("over all ranks and steps");
-    m_findingsHeading->setTitle(tr("Findings"), notes.join("; "));
-    showText(*m_remark, remarkOnFindings(*overview));
-
     const bool comparesRanks = overview->parts.ranks.size() > 1 && overview->parts.of({});
     m_ranksHeading->setTitle(onGpus ? tr("Each rank's GPU") : tr("Each rank"), m_ranks->note());
     m_ranksHeading->setVisible(comparesRanks);
     m_ranks->setVisible(comparesRanks);
+}
+
+void Overview::showHeadline()
+{
+    if (!m_overview)
+        return;
+    const std::shared_ptr<const Advice>& advice = m_findings->advice();
+    const Filter& filter = m_overview->filter;
+    const bool isOfWholeJob = !m_overview->headlineIsFailure && !filter.rank && !filter.step && !filter.times;
+    const std::string potential = advice && isOfWholeJob ? advice->describePotential() : "";
+    m_headline->setText(qs(printable(m_overview->headline + ' ' + potential)).trimmed());
 }
 
 void Overview::showDomains(const std::shared_ptr<const Scene>& scene, const Totals& totals)

@@ -6,13 +6,14 @@
 
 class QBoxLayout;
 class QLabel;
+class QSettings;
 class QStackedLayout;
 
 namespace ringfire::ui {
 
+class AdviceList;
 class DomainBars;
 class FigureRow;
-class FindingCards;
 class Heading;
 class PartsBar;
 class PathSummary;
@@ -21,12 +22,15 @@ class RankBars;
 class RankTable;
 class Section;
 
-/// The first screen: how long a step takes, where it goes, the findings and the ranks. All of it leads to its evidence.
+/// The first screen: how long a step takes, what it waits for, what to fix, and the ranks. All of it leads to its
+/// evidence.
 class Overview : public View {
     Q_OBJECT
 public:
     Overview(Session& session, AnalysisStore& store);
 
+    /// For the command that opens a source line.
+    void useSettings(QSettings& settings);
     /// A few words above the headline, on what a bundled example is. Empty for none.
     void setIntroduction(const QString& text);
 
@@ -39,6 +43,7 @@ private:
     QLayout* buildColumns();
     void refresh();
     void showOverview(const std::shared_ptr<const JobOverview>& overview);
+    void showHeadline();
     void showDomains(const std::shared_ptr<const Scene>& scene, const Totals& totals);
     void showPart(StepPart part);
     void follow(const ViewState& evidence);
@@ -57,9 +62,7 @@ private:
     Heading* m_barHeading;
     PartsBar* m_bar;
     QBoxLayout* m_columns = nullptr;
-    Heading* m_findingsHeading;
-    FindingCards* m_findings;
-    QLabel* m_remark;
+    AdviceList* m_findings;
     Heading* m_ranksHeading;
     RankBars* m_ranks;
     Heading* m_domainsHeading;

@@ -3,8 +3,8 @@
 #include "core/analysis/selection/tensor_text.h"
 #include "ui/common/strings.h"
 #include "ui/panels/histogram_plot.h"
-#include "ui/panels/text_block.h"
 #include "ui/widgets/sections.h"
+#include "ui/widgets/text_block.h"
 
 #include <QtWidgets>
 

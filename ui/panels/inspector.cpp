@@ -9,10 +9,10 @@
 #include "ui/panels/box_ranks.h"
 #include "ui/panels/call_figures.h"
 #include "ui/panels/path_figure.h"
-#include "ui/panels/source_line.h"
 #include "ui/panels/stack_html.h"
 #include "ui/panels/sticky_row.h"
 #include "ui/panels/why_color.h"
+#include "ui/session/source_line.h"
 #include "ui/widgets/buttons.h"
 #include "ui/widgets/sections.h"
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "ui/panels/text_block.h"
 #include "ui/session/analysis_store.h"
+#include "ui/widgets/text_block.h"
 
 namespace ringfire::ui {
 

@@ -5,7 +5,7 @@
 #include "core/model/short_name.h"
 #include "ui/common/strings.h"
 #include "ui/common/theme.h"
-#include "ui/panels/text_block.h"
+#include "ui/widgets/text_block.h"
 
 namespace ringfire::ui {
 

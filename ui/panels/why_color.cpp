@@ -3,8 +3,8 @@
 #include "core/model/short_name.h"
 #include "ui/common/strings.h"
 #include "ui/panels/stack_html.h"
-#include "ui/panels/text_block.h"
 #include "ui/widgets/sections.h"
+#include "ui/widgets/text_block.h"
 
 #include <QtWidgets>
 

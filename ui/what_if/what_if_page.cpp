@@ -213,7 +213,7 @@ void WhatIfPage::findTakeovers()
     m_takeoversOf = m_wanted;
     m_finding.start([this, request = *m_wanted](Progress& progress) {
         return [this, takeovers = takeoversOf(request, progress)] {
-            for (qsizetype i = 0; i < std::min(m_cards.size(), std::ssize(takeovers)); ++i)
+            for (qsizetype i = 0; i < std::min<qsizetype>(m_cards.size(), std::ssize(takeovers)); ++i)
                 m_cards[i]->showTakeover(takeovers[static_cast<std::size_t>(i)]);
         };
     });
@@ -239,7 +239,7 @@ void WhatIfPage::showPrediction(const Prediction& prediction)
     m_barHeading->setTitle(quality.isReliable() ? tr("What it would wait for") : tr("What the replay waits for"),
                            prediction.steps > 1 ? tr("mean") : QString());
     m_bar->setParts(barPartsOf(prediction.bound), quality.replayed);
-    for (qsizetype i = 0; i < std::min(m_cards.size(), std::ssize(prediction.faults)); ++i)
+    for (qsizetype i = 0; i < std::min<qsizetype>(m_cards.size(), std::ssize(prediction.faults)); ++i)
         m_cards[i]->showFault(qs(prediction.faults[static_cast<std::size_t>(i)]));
 }
 

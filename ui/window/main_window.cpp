@@ -75,6 +75,7 @@ void MainWindow::buildViews()
 
     m_analysis = new AnalysisStore(m_session, m_pages);
     m_overview = new Overview(m_session, *m_analysis);
+    m_overview->useSettings(m_settings);
     m_flame = new FlameView(m_session, m_longest);
     m_timeline = new TimelineTab(m_session, *m_analysis);
     auto* collectives = new CollectivesTab(m_session, *m_analysis);

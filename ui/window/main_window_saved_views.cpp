@@ -13,7 +13,7 @@
 namespace ringfire::ui {
 namespace {
 
-constexpr std::array<std::string_view, 2> kDrawerPageNames{"selection", "rules"};
+constexpr std::array<std::string_view, 3> kDrawerPageNames{"selection", "rules", "what-if"};
 
 } // namespace
 

@@ -25,6 +25,8 @@ std::string_view meaningOfDomain(std::string_view domain)
         {"MEMCPY", "copies between host and device memory, or within either"},
         {"SYNC", "a thread waiting for the GPU"},
         {"STATS", "computing metrics"},
+        {"CHECKPOINT", "saving the model or the optimizer's state"},
+        {"GC", "Python's garbage collector"},
         {"GEMM", "matrix products"},
         {"ATTENTION", "attention kernels"},
         {"CONV", "convolutions"},

@@ -18,7 +18,10 @@ std::optional<Bottleneck> bottleneckOn(const JobAnalysis& job, std::size_t rank)
 {
     const GpuBreakdown& gpu = job.breakdowns[rank].busiestGpu;
     const std::array parts{gpu.starved(), gpu.compute + gpu.overlapped, gpu.blocking, gpu.copies}; // by Bottleneck
-    const auto largest = toId<Bottleneck>(std::ranges::max_element(parts) - parts.begin());
+    auto largest = toId<Bottleneck>(std::ranges::max_element(parts) - parts.begin());
+    // Faster kernels would leave a GPU that starves so much only more idle.
+    if (largest == Bottleneck::Compute && 3 * gpu.starved() > gpu.total())
+        largest = Bottleneck::Cpu;
     if (gpu.stalled > std::ranges::max(parts) || (largest != Bottleneck::Cpu && job.lacksGpuEvents(rank)))
         return std::nullopt;
     return largest;

@@ -23,7 +23,9 @@ struct JobAnalysis {
     std::optional<StepTime> stepTime;
     /// The rank that spends the least time in communication, and so the one that the others wait for.
     std::optional<std::size_t> pacingRank;
-    std::optional<Bottleneck> bottleneck; ///< the largest part of the time of that rank's busiest GPU
+    /// The largest part of the time of that rank's busiest GPU. It is the CPU, and not compute, if the GPU lacks work
+    /// for a third of the time.
+    std::optional<Bottleneck> bottleneck;
     std::vector<Finding> findings; ///< the most important first
     std::optional<FlightDiagnosis> flight; ///< if there are Flight Recorder dumps
     /// The capture as it was loaded, which has the same nodes and events. Whoever declared kernels in it sets this.

@@ -1,6 +1,7 @@
 #include "core/analysis/flame/evidence.h"
 #include "core/analysis/job/job_analysis.h"
 #include "core/base/text.h"
+#include "core/model/frame_view.h"
 #include "core/model/mesh.h"
 #include "core/model/short_name.h"
 
@@ -121,6 +122,10 @@ Finding stragglerFinding(const JobAnalysis& job, const Straggler& straggler)
             straggler.frameExplainsIt() ? "Meanwhile" : "No one frame explains it; at most,",
             straggler.onGpu ? "GPU" : "CPU", inTime(frame.own),
             elideMiddle(shortName(capture.frames[capture.tree.frame(frame.node)]), kNameLength), inTime(frame.others));
+        const std::optional<FrameId> caller = usersFrameAt(capture, capture.tree.parent(frame.node));
+        if (caller && straggler.frameExplainsIt())
+            finding.detail +=
+                fmt::format(" That is called from {}.", elideMiddle(shortName(capture.frames[*caller]), kNameLength));
         const Metric metric = straggler.onGpu ? Metric::GpuTime : Metric::CpuTime;
         finding.evidence = flameEvidence(capture, metric, straggler.rank, frame.node);
     }

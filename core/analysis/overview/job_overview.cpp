@@ -1,5 +1,6 @@
 #include "core/analysis/overview/job_overview.h"
 
+#include "core/analysis/advice/failures.h"
 #include "core/analysis/memory/memory_view.h"
 #include "core/base/text.h"
 
@@ -27,28 +28,14 @@ std::string sentenceOnTime(const JobOverview& overview, const std::optional<Step
     return fmt::format("A step takes {}{}.", timeText(step->median), where);
 }
 
-/// The costliest finding that speaks of the whole job. Null if there is none.
-const Finding* verdictAmong(const RankedFindings& findings)
-{
-    for (const RankedFinding& entry : findings.all) {
-        const std::string& kind = entry.finding.kind;
-        if (kind == "straggler" || kind == "pipeline-bubble" || kind == "bottleneck")
-            return &entry.finding;
-    }
-    return nullptr;
-}
-
 std::string headlineOf(const JobOverview& overview, const std::optional<StepTime>& step, const DeviceView* memory)
 {
     const JobAnalysis& job = *overview.job;
     const Filter& filter = overview.filter;
     if (overview.headlineIsFailure)
-        return overview.findings->all.front().finding.headline;
-    if (overview.period) {
-        const Finding* verdict =
-            filter.step || filter.times || filter.rank ? nullptr : verdictAmong(*overview.findings);
-        return sentenceOnTime(overview, step) + (verdict ? ' ' + verdict->headline : "");
-    }
+        return overview.findings->failures.front().finding.headline;
+    if (overview.period)
+        return sentenceOnTime(overview, step);
     if (filter.step && job.stepTime)
         return fmt::format("Step {} was not recorded whole.", *filter.step);
     if (memory)
@@ -148,12 +135,12 @@ JobOverview overviewOf(std::shared_ptr<const JobAnalysis> job, const Filter& fil
     const JobAnalysis& analysis = *overview.job;
     overview.findings = earlier && earlier->job == overview.job
         ? earlier->findings
-        : std::make_shared<const RankedFindings>(rankFindings(analysis, progress));
-    overview.headlineIsFailure = !overview.findings->all.empty() && overview.findings->all.front().isFailure;
+        : std::make_shared<const PlainFindings>(PlainFindings{failuresOf(analysis, progress), caveatsOf(analysis)});
+    const std::vector<Cause>& failures = overview.findings->failures;
+    // A job that leaks is still running.
+    overview.headlineIsFailure = !failures.empty() && failures.front().finding.kind != "leak";
     overview.period = periodOf(analysis, filter, progress);
-    if (analysis.stepTime && !filter.rank && !filter.step && !filter.times)
-        overview.parts = overview.findings->parts;
-    else if (overview.period)
+    if (overview.period)
         overview.parts = partsByRank(analysis, *overview.period, progress);
 
     const std::optional<StepTime> step =

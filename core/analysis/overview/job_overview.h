@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/analysis/overview/ranked_findings.h"
+#include "core/analysis/advice/advice.h"
 #include "core/analysis/overview/step_parts.h"
 
 namespace ringfire {
@@ -11,11 +11,17 @@ struct KeyFigure {
     std::string method;
 };
 
-/// The first screen of a capture, less what depends on the colours of rules.
+/// What a job shows without a replay, whatever the filter.
+struct PlainFindings {
+    std::vector<Cause> failures;
+    std::vector<Finding> caveats;
+};
+
+/// The first screen of a capture, less what depends on rules: the domains and the advice.
 struct JobOverview {
     std::shared_ptr<const JobAnalysis> job;
     Filter filter;
-    std::shared_ptr<const RankedFindings> findings;
+    std::shared_ptr<const PlainFindings> findings;
     std::optional<Period> period;
     RankParts parts;
     std::string headline;

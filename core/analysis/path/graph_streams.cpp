@@ -138,6 +138,29 @@ private:
         return *std::ranges::max_element(m_awaited, {}, &Awaited::time);
     }
 
+    /// A kernel that fills the GPU leaves no room for another stream's until its last blocks are running.
+    void addKernelInTheWay(EventPlace work)
+    {
+        constexpr Nanos kLastWaveParts = 10;
+        const Nanos start = startOf(work);
+        std::optional<EventPlace> soonest;
+        for (std::uint32_t track = 0; track < m_streams.size(); ++track) {
+            const StreamOrder& other = m_streams[track];
+            const EventPlace running{true, track, other.endedBy(start)};
+            if (track == work.track || m_rank.streams[track].gpu() != m_rank.streams[work.track].gpu()
+                || running.row == other.size() || m_rank.streams[track].works[running.row] != GpuWork::Compute)
+                continue;
+            const Nanos behind = start - other.startOf(running.row);
+            const Nanos ahead = other.endOf(running.row) - start;
+            const bool isInLastWave =
+                behind > kLongestLaunchLag && ahead <= std::max(kLongestLaunchLag, behind / kLastWaveParts);
+            if (isInLastWave && (!soonest || other.endOf(running.row) < m_streams[soonest->track].endOf(soonest->row)))
+                soonest = running;
+        }
+        if (soonest)
+            m_awaited.push_back(awaitedEndOf(*soonest, true));
+    }
+
     [[nodiscard]] bool isFirstOnItsGpu(EventPlace work) const
     {
         return work.row == 0 && std::ranges::none_of(m_rank.streams, [&](const GpuTrack& stream) {
@@ -189,8 +212,13 @@ private:
         if (m_awaited.empty())
             return;
 
+        const auto lagIsLong = [&] {
+            return start - lastAwaited().time > kLongestLaunchLag && lastAwaited().point != duringCall;
+        };
+        if (lagIsLong())
+            addKernelInTheWay(work);
         const Awaited& last = lastAwaited();
-        const bool isLong = start - last.time > kLongestLaunchLag && last.point != duringCall;
+        const bool isLong = lagIsLong();
         const std::optional<Dependency::Kind> cause = isLong ? causeOfLongLag(work, last) : Dependency::Kind::Lag;
         // Work from before the recording ends when it does, however early the launch.
         const bool isPinned = isLong && isFirstOnItsGpu(work);

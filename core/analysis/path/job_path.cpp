@@ -45,7 +45,7 @@ std::string ReplayQuality::describeError() const
 {
     if (error == 0)
         return "The replay matches the recording.";
-    return fmt::format("The replay is {} off the recording, or {} of a step.", durationText(error),
+    return fmt::format("The replay is {} off the recording ({}).", durationText(error),
                        formatShare(error, std::max<Nanos>(measured, 1)));
 }
 

@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/base/time_range.h"
+#include "core/model/frame_view.h"
 #include "core/model/short_name.h"
 
 #include <fmt/core.h>
@@ -34,6 +35,9 @@ std::string whatTookOver(const JobPath& path, const GraphReplay& before, const G
             continue;
         mostGrowth = growth;
         name = elideMiddle(frame.frame ? shortName(capture.frames[*frame.frame]) : std::string(frame.label), 60);
+        if (const std::optional<FrameId> caller = usersFrameAt(capture, frame.heaviestStack);
+            caller && caller != frame.frame)
+            name += " under " + elideMiddle(shortName(capture.frames[*caller]), 60);
         if (capture.ranks.size() > 1)
             name += " on " + capture.ranks[frame.rank].label();
     }

@@ -105,20 +105,10 @@ private slots:
     {
         const JobOverview oom = overviewOfCapture(load(dataPath("gpu/leak-oom-snapshot")));
         QCOMPARE(oom.headline, "The job ran out of memory."s);
-        QCOMPARE(oom.findings->all.at(1).finding.kind, "memory-growth"s);
+        QCOMPARE(oom.findings->failures.at(1).finding.kind, "leak"s);
         const JobOverview hang = overviewOfCapture(load(dataPath("flight/skipped-live/pickle")));
         QCOMPARE(hang.headline, hang.job->flight->causes.at(0).headline);
         QVERIFY(!overviewOfCapture(load(dataPath("flight/healthy/pickle"))).headlineIsFailure);
-    }
-
-    void aStragglerCostsWhatItsFaultAdds()
-    {
-        // Run again without its fault, this job's step was 311 ms shorter.
-        const JobOverview overview = overviewOfCapture(load(sourcePath("resources/example/straggler")));
-        const RankedFinding& first = overview.findings->all.at(0);
-        VERIFY_CONTAINS(overview.headline, "The others wait for rank 0");
-        QCOMPARE(first.finding.kind, "straggler"s);
-        QVERIFY2(std::abs(first.cost.value() - 311'000'000) < 31'000'000, qPrintable(QString::number(*first.cost)));
     }
 
     void aRecordingWithoutStepsSaysSo()
@@ -127,8 +117,6 @@ private slots:
         trace.kernel("gemm", 0, 100, 400);
         const JobOverview overview = overviewOfCapture(trace.load());
         QVERIFY(overview.headline.starts_with("The recording lasts 500 µs, and marks no steps."));
-        QVERIFY(std::ranges::none_of(overview.findings->all,
-                                     [](const RankedFinding& entry) { return entry.cost.has_value(); }));
     }
 
     void manyRanksAreLaidOutAsTheirMesh()

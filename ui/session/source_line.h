@@ -1,8 +1,8 @@
 #pragma once
 
 #include "core/model/capture.h"
-#include "ui/panels/source_opener.h"
-#include "ui/panels/text_block.h"
+#include "ui/session/source_opener.h"
+#include "ui/widgets/text_block.h"
 
 namespace ringfire::ui {
 

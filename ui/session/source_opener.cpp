@@ -1,4 +1,4 @@
-#include "ui/panels/source_opener.h"
+#include "ui/session/source_opener.h"
 
 #include <QtWidgets>
 

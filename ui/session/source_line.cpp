@@ -1,4 +1,4 @@
-#include "ui/panels/source_line.h"
+#include "ui/session/source_line.h"
 
 #include "core/model/frame_text.h"
 #include "ui/common/strings.h"

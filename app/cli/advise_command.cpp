@@ -1,0 +1,56 @@
+#include "app/cli/command.h"
+#include "core/analysis/metrics/declared_communication.h"
+#include "core/base/text.h"
+#include "core/report/advice_report.h"
+
+#include <fmt/core.h>
+
+namespace ringfire::cli {
+namespace {
+
+Advice adviceOnPaths(const CaptureOptions& options)
+{
+    const Progress progress;
+    const std::shared_ptr<const RuleSet> rules = openRules(options.rules).set;
+    const std::shared_ptr<const Capture> recorded = options.load();
+    const auto capture =
+        withDeclaredKernels(recorded, declaredKernels(*recorded, declarationsOf(rules.get()), progress), progress);
+    const auto job = std::make_shared<const JobAnalysis>(analyseJob(capture, progress));
+    std::optional<JobPath> path;
+    if (std::ranges::any_of(capture->ranks, hasTimedWork))
+        path.emplace(capture, job->matching, progress);
+    return adviseOn(job, path ? &*path : nullptr, Verdicts(rules, capture->frames, capture->tree, progress), progress);
+}
+
+} // namespace
+
+void addAdvise(CLI::App& app)
+{
+    struct Options : CaptureOptions, OutputForm {
+        std::optional<double> failAbove;
+    };
+    const auto options = std::make_shared<Options>();
+    CLI::App* command = app.add_subcommand("advise", "What to fix, and what each fix would gain");
+    command->footer("Examples:\n  ringfire-cli advise traces/\n  ringfire-cli advise traces/ --fail-above 10");
+    options->CaptureOptions::addTo(*command);
+    command->remove_option(command->get_option("--rank"));
+    command
+        ->add_option("--fail-above", options->failAbove,
+                     "Exit with 3 on a failure, or on a gain above this share of a step")
+        ->check(finiteAmount())
+        ->type_name("PERCENT");
+    options->OutputForm::addTo(*command);
+    options->addMarkdownTo(*command, "Print Markdown");
+    command->callback([options] {
+        const auto advice = std::make_shared<const Advice>(adviceOnPaths(*options));
+        options->printReport(adviceReport(advice));
+        const std::vector<std::string> failures =
+            options->failAbove ? failuresAbove(*advice, *options->failAbove) : std::vector<std::string>();
+        for (const std::string& failure : failures)
+            fmt::print(stderr, "{}\n", printable(failure));
+        if (!failures.empty())
+            throw CheckDidNotHold();
+    });
+}
+
+} // namespace ringfire::cli

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "core/analysis/advice/advice.h"
+#include "core/model/frame_view.h"
+
+// What the findings of every kind say alike.
+
+namespace ringfire {
+
+std::string timeWords(Nanos time);
+std::string withCapital(std::string text);
+/// A frame's short name, cut to fit a sentence.
+std::string frameWords(const Capture& capture, FrameId frame);
+std::string frameWords(const Capture& capture, NodeId node);
+
+/// Sets the ranks and their hosts.
+void setRanksOf(Cause& cause, const Capture& capture, const std::vector<std::uint32_t>& indices);
+/// "Rank 2", "Every rank" or, for a capture of one, "The job".
+std::string subjectWords(const Capture& capture, const std::vector<std::uint32_t>& indices);
+/// Whether that subject takes a verb in the singular.
+bool isSingularSubject(const Capture& capture, const std::vector<std::uint32_t>& indices);
+
+} // namespace ringfire

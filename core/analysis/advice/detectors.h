@@ -1,0 +1,49 @@
+#pragma once
+
+#include "core/analysis/advice/advice_context.h"
+#include "core/analysis/advice/advice_words.h"
+
+#include <cmath>
+
+// A detector names what might be slow, and the change that would fix it. The replay then decides whether it is.
+
+namespace ringfire {
+
+struct Candidate {
+    Cause cause; ///< without its kind and its gain
+    Scenario scenario; ///< beside the cause's changes, for what no WhatIf can say
+    /// What it cannot gain more than, whatever the replay says: usually the time that it takes in a step.
+    Nanos mostGain = 0;
+    std::optional<Nanos> gainBesideReplay; ///< for a fix that reorders the work, which no replay can show
+    /// It is a fault in any job, and so worth listing even while other causes hide it.
+    bool canComeNext = false;
+};
+
+struct Detection {
+    std::vector<Candidate> candidates;
+    std::string whyNotChecked; ///< with how to record what it needs
+};
+
+/// To the percent that a slider can show, from 0 to 1.
+inline double roundedFactor(double factor)
+{
+    return std::round(100 * std::clamp(factor, 0.0, 1.0)) / 100;
+}
+
+constexpr std::string_view kNeedsGpuWork = "the trace has no GPU work. On a GPU, profile with ProfilerActivity.CUDA.";
+constexpr std::string_view kNeedsAllRanks = "open the traces of all ranks together.";
+
+Detection detectDataLoading(const AdviceContext& context);
+Detection detectCheckpoints(const AdviceContext& context);
+Detection detectGarbageCollection(const AdviceContext& context);
+Detection detectCompilation(const AdviceContext& context);
+Detection detectHostSyncs(const AdviceContext& context);
+Detection detectPageableCopies(const AdviceContext& context);
+Detection detectAllocatorCalls(const AdviceContext& context);
+Detection detectLaunchBound(const AdviceContext& context);
+Detection detectSlowRanks(const AdviceContext& context);
+Detection detectPipelineBubble(const AdviceContext& context);
+Detection detectExposedCommunication(const AdviceContext& context);
+Detection detectRecomputation(const AdviceContext& context);
+
+} // namespace ringfire

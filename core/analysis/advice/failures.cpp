@@ -1,0 +1,145 @@
+#include "core/analysis/advice/failures.h"
+
+#include "core/analysis/advice/advice_words.h"
+#include "core/analysis/flame/evidence.h"
+#include "core/analysis/memory/memory_advice.h"
+#include "core/analysis/memory/memory_growth.h"
+
+#include <fmt/core.h>
+
+namespace ringfire {
+namespace {
+
+ViewState memoryEvidence(const DeviceView& view, Moment moment)
+{
+    return {.tab = Tab::Memory,
+            .metric = std::string(infoOf(Metric::LiveBytes).name),
+            .rank = rankNumber(*view.capture, view.rankIndex),
+            .device = view.device == view.memory().device({}) ? std::nullopt : std::optional(view.device->number),
+            .moment = moment};
+}
+
+Cause outOfMemory(const DeviceView& view, const std::vector<std::uint32_t>& failedRanks, const Progress& progress)
+{
+    const OomDetails last = oomDetails(*view.device, progress).back();
+    Cause cause{{.kind = "out-of-memory", .evidence = memoryEvidence(view, last.oom.moment)}, true};
+    Finding& finding = cause.finding;
+    finding.headline = view.capture->ranks.size() > 1
+        ? fmt::format("The job ran out of memory on {}.", describeRanks(*view.capture, failedRanks))
+        : "The job ran out of memory.";
+    if (last.oom.site != kRootSite) {
+        cause.frame = SourceLines(view).label(last.oom.site);
+        cause.source = usersFrameAt(*view.capture, view.memory().sites[toIndex(last.oom.site)].node);
+    }
+    finding.detail = fmt::format("On {}, {} {}.", view.label(), cause.frame.empty() ? "an allocation" : cause.frame,
+                                 last.describe());
+    if (view.device->ooms.size() > 1)
+        finding.detail += fmt::format(" That is the last of {}.", formatCount(view.device->ooms.size(), "failure"));
+    cause.remedy = adviceOnOom(*view.device, last);
+    if (cause.remedy.empty())
+        cause.remedy =
+            "See what is live at that moment. Then use a smaller batch, activation checkpointing or sharding.";
+    setRanksOf(cause, *view.capture, failedRanks);
+    return cause;
+}
+
+Cause leakOf(const DeviceView& view, const std::vector<Growth>& growth)
+{
+    Cause cause{{"leak", "Memory grows from step to step."}, true};
+    cause.frame = SourceLines(view).label(growth[0].site);
+    cause.source = usersFrameAt(*view.capture, view.memory().sites[toIndex(growth[0].site)].node);
+    cause.finding.detail = fmt::format("On {}, what {} allocates {}.", view.label(), cause.frame, growth[0].describe());
+    if (growth.size() > 1)
+        cause.finding.detail += fmt::format(" Memory grows in {} too.", formatCount(growth.size() - 1, "other place"));
+    cause.finding.evidence = memoryEvidence(view, growth[0].moment);
+    cause.remedy =
+        "Look for a list or a running sum that keeps these tensors. Keep tensor.detach() or tensor.item() instead.";
+    setRanksOf(cause, *view.capture, {static_cast<std::uint32_t>(view.rankIndex)});
+    return cause;
+}
+
+void addMemoryFailures(const JobAnalysis& job, const Progress& progress, std::vector<Cause>& causes)
+{
+    const std::vector<DeviceView> views = deviceViews(job.recorded, nullptr, {});
+    if (views.empty())
+        return;
+    std::vector<std::uint32_t> failedRanks;
+    for (const DeviceView& view : views) {
+        if (!view.device->ooms.empty() && (failedRanks.empty() || failedRanks.back() != view.rankIndex))
+            failedRanks.push_back(static_cast<std::uint32_t>(view.rankIndex));
+    }
+    const DeviceView& pressed = mostPressed(views);
+    if (!failedRanks.empty())
+        causes.insert(causes.begin(), outOfMemory(pressed, failedRanks, progress));
+    if (const std::vector<Growth> growth = findGrowth(pressed, progress); !growth.empty())
+        causes.push_back(leakOf(pressed, growth));
+}
+
+const FlightCause* flightCauseOf(const JobAnalysis& job, const Finding& finding)
+{
+    if (!job.flight)
+        return nullptr;
+    const auto found = std::ranges::find(job.flight->causes, finding.headline, &FlightCause::headline);
+    return found == job.flight->causes.end() ? nullptr : &*found;
+}
+
+Cause hangOf(const JobAnalysis& job, const Finding& finding, const std::vector<int>& ranks)
+{
+    Cause cause{finding, true};
+    cause.finding.kind = "hang";
+    std::vector<std::uint32_t> indices;
+    for (const int number : ranks) {
+        if (const std::optional<std::uint32_t> index = indexOfRank(*job.capture, number))
+            indices.push_back(*index);
+    }
+    setRanksOf(cause, *job.capture, indices);
+    // A rank that left no dump can be at fault.
+    cause.ranks = ranks;
+    std::ranges::sort(cause.ranks);
+    return cause;
+}
+
+} // namespace
+
+std::vector<Cause> failuresOf(const JobAnalysis& job, const Progress& progress)
+{
+    std::vector<Cause> causes;
+    for (const Finding& finding : job.findings) {
+        if (const FlightCause* cause = flightCauseOf(job, finding)) {
+            causes.push_back(hangOf(job, finding, cause->ranks));
+        } else if (finding.kind == "disagreement") {
+            causes.push_back(hangOf(job, finding, {}));
+            setRanksOf(causes.back(), *job.capture, job.matching.faults[0].ranks);
+            causes.back().remedy =
+                "Every rank of a group must make the same calls in the same order, or the job hangs.";
+        }
+    }
+    addMemoryFailures(job, progress, causes);
+    return causes;
+}
+
+std::vector<Unchecked> failuresOutOfSight(const JobAnalysis& job)
+{
+    std::vector<Unchecked> kinds;
+    if (!job.flight && job.matching.faults.empty())
+        kinds.push_back({"hang", "add the Flight Recorder dumps that a job writes with TORCH_FR_BUFFER_SIZE set."});
+    if (deviceViews(job.recorded, nullptr, {}).empty()) {
+        for (const char* kind : {"out-of-memory", "leak"})
+            kinds.push_back({kind, "add a snapshot from torch.cuda.memory._record_memory_history()."});
+    }
+    return kinds;
+}
+
+std::vector<Finding> caveatsOf(const JobAnalysis& job)
+{
+    // The detectors say these better, with a gain.
+    constexpr auto kSaidElsewhere = std::to_array<std::string_view>(
+        {"disagreement", "bottleneck", "straggler", "pipeline-bubble", "wait", "exposed"});
+    std::vector<Finding> caveats = job.findings;
+    std::erase_if(caveats, [&](const Finding& finding) {
+        return flightCauseOf(job, finding) || std::ranges::count(kSaidElsewhere, finding.kind) > 0;
+    });
+    return caveats;
+}
+
+} // namespace ringfire

@@ -1,0 +1,34 @@
+#include "core/analysis/advice/detectors.h"
+#include "core/model/mesh.h"
+
+#include <fmt/core.h>
+
+namespace ringfire {
+
+Detection detectPipelineBubble(const AdviceContext& context)
+{
+    if (context.job.matching.matches.empty())
+        return {.whyNotChecked = std::string(kNeedsAllRanks)};
+    if (context.job.pipelines.empty())
+        return {};
+    const Pipeline& pipeline = pacingPipeline(context.job.pipelines);
+    std::vector<std::uint32_t> ranks;
+    for (const Pipeline& each : context.job.pipelines) {
+        for (const PipelineStage& stage : each.stages)
+            ranks.push_back(stage.rank);
+    }
+    Candidate candidate{.gainBesideReplay = pipeline.bubble()};
+    Cause& cause = candidate.cause;
+    cause.finding.headline = "The pipeline's stages wait while it fills and drains.";
+    cause.finding.detail = fmt::format("Even the busiest of its {}, on {}, works for only {} of the {} in {}.",
+                                       formatCount(pipeline.stages.size(), "stage"),
+                                       labelInMesh(context.capture.ranks[pipeline.busiest().rank]),
+                                       timeWords(pipeline.busiest().busy), timeWords(pipeline.step), context.period());
+    cause.finding.evidence = {.tab = Tab::Timeline, .timeline = {.showsCriticalPath = true}};
+    cause.remedy = "Use more microbatches or fewer stages, or an interleaved or zero-bubble schedule. Each shrinks the "
+                   "bubble, and the gain is that of none at all.";
+    setRanksOf(cause, context.capture, ranks);
+    return {{std::move(candidate)}};
+}
+
+} // namespace ringfire

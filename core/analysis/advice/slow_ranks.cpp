@@ -1,0 +1,124 @@
+#include "core/analysis/advice/detectors.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace ringfire {
+namespace {
+
+/// A rank that works longer than its peers, for no cause that another detector names.
+struct SlowRank {
+    const Straggler* straggler = nullptr;
+    Nanos excess = 0; ///< in a step
+    std::optional<NodeId> node; ///< if one frame accounts for most of it
+    Nanos own = 0, others = 0; ///< in that frame
+};
+
+std::optional<SlowRank> slowRankOf(const AdviceContext& context, const Straggler& straggler)
+{
+    const std::vector<Nanos> claimed = context.timeIn(context.claimed, false);
+    const Nanos lateness = straggler.lateness / std::ssize(context.steps);
+    SlowRank slow{&straggler,
+                  lateness - std::max<Nanos>(0, claimed[straggler.rank] - mediansOfOthers(claimed)[straggler.rank])};
+    if (slow.excess < lateness / 4)
+        return std::nullopt;
+    const auto isUnclaimed = [&](const ExcessFrame& frame) { return !context.claimed[toIndex(frame.node)]; };
+    const auto frame = std::ranges::find_if(straggler.meanwhile, isUnclaimed);
+    if (frame == straggler.meanwhile.end())
+        return slow;
+    const std::vector<Nanos> times =
+        context.timeIn(context.nodesUnderFrame(context.capture.tree.frame(frame->node)), straggler.onGpu);
+    slow.own = times[straggler.rank];
+    slow.others = mediansOfOthers(times)[straggler.rank];
+    if (3 * (slow.own - slow.others) >= 2 * slow.excess)
+        slow.node = frame->node;
+    return slow;
+}
+
+/// Makes the rank like the median of its peers.
+WhatIf levellingOf(const AdviceContext& context, const SlowRank& slow)
+{
+    const Capture& capture = context.capture;
+    const std::uint32_t rank = slow.straggler->rank;
+    WhatIf change{.target = WhatIf::Target::Work, .ranks = context.numbersOf({rank})};
+    Nanos own = slow.own;
+    Nanos excess = slow.own - slow.others;
+    if (slow.node) {
+        change = whatIfOfFrame(capture.frames[capture.tree.frame(*slow.node)], 1);
+        change.target = WhatIf::Target::Frames;
+        change.ranks = context.numbersOf({rank});
+    } else {
+        own = slow.straggler->onGpu ? context.timeIn(NodeSet(capture.tree.size(), true), true)[rank]
+                                    : context.workOnThreads(rank);
+        excess = slow.excess;
+    }
+    change.factor = roundedFactor(1 - static_cast<double>(excess) / static_cast<double>(std::max<Nanos>(own, 1)));
+    return change;
+}
+
+std::string describeSlowRank(const AdviceContext& context, const SlowRank& slow, bool isAlone)
+{
+    const std::string subject = isAlone ? "it" : context.capture.ranks[slow.straggler->rank].label();
+    std::string text =
+        fmt::format("In {} {} works {} longer than its peers.", context.period(), subject, timeWords(slow.excess));
+    if (slow.node) {
+        text += fmt::format(" Its {} spends {} in {}, where theirs spend {}.", slow.straggler->onGpu ? "GPU" : "CPU",
+                            timeWords(slow.own), frameWords(context.capture, *slow.node),
+                            slow.others == 0 ? "none" : timeWords(slow.others));
+    } else {
+        text += fmt::format(" The extra time is spread over its {}'s work.", slow.straggler->onGpu ? "GPU" : "CPU");
+    }
+    return context.steps.size() == 1 ? text + " Only one step was recorded, so record more to rule out chance." : text;
+}
+
+} // namespace
+
+Detection detectSlowRanks(const AdviceContext& context)
+{
+    const Capture& capture = context.capture;
+    if (context.job.matching.matches.empty())
+        return {.whyNotChecked = std::string(kNeedsAllRanks)};
+    // Each slow rank takes a pass over the others, and past these few the job has no median to speak of.
+    constexpr std::size_t kMostSlowRanks = 32;
+    Candidate candidate{.canComeNext = true};
+    Cause& cause = candidate.cause;
+    std::vector<SlowRank> slow;
+    std::vector<std::uint32_t> ranks;
+    for (const Straggler& straggler : context.job.skew.stragglers) {
+        const std::optional<SlowRank> one =
+            slow.size() < kMostSlowRanks ? slowRankOf(context, straggler) : std::nullopt;
+        if (!one)
+            continue;
+        slow.push_back(*one);
+        ranks.push_back(straggler.rank);
+        cause.changes.push_back(levellingOf(context, *one));
+        candidate.mostGain = std::max(candidate.mostGain, one->excess);
+    }
+    if (slow.empty())
+        return {};
+    const SlowRank& worst = *std::ranges::max_element(slow, {}, &SlowRank::excess);
+    const Straggler& straggler = *worst.straggler;
+    std::ranges::sort(ranks);
+    cause.finding.headline =
+        fmt::format("{} {} the others wait.", subjectWords(capture, ranks), ranks.size() == 1 ? "makes" : "make");
+    cause.finding.detail = describeSlowRank(context, worst, ranks.size() == 1);
+    cause.finding.evidence = context.evidenceOf(straggler.onGpu ? Metric::GpuTime : Metric::CpuTime, straggler.rank,
+                                                worst.node.value_or(kRootNode));
+    if (worst.node) {
+        cause.frame = capture.frames[capture.tree.frame(*worst.node)].name;
+        cause.source = usersFrameAt(capture, *worst.node);
+    }
+    if (!context.job.pipelines.empty())
+        cause.remedy = "Move layers from this stage to the others. If its work is the same as theirs, check its host.";
+    else if (straggler.onGpu)
+        cause.remedy =
+            "Give every rank the same amount of work. If they have it, check this GPU's clocks and temperature.";
+    else
+        cause.remedy =
+            "Move what only this rank does out of the step. If all run the same code, check its host for other load.";
+    setRanksOf(cause, capture, ranks);
+    return {{std::move(candidate)}};
+}
+
+} // namespace ringfire

@@ -1,0 +1,147 @@
+#include "ui/overview/advice_list.h"
+
+#include "core/report/advice_report.h"
+#include "ui/common/labels.h"
+#include "ui/common/strings.h"
+#include "ui/common/table_view.h"
+#include "ui/overview/finding_cards.h"
+#include "ui/widgets/sections.h"
+
+#include <QtWidgets>
+
+namespace ringfire::ui {
+
+AdviceList::AdviceList(Session& session, AnalysisStore& store)
+    : m_session(session)
+    , m_store(store)
+    , m_heading(new Heading({}))
+    , m_failures(new FindingCards("Failures"))
+    , m_causes(new FindingCards("Findings"))
+    , m_remark(styledLabel("Remark", TextStyle::Body, Ink::Dim))
+    , m_caveats(new FindingCards("Caveats"))
+    , m_sites(new TableView("IdleSites", tr("Where the GPU runs dry"), {13, 0, 0, 7, 10, 10}))
+    , m_siteSection(new Section("SiteSection", tr("Where the GPU runs dry"), m_sites))
+    , m_unchecked(styledLabel("Unchecked", TextStyle::Body, Ink::Dim))
+    , m_uncheckedSection(new Section("UncheckedSection", tr("What this capture cannot show"), m_unchecked))
+{
+    m_heading->setContentsMargins(0, kMargin, 0, 0);
+    m_heading->setFixedHeight(rowHeight() + kMargin);
+    m_unchecked->setTextInteractionFlags(Qt::TextSelectableByMouse);
+    m_sites->followClicks();
+    auto* column = new QVBoxLayout(this);
+    column->setContentsMargins({});
+    column->setSpacing(kGap);
+    for (QWidget* part :
+         QList<QWidget*>{m_heading, m_failures, m_causes, m_remark, m_caveats, m_siteSection, m_uncheckedSection})
+        column->addWidget(part);
+
+    for (const FindingCards* cards : {m_failures, m_causes, m_caveats})
+        connect(cards, &FindingCards::followed, &session, &Session::showEvidence);
+    connect(m_sites, &TableView::followed, &session, &Session::showEvidence);
+    connect(m_causes, &FindingCards::changesWanted, &session, &Session::tryChanges);
+    connect(&store, &AnalysisStore::pathChanged, this, &AdviceList::findAdvice);
+    connect(&m_task, &BackgroundTask::failed, m_remark, &QWidget::hide);
+    session.watch(m_task, {Tab::Overview});
+}
+
+void AdviceList::useSettings(QSettings& settings)
+{
+    m_failures->useSettings(settings);
+    m_causes->useSettings(settings);
+}
+
+void AdviceList::showOverview(std::shared_ptr<const JobOverview> overview)
+{
+    const bool isOfSameJob = overview && m_overview && overview->job == m_overview->job;
+    m_overview = std::move(overview);
+    if (!isOfSameJob) {
+        m_task.cancel();
+        m_verdicts.reset();
+        showFailuresAndCaveats();
+        showAdvice(nullptr);
+    }
+    showHeading();
+    findAdvice();
+}
+
+void AdviceList::showFailuresAndCaveats()
+{
+    m_failures->clear();
+    m_caveats->clear();
+    if (!m_overview)
+        return;
+    const Capture& capture = *m_overview->job->capture;
+    for (const Cause& failure : m_overview->findings->failures)
+        m_failures->add(capture, failure);
+    for (const Finding& caveat : m_overview->findings->caveats)
+        m_caveats->add(capture, {caveat});
+}
+
+void AdviceList::findAdvice()
+{
+    const std::shared_ptr<const Scene>& scene = m_session.scene();
+    if (!m_overview || !scene || m_overview->job != m_store.job()
+        || scene->request.capture != m_overview->job->recorded)
+        return;
+    const std::shared_ptr<const JobPath> path = m_store.path();
+    const bool awaitsPath = !path && std::ranges::any_of(scene->capture().ranks, hasTimedWork);
+    if (awaitsPath && !m_store.pathFailure().isEmpty())
+        m_remark->hide();
+    if (awaitsPath || (m_verdicts && m_verdicts->rules() == scene->rules()))
+        return;
+    m_verdicts = scene->recordedVerdicts;
+    m_task.start([this, job = m_overview->job, path, verdicts = m_verdicts](Progress& progress) {
+        return [this, advice = std::make_shared<const Advice>(adviseOn(job, path.get(), *verdicts, progress))] {
+            showAdvice(advice);
+        };
+    });
+}
+
+void AdviceList::showAdvice(std::shared_ptr<const Advice> advice)
+{
+    constexpr int kMostSitesInSight = 8;
+    m_advice = std::move(advice);
+    m_causes->clear();
+    m_sites->clear();
+    m_siteSection->setVisible(m_advice && !m_advice->sites.empty());
+    m_uncheckedSection->setVisible(m_advice && !m_advice->unchecked.empty());
+    if (!m_advice) {
+        showText(*m_remark, tr("Working out what each fix would gain…"));
+        return emit adviceChanged();
+    }
+    const Advice& all = *m_advice;
+    for (const Cause& cause : all.causes) {
+        if (!cause.isFailure)
+            m_causes->add(*all.job->capture, cause, all.quality->measured, all.hasSteps ? tr("a step") : tr("it"));
+    }
+    QStringList remarks;
+    if (all.job->flight && all.job->flight->causes.empty())
+        remarks << qs(all.job->flight->allClear());
+    if (all.causes.empty() && all.quality && all.quality->isReliable())
+        remarks << tr("Nothing that Ringfire checks for would gain 2% of a step.");
+    remarks << qs(printable(join(all.remarks, " "))) << qs(all.describeChecked());
+    remarks.removeAll(QString());
+    showText(*m_remark, remarks.join(' '));
+
+    Table sites = idleSiteTable(m_advice);
+    sites.columns[0].title = tr("Kind").toStdString();
+    m_sites->setTable(sites);
+    m_sites->setFixedHeight((std::min(m_sites->topRowCount(), kMostSitesInSight) + 1) * rowHeight() + kGap);
+    m_siteSection->setNote(qs(formatCount(all.sites.size(), "place")));
+    m_unchecked->setText(qs(join(all.describeUnchecked(), "\n")));
+    showHeading();
+    emit adviceChanged();
+}
+
+void AdviceList::showHeading()
+{
+    QStringList notes;
+    if (!m_causes->isHidden())
+        notes << (m_advice->quality->isReliable() ? tr("by predicted gain; gains do not simply add up")
+                                                  : tr("by the most that each could gain"));
+    if (m_overview && (m_overview->filter.rank || m_overview->filter.step || m_overview->filter.times))
+        notes << tr("over all ranks and steps");
+    m_heading->setTitle(tr("What to fix"), notes.join("; "));
+}
+
+} // namespace ringfire::ui
