@@ -19,6 +19,7 @@ target_link_libraries(ringfire_sqlite INTERFACE $<IF:$<TARGET_EXISTS:SQLite3::SQ
 set(rules ${PROJECT_SOURCE_DIR}/resources/rules)
 ringfire_embed_text(${PROJECT_BINARY_DIR}/generated/built_in_rules.inc
     ${rules}/pytorch.toml ${rules}/kernels.toml ${rules}/mosaic.toml)
+ringfire_embed_text(${PROJECT_BINARY_DIR}/generated/built_in_peaks.inc ${PROJECT_SOURCE_DIR}/resources/peaks.toml)
 
 ringfire_sources(sources *.cpp)
 list(FILTER sources EXCLUDE REGEX "/core/bench/")

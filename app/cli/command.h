@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/analysis/flame/scene.h"
+#include "core/analysis/operators/peaks.h"
 #include "core/load/loader.h"
 #include "core/rules/rule_file.h"
 #include "core/table/report.h"
@@ -20,6 +21,7 @@ void addPath(CLI::App& app);
 void addSummary(CLI::App& app);
 void addExplain(CLI::App& app);
 void addFlame(CLI::App& app);
+void addOperators(CLI::App& app);
 void addCollectives(CLI::App& app);
 void addMemory(CLI::App& app);
 void addDiff(CLI::App& app);
@@ -45,6 +47,16 @@ void addRulesOption(CLI::App& command, std::string& rules);
 CLI::Validator finiteAmount();
 /// Throws an Error unless the rules have the domain of --domain.
 void checkDomain(const RuleSet& rules, const std::optional<std::string>& domain);
+
+/// --peak-tflops, --peak-gb-s and --peaks.
+struct PeakOptions {
+    std::optional<double> teraflops, gigabytesPerSecond;
+    std::optional<std::string> file;
+
+    void addTo(CLI::App& command);
+    /// The installed ones, with these in their place.
+    [[nodiscard]] Peaks peaks() const;
+};
 
 /// --device and --at.
 struct MemoryOptions {

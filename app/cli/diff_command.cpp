@@ -110,7 +110,9 @@ void addDiff(CLI::App& app)
     command->add_flag("--totals", options->wholeTotals, "Do not divide by the number of steps where it differs");
     command->add_flag("--per-rank", options->perRank, "The mean of each side's ranks, instead of their sum");
     command->add_option("--domain", options->domain, "List only the frames of one domain")->type_name("NAME");
-    command->add_option("--top", options->top, "How many frames to list; 20 unless given, and all with --csv")
+    command
+        ->add_option("--top", options->top,
+                     "How many frames and operators to list; 20 unless given, and all with --csv")
         ->type_name("N");
     command
         ->add_option("--fail-above", options->failAbove,

@@ -35,6 +35,7 @@ int run(int argc, char** argv)
     addSummary(app);
     addExplain(app);
     addFlame(app);
+    addOperators(app);
     addCollectives(app);
     addMemory(app);
     addDiff(app);

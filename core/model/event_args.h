@@ -21,11 +21,16 @@ struct EventArgs {
     StringId types = kNoText;
     StringId strides = kNoText;
     StringId concreteInputs = kNoText;
+    /// A graph's kernel has the lists of the operator that was captured. This is set on all but the first kernel of
+    /// one call of that operator.
+    bool continuesOperator = false;
     // Of a kernel.
     std::optional<LaunchShape> grid, block;
     std::optional<std::uint32_t> registers; ///< for each thread
     std::optional<Bytes> sharedMemory; ///< static and dynamic together
     std::optional<Bytes> bytes; ///< of a copy or a memset
+    /// What Inductor says that one of its kernels does.
+    std::optional<std::int64_t> statedFlops, statedBytes;
 
     auto operator<=>(const EventArgs&) const = default;
 };

@@ -69,6 +69,24 @@ Cell collectiveChangesJson(const std::vector<CollectiveChange>& changes)
     return jsonObject(operators);
 }
 
+Cell operatorChangeJson(const OperatorChange& change)
+{
+    return jsonObject(
+        {{"name", change.name},
+         {"tensors", textOrUnknown(change.tensors)},
+         {"calls",
+          jsonObject({{"base", callsCell(change.calls.base)}, {"candidate", callsCell(change.calls.candidate)}})},
+         {"gpu_ns", changeJson(change.time)},
+         {"mean_ns", jsonObject({{"base", change.mean.base}, {"candidate", change.mean.candidate}})}});
+}
+
+std::span<const OperatorChange> firstChangedOperators(const Diff& diff, std::size_t most)
+{
+    if (!diff.operators)
+        return {};
+    return std::span(*diff.operators).first(std::min(most, diff.operators->size()));
+}
+
 Cell diffJson(const Diff& diff, std::size_t mostFrames)
 {
     std::vector<JsonField> domains;
@@ -83,31 +101,34 @@ Cell diffJson(const Diff& diff, std::size_t mostFrames)
                            {"self", changeJson(row.self)},
                            {"total", changeJson(row.total)}});
     };
-    return jsonObject({{"base", diffSideJson(diff.request.sides.base, diff.extents.base)},
-                       {"candidate", diffSideJson(diff.request.sides.candidate, diff.extents.candidate)},
-                       {"step_ns", stepChangeJson(diff.steps, &StepTime::median)},
-                       {"step_deviation_ns", stepChangeJson(diff.steps, &StepTime::deviation)},
-                       {"verdict", kStepVerdictNames[toIndex(diff.steps.verdict())]},
-                       {"metric", infoOf(diff.request.metric).name},
-                       {"unit", unitName(diff.unit())},
-                       {"rule_set", diff.request.rules->name},
-                       {"per_step", diff.perStep},
-                       {"calls_per_step", diff.callsPerStep},
-                       {"per_rank", diff.request.perRank},
-                       {"total", changeJson(diff.total)},
-                       {"domains", jsonObject(domains)},
-                       {"changed_frames", diff.graph->frames().size()},
-                       {"frames", jsonArrayOf(firstChangedFrames(diff, mostFrames), frameJson)},
-                       {"collectives", diff.collectives ? collectiveChangesJson(*diff.collectives) : Cell()},
-                       {"notes", jsonArrayOf(diff.notes)}});
+    return jsonObject(
+        {{"base", diffSideJson(diff.request.sides.base, diff.extents.base)},
+         {"candidate", diffSideJson(diff.request.sides.candidate, diff.extents.candidate)},
+         {"step_ns", stepChangeJson(diff.steps, &StepTime::median)},
+         {"step_deviation_ns", stepChangeJson(diff.steps, &StepTime::deviation)},
+         {"verdict", kStepVerdictNames[toIndex(diff.steps.verdict())]},
+         {"metric", infoOf(diff.request.metric).name},
+         {"unit", unitName(diff.unit())},
+         {"rule_set", diff.request.rules->name},
+         {"per_step", diff.perStep},
+         {"calls_per_step", diff.callsPerStep},
+         {"per_rank", diff.request.perRank},
+         {"total", changeJson(diff.total)},
+         {"domains", jsonObject(domains)},
+         {"changed_frames", diff.graph->frames().size()},
+         {"frames", jsonArrayOf(firstChangedFrames(diff, mostFrames), frameJson)},
+         {"operators",
+          diff.operators ? jsonArrayOf(firstChangedOperators(diff, mostFrames), operatorChangeJson) : Cell()},
+         {"collectives", diff.collectives ? collectiveChangesJson(*diff.collectives) : Cell()},
+         {"notes", jsonArrayOf(diff.notes)}});
 }
 
 /// Every figure of a diff in one table, for a spreadsheet to pivot.
 Table diffFigureTable(const std::shared_ptr<const Diff>& owner, std::size_t mostFrames)
 {
     struct Figure {
-        std::string_view part, name;
-        std::string detail;
+        std::string_view part;
+        std::string name, detail;
         Cell base, candidate;
         std::string_view unit;
         std::string per;
@@ -115,11 +136,11 @@ Table diffFigureTable(const std::shared_ptr<const Diff>& owner, std::size_t most
     const Diff& diff = *owner;
     std::vector<Figure> figures;
     const auto addWeight = [&](std::string_view part, std::string_view name, std::string_view detail, Change change) {
-        figures.push_back({part, name, std::string(detail), change.base, change.candidate, unitName(diff.unit()),
-                           divisorWords(diff, diff.perStep)});
+        figures.push_back({part, std::string(name), std::string(detail), change.base, change.candidate,
+                           unitName(diff.unit()), divisorWords(diff, diff.perStep)});
     };
     const auto addCalls = [&](std::string_view part, std::string_view op, const std::string& size, CallChange calls) {
-        figures.push_back({part, op, size, callsCell(calls.base), callsCell(calls.candidate), "calls",
+        figures.push_back({part, std::string(op), size, callsCell(calls.base), callsCell(calls.candidate), "calls",
                            divisorWords(diff, diff.callsPerStep)});
     };
     addWeight("total", infoOf(diff.request.metric).name, {}, diff.total);
@@ -142,6 +163,10 @@ Table diffFigureTable(const std::shared_ptr<const Diff>& owner, std::size_t most
     }
     if (const auto& [base, candidate] = diff.steps.times; base && candidate)
         figures.push_back({"step", "median", {}, base->median, candidate->median, unitName(Unit::Time), "step"});
+    for (const OperatorChange& change : firstChangedOperators(diff, mostFrames)) {
+        addWeight("operator", change.name, change.tensors, change.time);
+        addCalls("operator-calls", change.name, change.tensors, change.calls);
+    }
 
     TableOf<Figure> table("figures", std::move(figures), owner);
     table.addData("table", &Figure::part);
@@ -257,6 +282,8 @@ Report diffReport(const std::shared_ptr<const Diff>& diff, std::size_t mostFrame
         frames.columns[0].title = "Frame" + within + ", self";
         frames.whenEmpty = "No frame" + within + " changed its self weight.";
         report.add(frames);
+        if (diff->operators)
+            report.add(operatorChangeTable(*diff).first(mostFrames));
     }
     if (diff->collectives) {
         Table calls = callChangeTable(*diff);

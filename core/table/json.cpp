@@ -77,6 +77,19 @@ Cell jsonRows(const Table& table)
     return cellOfJson(std::move(array));
 }
 
+Cell recordedJsonList(std::string_view text)
+{
+    // Copying and writing a document recurse.
+    constexpr int kMostLevels = 8;
+    bool isTooDeep = false;
+    const auto watchDepth = [&](int depth, nlohmann::ordered_json::parse_event_t, nlohmann::ordered_json&) {
+        isTooDeep = isTooDeep || depth > kMostLevels;
+        return !isTooDeep;
+    };
+    auto list = nlohmann::ordered_json::parse(text, watchDepth, false);
+    return list.is_array() && !isTooDeep ? cellOfJson(std::move(list)) : Cell();
+}
+
 std::string writeJson(const Cell& cell)
 {
     return std::visit(JsonOfCell(), cell.value).dump(2, ' ', false, nlohmann::ordered_json::error_handler_t::replace);

@@ -22,6 +22,9 @@ std::vector<JsonField> jsonFields(const Table& table, std::size_t row);
 /// An object for each row.
 Cell jsonRows(const Table& table);
 
+/// A list that a file recorded. It is unknown unless the text is a JSON list that nests only a few levels.
+Cell recordedJsonList(std::string_view text);
+
 template <typename Items, typename Convert = std::identity>
 Cell jsonArrayOf(const Items& items, Convert convert = {})
 {

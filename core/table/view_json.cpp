@@ -79,6 +79,15 @@ void forEachKey(MemoryChoices& memory, auto& visit)
     visit("visible", memory.visible);
 }
 
+void forEachKey(OperatorsChoices& operators, auto& visit)
+{
+    visit("grouping", operators.grouping);
+    visit("page", operators.page);
+    visit("all_columns", operators.showsAllColumns);
+    visit("peak_tflops", operators.peakTeraflops);
+    visit("peak_gb_s", operators.peakGigabytesPerSecond);
+}
+
 void forEachKey(DiffChoices& diff, auto& visit)
 {
     visit("page", diff.page);
@@ -123,6 +132,7 @@ void forEachKey(ViewState& view, auto& visit)
     visit("timeline", view.timeline);
     visit("collectives", view.collectives);
     visit("memory", view.memory);
+    visit("operators", view.operators);
     visit("diff", view.diff);
 }
 

@@ -12,10 +12,10 @@
 
 namespace ringfire {
 
-enum class Tab : std::uint8_t { Overview, Flame, Timeline, Collectives, Memory, Diff, Benchmark };
+enum class Tab : std::uint8_t { Overview, Flame, Timeline, Collectives, Memory, Operators, Diff, Benchmark };
 /// As --view and JSON spell them, by Tab.
-constexpr std::array<std::string_view, 7> kTabNames{"overview", "flame", "timeline", "collectives",
-                                                    "memory",   "diff",  "benchmark"};
+constexpr std::array<std::string_view, 8> kTabNames{"overview", "flame",     "timeline", "collectives",
+                                                    "memory",   "operators", "diff",     "benchmark"};
 
 std::optional<Tab> tabNamed(std::string_view name);
 
@@ -72,6 +72,14 @@ struct MemoryChoices {
     bool operator==(const MemoryChoices&) const = default;
 };
 
+struct OperatorsChoices {
+    std::string grouping;
+    std::string page; ///< of the chosen row's details
+    bool showsAllColumns = false;
+    std::optional<double> peakTeraflops, peakGigabytesPerSecond; ///< in place of the GPU's own
+    bool operator==(const OperatorsChoices&) const = default;
+};
+
 struct DiffChoices {
     std::string page;
     std::string metric;
@@ -118,6 +126,7 @@ struct ViewState {
     TimelineChoices timeline;
     CollectivesChoices collectives;
     MemoryChoices memory;
+    OperatorsChoices operators;
     DiffChoices diff;
     bool operator==(const ViewState&) const = default;
 };

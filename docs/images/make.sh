@@ -13,6 +13,7 @@ picture advice resources/example/straggler
 picture path docs/images/path.ringfire --theme dark
 picture flame --example --metric cpu-time --select fp16_compress_hook --theme dark
 picture timeline tests/data/gpu/fsdp2 --view timeline --select ncclDevKernel_ReduceScatter
+picture operators tests/data/gpu/fsdp2 --view operators
 picture collectives tests/data/gpu/fsdp2 --view collectives
 picture rules --example --metric cpu-time --rule ddp-comm-hook-file
 picture memory tests/data/gpu/leak-oom-snapshot --view memory

@@ -9,7 +9,7 @@ endif()
 
 # Of the core, only the parsers and what they need, since instrumented code is slow to compile.
 get_target_property(sources ringfire_core SOURCES)
-list(FILTER sources INCLUDE REGEX "/core/((base|io|model|import|load|rules)/.*|runs/(inference|json_logs|nccl_tests_text))\\.cpp$")
+list(FILTER sources INCLUDE REGEX "/core/((base|io|model|import|load|rules)/.*|analysis/operators/(.*formulas|operator_inputs|peaks)|runs/(inference|json_logs|nccl_tests_text))\\.cpp$")
 list(FILTER sources EXCLUDE REGEX "/rules/(explain|verdicts)\\.cpp$")
 add_executable(ringfire-fuzz entry.cpp targets.cpp ${sources})
 target_include_directories(ringfire-fuzz PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/generated)

@@ -1,5 +1,7 @@
 #include "tests/fuzz/targets.h"
 
+#include "core/analysis/operators/formulas.h"
+#include "core/analysis/operators/peaks.h"
 #include "core/base/text.h"
 #include "core/load/loader.h"
 #include "core/load/run_format.h"
@@ -181,12 +183,34 @@ void fuzzView(std::string_view input)
     promise(again.view == saved->view && again.captures.size() == saved->captures.size(), "a view survives writing");
 }
 
+/// The lines are an operator's shapes, types, strides and values.
+void fuzzShapes(std::string_view input)
+{
+    std::vector<std::string_view> lists = split(input, '\n');
+    lists.resize(4);
+    for (const std::string_view name : operatorsWithFormulas()) {
+        const OperatorCost cost = costOf(name, {lists[0], lists[1], lists[2], lists[3]});
+        promise(cost.flops.value_or(0) >= 0 && cost.bytes.value_or(0) >= 0, "no count is negative");
+        promise(cost.bytes || !cost.note.empty() || lists[0].empty(), "a missing count has a reason");
+    }
+}
+
+void fuzzPeaks(std::string_view input)
+{
+    unlessRefused([&] {
+        Peaks peaks;
+        peaks.add(input, "peaks");
+        return peaks;
+    });
+}
+
 constexpr std::array kTargets{
     Target{"trace", fuzzTrace},    Target{"snapshot", fuzzCapture},
     Target{"folded", fuzzCapture}, Target{"speedscope", fuzzCapture},
     Target{"flight", fuzzCapture}, Target{"log", fuzzLog},
     Target{"run", fuzzRun},        Target{"plan", fuzzPlan},
     Target{"rules", fuzzRules},    Target{"view", fuzzView},
+    Target{"shapes", fuzzShapes},  Target{"peaks", fuzzPeaks},
 };
 
 } // namespace

@@ -23,6 +23,7 @@ class Options:
     runs: int
     scale: float  # of each input's full size
     hta: Path | None = None  # a Python that has Holistic Trace Analysis
+    tracelens: Path | None = None  # one that has TraceLens
 
 
 @dataclass

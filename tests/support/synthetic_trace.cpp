@@ -19,6 +19,11 @@ void SyntheticTrace::add(std::string_view category, std::string_view name, int s
                     name, pid, tid, start, duration, args));
 }
 
+void SyntheticTrace::nameGpu(std::string_view name)
+{
+    m_header += fmt::format(",'deviceProperties':[{{'id':0,'name':'{}'}}]", name);
+}
+
 void SyntheticTrace::op(std::string_view name, int start, int duration, std::string_view args, int thread)
 {
     add("cpu_op", name, start, duration, args, 1, thread);
@@ -39,10 +44,11 @@ void SyntheticTrace::runtime(std::string_view name, int start, int duration)
     add("cuda_runtime", name, start, duration, "", 1, 1);
 }
 
-void SyntheticTrace::kernel(std::string_view name, int launch, int start, int duration, int stream, int device)
+void SyntheticTrace::kernel(std::string_view name, int launch, int start, int duration, int stream, int device,
+                            std::string_view call)
 {
     const std::string link = fmt::format("'correlation':{}", m_events.size());
-    add("cuda_runtime", "launch", launch, 0, link, 1, 1);
+    add("cuda_runtime", call, launch, 0, link, 1, 1);
     add(name.starts_with("Memcpy") ? "gpu_memcpy" : "kernel", name, start, duration, link, device, stream);
 }
 
@@ -61,11 +67,11 @@ std::string SyntheticTrace::record(int time, int stream)
 }
 
 void SyntheticTrace::copy(std::string_view call, int callStart, int callDuration, std::string_view name, int start,
-                          int duration)
+                          int duration, std::string_view args)
 {
     const std::string link = fmt::format("'correlation':{}", m_events.size());
     add("cuda_runtime", call, callStart, callDuration, link, 1, 1);
-    add("gpu_memcpy", name, start, duration, link, 0, 7);
+    add("gpu_memcpy", name, start, duration, args.empty() ? link : link + ',' + std::string(args), 0, 7);
 }
 
 void SyntheticTrace::flow(int from, int to)

@@ -11,17 +11,20 @@ public:
     explicit SyntheticTrace(int rank = 0, int worldSize = 1, std::string groups = "");
 
     void nameHost(std::string_view host);
+    void nameGpu(std::string_view name);
     void op(std::string_view name, int start, int duration, std::string_view args = "", int thread = 1);
     void annotation(std::string_view name, int start, int duration, std::string_view args = "", int thread = 1);
     void python(std::string_view name, int start, int duration);
     void runtime(std::string_view name, int start, int duration);
     /// With its launch, from the first thread.
-    void kernel(std::string_view name, int launch, int start, int duration, int stream = 7, int device = 0);
+    void kernel(std::string_view name, int launch, int start, int duration, int stream = 7, int device = 0,
+                std::string_view call = "launch");
     /// The call `name`, with CUPTI's record of a wait of that kind. `recorded` is what record() returned.
     void wait(std::string_view name, std::string_view kind, int time, int stream, std::string_view recorded = "");
     /// cudaEventRecord() on a stream.
     std::string record(int time, int stream);
-    void copy(std::string_view call, int callStart, int callDuration, std::string_view name, int start, int duration);
+    void copy(std::string_view call, int callStart, int callDuration, std::string_view name, int start, int duration,
+              std::string_view args = "");
     void flow(int from, int to);
     /// All the events of an NCCL call that is launched at `time`, with `elements` floats in and out.
     void collective(std::string_view name, int time, int duration, int elements, std::string_view args = "");

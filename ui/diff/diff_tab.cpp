@@ -25,7 +25,7 @@ namespace {
 
 constexpr std::size_t kMostDiffFrames = 200;
 /// As DiffChoices::page spells them. The first is the default.
-constexpr std::array<std::string_view, 4> kDiffPages{"", "frames-self", "frames-total", "collectives"};
+constexpr std::array<std::string_view, 5> kDiffPages{"", "frames-self", "frames-total", "collectives", "operators"};
 
 } // namespace
 
@@ -81,11 +81,12 @@ QWidget* DiffTab::buildComparison()
 
 QWidget* DiffTab::buildTables()
 {
-    const QStringList titles{tr("Domains"), tr("Frames, self"), tr("Frames, total"), tr("Collectives")};
+    const QStringList titles{tr("Domains"), tr("Frames, self"), tr("Frames, total"), tr("Collectives"),
+                             tr("Operators")};
     m_pages = new Segmented("DiffPages", tr("Tables"), titles, Segmented::Shape::Tabs);
     m_tables = new QStackedWidget;
-    const auto add = [&](const char* name, const QString& tip) {
-        auto* table = new TableView(name, titles[m_tables->count()], {0, 10, 10, 18, 9});
+    const auto add = [&](const char* name, const QString& tip, const QList<int>& more = {}) {
+        auto* table = new TableView(name, titles[m_tables->count()], QList{0, 10, 10, 18, 9} + more);
         table->setItemsExpandable(false);
         m_pages->describe(m_tables->addWidget(table), tip);
         return table;
@@ -98,6 +99,7 @@ QWidget* DiffTab::buildTables()
     m_bySelf = add("DiffSelf", frameTip);
     m_byTotal = add("DiffTotal", frameTip);
     m_collectives = add("DiffCollectives", tr("Calls, and the sizes that changed"));
+    m_operators = add("DiffOperators", tr("GPU time by operator and shape"), {12, 19});
     onRow(m_domains, [this](std::size_t row) {
         m_session.change([name = m_shown.diff->domains[row].name](ViewState& view) {
             view.diff.domain = view.diff.domain == name ? std::nullopt : std::optional(name);
@@ -277,7 +279,7 @@ void DiffTab::refresh()
     for (QAction* action : std::as_const(m_shareActions))
         action->setEnabled(m_shown.diff != nullptr);
     if (!m_shown.diff) {
-        for (TableView* table : {m_domains, m_bySelf, m_byTotal, m_collectives})
+        for (TableView* table : {m_domains, m_bySelf, m_byTotal, m_collectives, m_operators})
             table->clear();
         return;
     }
@@ -292,6 +294,7 @@ void DiffTab::refresh()
     m_byTotal->setTable(frameChangeTable(m_shown.diff, m_shown.byTotal, &FrameChange::total));
     m_collectives->setTable(callChangeTable(shown));
     m_collectives->expandAll();
+    m_operators->setTable(operatorChangeTable(shown));
 }
 
 } // namespace ringfire::ui

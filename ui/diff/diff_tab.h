@@ -71,6 +71,7 @@ private:
     TableView* m_bySelf = nullptr;
     TableView* m_byTotal = nullptr;
     TableView* m_collectives = nullptr;
+    TableView* m_operators = nullptr;
     QList<QAction*> m_shareActions;
 
     std::optional<std::pair<DiffRequest, std::string>> m_started; ///< with the text that is searched for

@@ -25,6 +25,12 @@ void FittedTable::fit(const QList<int>& favoured)
     spread();
 }
 
+void FittedTable::fitNames(const QList<int>& names)
+{
+    m_cutsFavoured = true;
+    fit(names);
+}
+
 void FittedTable::fitAtLeast(const QStringList& samples)
 {
     fit();
@@ -48,6 +54,25 @@ void FittedTable::spread()
     const auto shares = static_cast<int>(m_needed.size() + (kFavour - 1) * m_favoured.size());
     for (int column = 0; column < m_needed.size(); ++column)
         setColumnWidth(column, m_needed[column] + spare * (m_favoured.contains(column) ? kFavour : 1) / shares);
+    if (m_cutsFavoured)
+        cutFavoured();
+}
+
+void FittedTable::cutFavoured()
+{
+    constexpr int kLeastWidth = 5 * kWide;
+    int excess = std::reduce(m_needed.begin(), m_needed.end()) - viewport()->width();
+    QList<int> widths = m_needed;
+    for (; excess > 0 && !m_favoured.empty(); --excess) {
+        const int widest = std::ranges::max(m_favoured, {}, [&](int column) { return widths[column]; });
+        if (widths[widest] <= kLeastWidth)
+            break;
+        --widths[widest];
+    }
+    for (const int column : std::as_const(m_favoured)) {
+        if (widths[column] < m_needed[column])
+            setColumnWidth(column, widths[column]);
+    }
 }
 
 } // namespace ringfire::ui

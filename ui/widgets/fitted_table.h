@@ -11,6 +11,8 @@ public:
 
     /// Call it after setTable(). Each of the `favoured` columns gets as much more as several others.
     void fit(const QList<int>& favoured = {});
+    /// The same for columns of long names, which are also cut short before the table has to scroll.
+    void fitNames(const QList<int>& names);
     /// For rows that arrive one by one: each column has room for its sample from the start, and so stays put.
     void fitAtLeast(const QStringList& samples);
 
@@ -19,9 +21,11 @@ protected:
 
 private:
     void spread();
+    void cutFavoured();
 
     QList<int> m_needed; ///< by column
     QList<int> m_favoured;
+    bool m_cutsFavoured = false;
 };
 
 } // namespace ringfire::ui

@@ -8,6 +8,7 @@
 #include "ui/diff/diff_tab.h"
 #include "ui/flame/flame_view.h"
 #include "ui/memory/memory_tab.h"
+#include "ui/operators/operators_tab.h"
 #include "ui/overview/overview.h"
 #include "ui/session/failure_banner.h"
 #include "ui/shell/drawer.h"
@@ -82,7 +83,7 @@ void MainWindow::buildViews()
     m_benchmark = new BenchmarkTab(m_session, m_captures, QFileInfo(m_settings.fileName()).dir().filePath("runs"));
     for (View* view :
          std::initializer_list<View*>{m_overview, m_flame, m_timeline, collectives, new MemoryTab(m_session),
-                                      new DiffTab(m_session, m_captures), m_benchmark})
+                                      new OperatorsTab(m_session), new DiffTab(m_session, m_captures), m_benchmark})
         addView(view);
 
     connect(&m_timeline->store(), &TimelineStore::noticed, this, &MainWindow::notice);

@@ -137,6 +137,15 @@ diffCollectives(const Diff& diff, const Sides<std::vector<DiffedRank>>& ranks, c
     return changes;
 }
 
+OperatorSide operatorSideOf(const Diff& diff, const DiffSide& side, const std::vector<DiffedRank>& ranks)
+{
+    std::vector<std::size_t> divisors(side.capture->ranks.size());
+    for (const DiffedRank& rank : ranks)
+        divisors[rank.rank - side.capture->ranks.data()] =
+            divisorOfRank(rank, ranks.size(), diff.perStep, diff.request.perRank);
+    return {side.capture, side.filter, std::move(divisors)};
+}
+
 std::string stepsOfExtent(const DiffExtent& extent)
 {
     const std::string most = formatCount(extent.mostSteps, "step");
@@ -184,6 +193,13 @@ void weighDiff(Diff& diff, const Progress& progress)
         std::make_shared<const Weights>(weighDiffSide(diff, request.sides.base, ranks.base, progress)),
         std::make_shared<const Weights>(weighDiffSide(diff, request.sides.candidate, ranks.candidate, progress))};
     diff.collectives = diffCollectives(diff, ranks, progress);
+    diff.operators = nullptr;
+    if (request.metric == Metric::GpuTime) {
+        diff.operators = std::make_shared<const std::vector<OperatorChange>>(
+            diffOperators({operatorSideOf(diff, request.sides.base, ranks.base),
+                           operatorSideOf(diff, request.sides.candidate, ranks.candidate)},
+                          progress));
+    }
     diff.notes = notesOnDiff(diff, addsUp);
 }
 

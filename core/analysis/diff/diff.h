@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/analysis/diff/diff_graph.h"
+#include "core/analysis/diff/operator_changes.h"
 #include "core/analysis/diff/step_change.h"
 #include "core/rules/verdicts.h"
 
@@ -71,6 +72,8 @@ struct Diff {
     std::vector<DomainChange> domains;
     /// Every operator that either side calls, the changed first. Unknown unless both sides are traces.
     std::optional<std::vector<CollectiveChange>> collectives;
+    /// By shape, the largest change first. Null unless the metric is GPU time.
+    std::shared_ptr<const std::vector<OperatorChange>> operators;
     std::shared_ptr<const DiffGraph> graph;
 
     std::shared_ptr<const Pairing> pairing;

@@ -204,6 +204,7 @@ ViewState turnedTo(const ViewState& view, const ViewState& evidence)
     next.whatIfs = view.whatIfs;
     next.timeline = view.timeline;
     next.timeline.showsCriticalPath = view.timeline.showsCriticalPath || evidence.timeline.showsCriticalPath;
+    next.operators = view.operators;
     next.diff = view.diff;
     leaveTimesForAStep(view, next);
     if (next.metric.empty())

@@ -46,7 +46,7 @@ std::string shapeText(const nlohmann::json& shape)
 
 } // namespace
 
-std::string describeTensors(std::string_view shapes, std::string_view types)
+std::string describeTensors(std::string_view shapes, std::string_view types, std::size_t most)
 {
     const auto shapeList = nlohmann::json::parse(shapes, nullptr, false);
     const auto typeList = nlohmann::json::parse(types, nullptr, false);
@@ -59,6 +59,8 @@ std::string describeTensors(std::string_view shapes, std::string_view types)
         if (shape.is_array() && !(shape.empty() && type.empty()))
             tensors.push_back({shapeText(shape), std::move(type)});
     }
+    const bool isCut = tensors.size() > most;
+    tensors.resize(std::min(tensors.size(), most));
     std::string text;
     for (std::size_t i = 0; i < tensors.size(); ++i) {
         const bool isLast = i + 1 == tensors.size();
@@ -69,7 +71,7 @@ std::string describeTensors(std::string_view shapes, std::string_view types)
         if (!isLast)
             text += endsRun ? "; " : ", ";
     }
-    return text;
+    return isCut ? text + ", …" : text;
 }
 
 } // namespace ringfire

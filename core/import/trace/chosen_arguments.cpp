@@ -2,6 +2,8 @@
 
 #include "core/import/trace/json_items.h"
 
+#include <cmath>
+
 namespace ringfire {
 namespace {
 
@@ -39,6 +41,15 @@ std::optional<Bytes> byteCountIn(std::string_view number)
     return bytes >= 0 ? bytes : std::nullopt;
 }
 
+/// Inductor writes 0 for what it could not count.
+std::optional<std::int64_t> statedAmountIn(std::string_view number, double unit)
+{
+    double value = 0;
+    const auto [end, error] = std::from_chars(number.data(), number.data() + number.size(), value);
+    const bool makesSense = end == number.data() + number.size() && value * unit >= 1 && value * unit < 1e18;
+    return makesSense ? std::optional(std::llround(value * unit)) : std::nullopt;
+}
+
 } // namespace
 
 EventArgs readChosenArguments(const ChosenFields& fields, TextTable& text)
@@ -52,7 +63,9 @@ EventArgs readChosenArguments(const ChosenFields& fields, TextTable& text)
             .block = launchShapeIn(fields.block),
             .registers = parseInteger<std::uint32_t>(fields.registers),
             .sharedMemory = byteCountIn(fields.sharedMemory),
-            .bytes = byteCountIn(fields.bytes)};
+            .bytes = byteCountIn(fields.bytes),
+            .statedFlops = statedAmountIn(fields.statedFlops, 1),
+            .statedBytes = statedAmountIn(fields.statedGigabytes, 1e9)};
 }
 
 ArgsPoolBuilder::ArgsPoolBuilder(const std::vector<RawDetails>& details, const TextTable& text, ArgsPool& pool)

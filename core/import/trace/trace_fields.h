@@ -8,12 +8,13 @@ namespace ringfire {
 struct ChosenFields {
     std::string_view shapes, types, strides, concreteInputs;
     std::string_view grid, block, registers, sharedMemory, bytes;
+    std::string_view statedFlops, statedGigabytes;
 
     /// Calls `visit` with all of them at once.
     auto visitAll(auto visit) const
     {
-        const auto& [a, b, c, d, e, f, g, h, i] = *this;
-        return visit(a, b, c, d, e, f, g, h, i);
+        const auto& [a, b, c, d, e, f, g, h, i, j, k] = *this;
+        return visit(a, b, c, d, e, f, g, h, i, j, k);
     }
 };
 
@@ -105,6 +106,10 @@ struct EventFields {
             return &chosen.sharedMemory;
         if (key == "bytes")
             return &chosen.bytes;
+        if (key == "kernel_flop")
+            return &chosen.statedFlops;
+        if (key == "kernel_num_gb")
+            return &chosen.statedGigabytes;
         if (key == "sort_index")
             return &sortIndex;
         return key == "name" ? &argumentName : nullptr;

@@ -133,6 +133,34 @@ Table frameChangeTable(const std::shared_ptr<const Diff>& diff, std::vector<Fram
     return table;
 }
 
+Table operatorChangeTable(const Diff& diff)
+{
+    std::vector<OperatorChange> rows;
+    if (diff.operators)
+        rows = *diff.operators;
+    const auto label = [](const OperatorChange& row) {
+        return row.tensors.empty() ? row.name : row.name + ' ' + row.tensors;
+    };
+    const auto fromTo = [](const std::string& base, const std::string& candidate) {
+        return base == candidate ? base : base + " to " + candidate;
+    };
+    TableOf<OperatorChange> table("operators", std::move(rows));
+    table.addShown("Operator", Quantity::Text, label).longest(70).tip(label);
+    addChangeColumns(table, Quantity::Time,
+                     table.byRow([](const OperatorChange& row) { return cellsOfChange(row.time); }));
+    table.addShown("Calls", Quantity::Number, [=](const OperatorChange& row) {
+        return fromTo(formatCell(callsCell(row.calls.base), Quantity::Count),
+                      formatCell(callsCell(row.calls.candidate), Quantity::Count));
+    });
+    table.addShown("One call", Quantity::Number, [=](const OperatorChange& row) {
+        const auto& [base, candidate] = row.mean;
+        return fromTo(formatCell(base ? base : candidate, Quantity::Time),
+                      formatCell(candidate ? candidate : base, Quantity::Time));
+    });
+    table.whenEmpty = diff.operators ? "No operator changed its GPU time." : "Operators are compared by GPU time.";
+    return table;
+}
+
 Table callChangeTable(const Diff& diff)
 {
     std::vector<CallChangeRow> rows;

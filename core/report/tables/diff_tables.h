@@ -16,7 +16,9 @@ Cell callsCell(double calls);
 Table domainChangeTable(const std::shared_ptr<const Diff>& diff);
 Table frameChangeTable(const std::shared_ptr<const Diff>& diff, std::vector<FrameChange> frames,
                        Change FrameChange::* figure);
-/// Each operator, with the sizes that changed beneath it.
+/// Those whose time or calls changed, by shape.
+Table operatorChangeTable(const Diff& diff);
+/// Each collective's operator, with the sizes that changed beneath it.
 Table callChangeTable(const Diff& diff);
 
 } // namespace ringfire
