@@ -122,12 +122,28 @@ void addRulesOption(CLI::App& command, std::string& rules)
     command.add_option("--rules", rules, "pytorch (the default), kernels, mosaic, or a rule file")->type_name("SET");
 }
 
+void addReadOptions(CLI::App& command, ReadChoices& choices)
+{
+    const auto setGraphs = [&choices](const std::vector<std::string>& paths) {
+        choices.graphs.assign(paths.begin(), paths.end());
+    };
+    command
+        .add_option_function<std::vector<std::string>>(
+            "--graphs", setGraphs,
+            "A trace of the capture of CUDA graphs, or a folder of them, for their kernels' stacks")
+        ->allow_extra_args(false)
+        ->type_name("TRACE");
+    command.add_option("--step-frame", choices.stepFrame, "A step starts with each call of this frame")
+        ->type_name("NAME");
+}
+
 void CaptureOptions::addTo(CLI::App& command)
 {
     command.add_option("PATH", paths, "Files, or folders of ranks")->required()->type_name("");
     addRulesOption(command, rules);
     command.add_option("--rank", rank, "One rank, instead of the sum of all")->type_name("N");
     command.add_option("--capture", capture, "Which capture, from 1, if the paths hold several")->type_name("N");
+    addReadOptions(command, reading);
 }
 
 void CaptureOptions::addMetricTo(CLI::App& command)
@@ -154,7 +170,15 @@ SceneRequest CaptureOptions::open() const
 
 std::shared_ptr<const Capture> CaptureOptions::load(const FileDigester& digest) const
 {
-    auto loaded = chooseCapture(loadAll(paths, digest), capture);
+    auto loaded = chooseCapture(loadAll(paths, digest, reading), capture);
+    const auto hasStepFrame = [](const Rank& own) { return own.stepSource == StepSource::NamedFrame; };
+    const bool namesProfiler =
+        reading.stepFrame == kStepFrame && std::ranges::any_of(loaded->ranks, &Rank::hasProfilerSteps);
+    if (!reading.stepFrame.empty() && !namesProfiler && std::ranges::none_of(loaded->ranks, hasStepFrame))
+        throw Error(
+            fmt::format("{}: no thread has a frame named \"{}\". Give --step-frame the name of a function or an "
+                        "annotation, as the flame graph shows it",
+                        loaded->name, printable(reading.stepFrame)));
     printProblems(*loaded);
     return loaded;
 }
@@ -174,12 +198,13 @@ SceneRequest CaptureOptions::select(std::shared_ptr<const Capture> loaded) const
     return request;
 }
 
-std::vector<std::shared_ptr<const Capture>> loadAll(const std::vector<std::string>& paths, const FileDigester& digest)
+std::vector<std::shared_ptr<const Capture>> loadAll(const std::vector<std::string>& paths, const FileDigester& digest,
+                                                    const ReadChoices& choices)
 {
     Progress progress;
     auto loading = std::async(std::launch::async | std::launch::deferred, [&] {
         const MemoryGuard guard;
-        return loadCaptures({paths.begin(), paths.end()}, progress, {usableCores()}, digest);
+        return loadCaptures({paths.begin(), paths.end()}, progress, {usableCores()}, digest, choices);
     });
     bool shown = false;
     while (isatty(STDERR_FILENO) && loading.wait_for(std::chrono::milliseconds(250)) == std::future_status::timeout) {

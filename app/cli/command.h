@@ -23,6 +23,7 @@ void addExplain(CLI::App& app);
 void addFlame(CLI::App& app);
 void addOperators(CLI::App& app);
 void addCollectives(CLI::App& app);
+void addSteps(CLI::App& app);
 void addMemory(CLI::App& app);
 void addDiff(CLI::App& app);
 void addRules(CLI::App& app);
@@ -43,6 +44,8 @@ struct OutputForm {
 };
 
 void addRulesOption(CLI::App& command, std::string& rules);
+/// --graphs and --step-frame.
+void addReadOptions(CLI::App& command, ReadChoices& choices);
 /// Takes a number from 0 up.
 CLI::Validator finiteAmount();
 /// Throws an Error unless the rules have the domain of --domain.
@@ -80,8 +83,9 @@ struct CaptureOptions {
     std::optional<std::string> thread;
     std::optional<std::size_t> capture;
     MemoryOptions memory;
+    ReadChoices reading;
 
-    /// The paths, --rules, --rank and --capture.
+    /// The paths, --rules, --rank, --capture and the ReadChoices.
     void addTo(CLI::App& command);
     /// --metric, --step, --thread and the MemoryOptions.
     void addMetricTo(CLI::App& command);
@@ -95,7 +99,7 @@ struct CaptureOptions {
 
 /// Loads with progress on a terminal. Throws an Error if any of the paths is refused.
 std::vector<std::shared_ptr<const Capture>> loadAll(const std::vector<std::string>& paths,
-                                                    const FileDigester& digest = {});
+                                                    const FileDigester& digest = {}, const ReadChoices& choices = {});
 void printProblems(const Capture& capture);
 
 /// Writes to standard output, and throws an Error if that fails.

@@ -19,10 +19,11 @@ void addOpOption(CLI::App& command, std::string& op)
         ->type_name("");
 }
 
-Recording openRecording(const std::vector<std::string>& paths, const std::string& op, bool needsKind)
+Recording openRecording(const std::vector<std::string>& paths, const std::string& op, bool needsKind,
+                        const ReadChoices& choices)
 {
     Progress progress;
-    Recording recording = readRecording({paths.begin(), paths.end()}, collectiveNamed(op), progress);
+    Recording recording = readRecording({paths.begin(), paths.end()}, collectiveNamed(op), progress, choices);
     for (const std::string& remark : remarksOn(recording))
         warn(remark);
     for (const RecordedRun& run : recording.runs) {
@@ -43,12 +44,14 @@ void addRuns(CLI::App& app)
     struct Options : OutputForm {
         std::vector<std::string> paths;
         std::string op;
+        ReadChoices reading;
     };
     const auto options = std::make_shared<Options>();
     CLI::App* command = app.add_subcommand("runs", "The timed collectives in benchmark results, logs and traces");
     command->footer("Example:\n  ringfire-cli runs all_reduce_perf.log --json");
     command->add_option("PATH", options->paths, "Files or folders")->required()->type_name("");
     addOpOption(*command, options->op);
+    addReadOptions(*command, options->reading);
     options->addTo(*command);
     command->callback([options] {
         // The ranks of one job belong together, whether they left logs or traces.
@@ -63,7 +66,7 @@ void addRuns(CLI::App& app)
         std::vector<Recording> recordings;
         for (const auto* paths : {&logs, &traces}) {
             if (!paths->empty())
-                recordings.push_back(openRecording(*paths, options->op, false));
+                recordings.push_back(openRecording(*paths, options->op, false, options->reading));
         }
         options->printReport(runsReport(std::move(recordings)));
     });
@@ -74,6 +77,7 @@ void addPlan(CLI::App& app)
     struct Options {
         std::vector<std::string> paths;
         std::string op;
+        ReadChoices reading;
         std::string output;
         std::optional<int> groupSize;
     };
@@ -89,12 +93,13 @@ void addPlan(CLI::App& app)
                      "Which groups, if their sizes differ; by default those with the most time")
         ->type_name("N");
     addOpOption(*command, options->op);
+    addReadOptions(*command, options->reading);
     command->callback([options] {
         for (const std::string& path : options->paths) {
             if (std::error_code ignored; std::filesystem::equivalent(path, options->output, ignored))
                 throw Error(printable(path) + ": -o names this input. Write the plan to another file");
         }
-        const std::vector<Plan> plans = plansFor(openRecording(options->paths, options->op, true));
+        const std::vector<Plan> plans = plansFor(openRecording(options->paths, options->op, true, options->reading));
         const auto chosen =
             options->groupSize ? std::ranges::find(plans, options->groupSize, &Plan::ranks) : plans.begin();
         std::vector<std::string> others;
@@ -123,6 +128,7 @@ void addCompare(CLI::App& app)
         std::string base;
         std::vector<std::string> candidates;
         std::string op;
+        ReadChoices reading;
         std::optional<double> threshold;
         std::optional<double> failAbove;
     };
@@ -146,13 +152,14 @@ void addCompare(CLI::App& app)
         ->check(CLI::Range(1e-6, 1e9).description(""))
         ->type_name("GB/S");
     addOpOption(*command, options->op);
+    addReadOptions(*command, options->reading);
     options->addTo(*command);
     options->addMarkdownTo(*command, "Print Markdown");
     command->callback([options] {
         const double usual = options->thresholdPercent;
         options->thresholdPercent = options->threshold.value_or(std::min(usual, options->failAbove.value_or(usual)));
         const auto open = [&](const std::string& path) {
-            return std::make_shared<const Recording>(openRecording({path}, options->op, true));
+            return std::make_shared<const Recording>(openRecording({path}, options->op, true, options->reading));
         };
         const auto base = open(options->base);
         std::vector<Comparison> all;

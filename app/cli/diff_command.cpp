@@ -25,6 +25,11 @@ void addDiffSideOptions(CLI::App& command, const std::string& prefix, const std:
         .add_option(prefix + "capture", side.capture,
                     "Which capture, from 1, if the path of " + whose + " holds several")
         ->type_name("N");
+    command
+        .add_option_function<std::string>(
+            prefix + "graphs", [&side](const std::string& path) { side.reading.graphs = {path}; },
+            "A trace of the capture of the CUDA graphs of " + whose)
+        ->type_name("TRACE");
 }
 
 /// A side's own choices come before those made for both.
@@ -34,6 +39,8 @@ CaptureOptions withSharedChoices(const CaptureOptions& side, CaptureOptions opti
     options.rank = side.rank ? side.rank : options.rank;
     options.step = side.step ? side.step : options.step;
     options.capture = side.capture ? side.capture : options.capture;
+    if (!side.reading.graphs.empty())
+        options.reading.graphs = side.reading.graphs;
     return options;
 }
 
@@ -55,7 +62,9 @@ DiffRequest openDiff(const DiffOptions& options)
     checkDomain(*request.rules, options.domain);
 
     const auto first = base.load();
-    const auto second = candidate.paths == base.paths && candidate.capture == base.capture ? first : candidate.load();
+    const bool isSame =
+        candidate.paths == base.paths && candidate.capture == base.capture && candidate.reading == base.reading;
+    const auto second = isSame ? first : candidate.load();
     const auto select = [&] {
         const SceneRequest chosen = base.select(first);
         request.sides = {{first, chosen.filter}, {second, candidate.select(second).filter}};
@@ -105,6 +114,7 @@ void addDiff(CLI::App& app)
         ->type_name("N");
     command->add_option("--capture", options->both.capture, "Which capture, from 1, if the paths hold several")
         ->type_name("N");
+    addReadOptions(*command, options->both.reading);
     addDiffSideOptions(*command, "--base-", "the baseline", options->sides.base);
     addDiffSideOptions(*command, "--candidate-", "the candidate", options->sides.candidate);
     command->add_flag("--totals", options->wholeTotals, "Do not divide by the number of steps where it differs");

@@ -37,6 +37,7 @@ int run(int argc, char** argv)
     addFlame(app);
     addOperators(app);
     addCollectives(app);
+    addSteps(app);
     addMemory(app);
     addDiff(app);
     addRules(app);

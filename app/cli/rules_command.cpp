@@ -32,6 +32,7 @@ void addRulesCheck(CLI::App& rules)
         std::string file;
         std::vector<std::string> captures;
         bool strict = false;
+        ReadChoices reading;
     };
     const auto options = std::make_shared<Options>();
     CLI::App* command = rules.add_subcommand(
@@ -42,12 +43,13 @@ void addRulesCheck(CLI::App& rules)
     CLI::Option* captures =
         command->add_option("CAPTURE", options->captures, "Files or folders to try the rules on")->type_name("");
     command->add_flag("--strict", options->strict, "Exit 3 for a dead or shadowed rule too")->needs(captures);
+    addReadOptions(*command, options->reading);
     options->addTo(*command);
     command->callback([options] {
         const auto set = openRules(options->file).set;
         RuleCheck check{set, failingExamples(set), {}};
         if (!options->captures.empty()) {
-            const auto loaded = loadAll(options->captures);
+            const auto loaded = loadAll(options->captures, {}, options->reading);
             for (const auto& capture : loaded)
                 printProblems(*capture);
             check.audit = auditRules(set, loaded, Progress());

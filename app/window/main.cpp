@@ -62,6 +62,8 @@ void parseOptions(QCommandLineParser& parser, const QStringList& arguments)
         {"rule", "Open a rule in the editor, and light up its frames.", "ID"},
         {"metric", metricNames().join(", ") + '.', "METRIC"},
         {"view", viewNames().join(", ") + '.', "VIEW"},
+        {"graphs", "A trace of the capture of CUDA graphs, or a folder of them.", "TRACE"},
+        {"step-frame", "A step starts with each call of this frame.", "NAME"},
         {"search", "Search the flame graph, and select the heaviest hit.", "TEXT"},
         {"select", "The same, but end the search afterwards.", "TEXT"},
         {"example", "Open a bundled example."},
@@ -129,6 +131,11 @@ void applyOptions(const QCommandLineParser& parser, MainWindow& window)
         window.session().showTab(*tab);
     else if (tab)
         window.setFirstTab(*tab);
+    ReadChoices choices{{}, toUtf8(bytesOf(parser.value("step-frame")))};
+    for (const QString& path : parser.values("graphs"))
+        choices.graphs.push_back(std::filesystem::current_path() / bytesOf(path));
+    if (!paths.empty())
+        window.setFirstChoices(choices);
     window.open(paths);
     if (parser.isSet("restore"))
         window.restoreLastView();

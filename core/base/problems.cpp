@@ -42,6 +42,9 @@ Wording wording(ProblemKind kind)
     case MissingRanks: return {"missing-ranks", "totals cover only some of the job's ranks", false};
     case ClippedPythonFrame:
         return {"clipped-python-frame", "a Python frame that outlasts its caller was clipped to it", false};
+    case BorrowedStacks: return {"borrowed-stacks", "kernels of graphs have stacks from a trace of the capture", false};
+    case UnmatchedGraphs: return {"unmatched-graphs", "no kernel was matched with a captured graph", false};
+    case MissingStepFrame: return {"missing-step-frame", "no frame has the name that was given for steps", false};
     case SkippedFile: break;
     }
     return {"skipped-file", "skipped", false};

@@ -27,6 +27,9 @@ enum class ProblemKind : std::uint8_t {
     RepeatedRank,
     MissingRanks,
     ClippedPythonFrame,
+    BorrowedStacks,
+    UnmatchedGraphs,
+    MissingStepFrame,
     SkippedFile,
 };
 

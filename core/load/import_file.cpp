@@ -2,6 +2,8 @@
 
 #include "core/base/text.h"
 #include "core/import/flight/flight_importer.h"
+#include "core/import/graphs/graph_capture.h"
+#include "core/import/graphs/graph_stacks.h"
 #include "core/import/nsys/nsys_names.h"
 #include "core/io/bounded_text.h"
 #include "core/io/database.h"
@@ -165,8 +167,13 @@ ImportedFile importFile(const std::shared_ptr<const Source>& source, const Impor
         file.problems.report(ProblemKind::DamagedCompression, Place::byte(input.position()), input.damage());
     file.source = source;
     file.foundInFolder = options.foundInFolder;
-    if (!file.otherProcesses.empty())
+    file.options = options;
+    if (!file.otherProcesses.empty()) {
+        borrowGraphStacks(options.graphs, progress, file);
+        for (ImportedFile& process : file.otherProcesses)
+            borrowGraphStacks(options.graphs, progress, process);
         return file;
+    }
     if (importer.format.evidence == Evidence::Dump) {
         file.numberInName = numberInDumpName(path);
         return file;
@@ -175,6 +182,9 @@ ImportedFile importFile(const std::shared_ptr<const Source>& source, const Impor
         file.rank.number = rankInName(path);
     if (!file.rank.number)
         file.numberInName = numberInName(path);
+    if (file.capturedGraphs)
+        file.capturedGraphs->rank = file.rank.number;
+    borrowGraphStacks(options.graphs, progress, file);
     return file;
 }
 

@@ -1,7 +1,9 @@
 #include "core/load/loader.h"
 
 #include "core/base/text.h"
+#include "core/import/graphs/graph_capture.h"
 #include "core/load/capture_builder.h"
+#include "core/load/graph_lenders.h"
 
 #include <fmt/core.h>
 
@@ -60,14 +62,16 @@ fs::path identityOf(const Source& source)
     return real.empty() ? fs::path(source.name()) : real;
 }
 
-void importCandidate(Candidate& candidate, const ChunkOptions& chunks, const FileDigester& digest, StackPool& pool,
+void importCandidate(Candidate& candidate, ImportOptions options, const FileDigester& digest, StackPool& pool,
                      Progress& progress)
 {
+    options.foundInFolder = candidate.inFolder;
+    candidate.imported.reset();
     const auto fail = [&](ProblemKind kind, std::string cause) {
         candidate.failure = Problem{kind, candidate.source->name(), 1, {}, std::move(cause)};
     };
     try {
-        ImportedFile file = importFile(candidate.source, {chunks, candidate.inFolder}, progress);
+        ImportedFile file = importFile(candidate.source, options, progress);
         if (digest)
             digest(file, progress);
         candidate.imported = std::move(file);
@@ -97,6 +101,41 @@ void importCandidate(Candidate& candidate, const ChunkOptions& chunks, const Fil
     std::ranges::for_each(file.otherProcesses, adopt);
 }
 
+/// The graphs that the files at some paths capture. A file that captures none is there too, so that it can be named.
+GraphCaptures readGraphCaptures(const Paths& paths, ChunkOptions chunks, Progress& progress,
+                                std::vector<Problem>& refusals)
+{
+    GraphCaptures captures;
+    for (const fs::path& path : paths) {
+        const SourceSet set = sourcesAt(path, progress);
+        const std::size_t before = captures.size();
+        for (const std::shared_ptr<const Source>& source : set.sources) {
+            progress.bytesTotal += source->stamp().value_or(FileStamp()).size;
+            try {
+                if (const ImportedFile file = importFile(source, {chunks, set.isFolder}, progress); file.capturedGraphs)
+                    captures.push_back(file.capturedGraphs);
+            } catch (const NotACapture& error) {
+                if (!set.isFolder)
+                    refusals.push_back({ProblemKind::RefusedFile, source->name(), 1, {}, error.what()});
+            } catch (const Error& error) {
+                refusals.push_back({ProblemKind::RefusedFile, source->name(), 1, {}, error.what()});
+            }
+        }
+        if (captures.size() == before)
+            captures.push_back(std::make_shared<const GraphCapture>(GraphCapture{.file = set.name}));
+    }
+    return captures;
+}
+
+std::vector<const ImportedFile*> importedFilesOf(const std::deque<Candidate>& candidates)
+{
+    std::vector<const ImportedFile*> files;
+    files.reserve(candidates.size());
+    for (const Candidate& candidate : candidates)
+        files.push_back(candidate.imported ? &*candidate.imported : nullptr);
+    return files;
+}
+
 void noteRepeatedRanks(std::vector<Capture>& captures)
 {
     std::map<int, std::string> firstFiles;
@@ -120,9 +159,10 @@ void noteRepeatedRanks(std::vector<Capture>& captures)
 } // namespace
 
 Loaded loadSources(const std::vector<SourceSet>& sets, Progress& progress, ChunkOptions chunks,
-                   const FileDigester& digest)
+                   const FileDigester& digest, const ReadChoices& choices)
 {
     Loaded loaded;
+    const GraphCaptures givenGraphs = readGraphCaptures(choices.graphs, chunks, progress, loaded.refusals);
     std::deque<Candidate> candidates;
     std::map<fs::path, std::size_t> seen; // to its candidate
     std::vector<std::pair<std::size_t, std::size_t>> repeats; // a set, and an earlier one's candidate in it
@@ -147,8 +187,20 @@ Loaded loadSources(const std::vector<SourceSet>& sets, Progress& progress, Chunk
     const auto filesAtOnce = static_cast<unsigned>(std::clamp<std::size_t>(candidates.size() / 2, 1, chunks.threads));
     chunks.threads = (chunks.threads + filesAtOnce - 1) / filesAtOnce;
     StackPool pool;
-    parallelFor(candidates.size(), filesAtOnce,
-                [&](std::size_t i) { importCandidate(candidates[i], chunks, digest, pool, progress); });
+    const auto read = [&](std::size_t i, const GraphCaptures& graphs) {
+        importCandidate(candidates[i], {chunks, false, choices.stepFrame, graphs}, digest, pool, progress);
+    };
+    parallelFor(candidates.size(), filesAtOnce, [&](std::size_t i) { read(i, givenGraphs); });
+
+    // Only its content tells a trace of a capture, and by then a file that needs it may have lost its events.
+    const GraphLoans loans = findGraphLoans(importedFilesOf(candidates));
+    for (const std::size_t i : loans.lenders)
+        candidates[i].imported.reset();
+    parallelFor(givenGraphs.empty() ? loans.borrowers.size() : 0, filesAtOnce, [&](std::size_t loan) {
+        const auto& [i, graphs] = loans.borrowers[loan];
+        progress.bytesTotal += candidates[i].source->stamp().value_or(FileStamp()).size;
+        read(i, graphs);
+    });
 
     std::vector<ImportedFile*> files;
     for (Candidate& candidate : candidates) {
@@ -156,7 +208,8 @@ Loaded loadSources(const std::vector<SourceSet>& sets, Progress& progress, Chunk
             files.push_back(&*candidate.imported);
             for (ImportedFile& process : candidate.imported->otherProcesses)
                 files.push_back(&process);
-        } else if (candidate.failure->kind == ProblemKind::RefusedFile && barrenFolders.contains(candidate.set)) {
+        } else if (candidate.failure && candidate.failure->kind == ProblemKind::RefusedFile
+                   && barrenFolders.contains(candidate.set)) {
             barrenFolders[candidate.set] = "no file in the folder could be opened";
         }
     }
@@ -189,13 +242,13 @@ Loaded loadSources(const std::vector<SourceSet>& sets, Progress& progress, Chunk
 }
 
 Loaded loadCaptures(const std::vector<fs::path>& paths, Progress& progress, ChunkOptions chunks,
-                    const FileDigester& digest)
+                    const FileDigester& digest, const ReadChoices& choices)
 {
     std::vector<SourceSet> sets;
     sets.reserve(paths.size());
     for (const fs::path& path : paths)
         sets.push_back(sourcesAt(path, progress));
-    return loadSources(sets, progress, chunks, digest);
+    return loadSources(sets, progress, chunks, digest, choices);
 }
 
 } // namespace ringfire

@@ -2,6 +2,7 @@
 
 #include "core/base/parallel.h"
 #include "core/import/common/importer.h"
+#include "core/import/common/read_choices.h"
 
 namespace ringfire {
 
@@ -26,9 +27,10 @@ struct SourceSet {
 /// The ranks of one job become one capture, whatever their formats; a rank's second file of one kind starts another.
 /// The result does not depend on the number of threads.
 Loaded loadSources(const std::vector<SourceSet>& sets, Progress& progress, ChunkOptions chunks = {usableCores()},
-                   const FileDigester& digest = {});
+                   const FileDigester& digest = {}, const ReadChoices& choices = {});
 /// The same for local files and folders.
 Loaded loadCaptures(const std::vector<std::filesystem::path>& paths, Progress& progress,
-                    ChunkOptions chunks = {usableCores()}, const FileDigester& digest = {});
+                    ChunkOptions chunks = {usableCores()}, const FileDigester& digest = {},
+                    const ReadChoices& choices = {});
 
 } // namespace ringfire

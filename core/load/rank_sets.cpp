@@ -41,7 +41,7 @@ void countRecordings(std::vector<Piece>& pieces)
 
 bool shareNoStep(const Rank& a, const Rank& b)
 {
-    if (a.steps.empty() || b.steps.empty())
+    if (!a.hasProfilerSteps() || !b.hasProfilerSteps())
         return false;
     return a.steps.back().number < b.steps.front().number || b.steps.back().number < a.steps.front().number;
 }
@@ -323,6 +323,8 @@ bool isDump(const ImportedFile& file)
 
 bool sameSteps(const ImportedFile& a, const ImportedFile& b)
 {
+    if (!a.rank.hasProfilerSteps() && !b.rank.hasProfilerSteps())
+        return true;
     return std::ranges::equal(a.rank.steps, b.rank.steps, {}, &Step::number, &Step::number);
 }
 

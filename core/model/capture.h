@@ -22,9 +22,23 @@ constexpr std::string_view kNoCpuWorkFrame = "[no recorded CPU work]";
 constexpr std::string_view kBlockingCopyFrame = "[blocking copy]";
 constexpr std::string_view kStepFrame = "ProfilerStep";
 
+/// What tells the steps of a rank. Only the profiler numbers them. The others are counted from 0 on each rank.
+enum class StepSource : std::uint8_t { Profiler, Engine, Optimizer, NamedFrame };
+
+enum class BatchPhase : std::uint8_t { Prefill, Decode, Mixed };
+constexpr std::array<std::string_view, 3> kBatchPhaseNames{"prefill", "decode", "mixed"};
+
+/// What a serving engine says of one step.
+struct Batch {
+    std::optional<BatchPhase> phase;
+    std::optional<std::int64_t> requests; ///< without padding
+    std::optional<std::int64_t> tokens;
+};
+
 struct Step {
     std::int64_t number = 0;
     TimeRange range;
+    Batch batch;
 };
 
 class ArgumentSource;
@@ -52,6 +66,9 @@ struct Rank {
     Format format; ///< of `file`
     ArgsPool argsPool;
     std::vector<Edge> edges; ///< the waits that the file records, sorted
+    StepSource stepSource = StepSource::Profiler;
+    std::string stepFrame; ///< what inferred steps were told by
+    bool hadGraphCapture = false; ///< its replayed graphs were compared with a trace of their capture
     bool recordsWaits = false; ///< the file has records of waits, even if none of them had work to wait for
     /// Set if the events were dropped to save memory. The tracks then have their labels and no rows, and the places
     /// in `collectives` are those of the file.
@@ -71,6 +88,9 @@ struct Rank {
     /// From the first start to the last end on any thread, or on any stream. Nothing if there is no such event.
     [[nodiscard]] std::optional<TimeRange> cpuSpan() const;
     [[nodiscard]] std::optional<TimeRange> gpuSpan() const;
+    [[nodiscard]] bool hasInferredSteps() const { return stepSource >= StepSource::Optimizer; }
+    /// Whether a step's number means the same on every rank.
+    [[nodiscard]] bool hasProfilerSteps() const { return stepSource == StepSource::Profiler && !steps.empty(); }
     [[nodiscard]] std::optional<std::int64_t> stepAt(Nanos time) const;
     /// The link of the autograd node that a thread was evaluating at some time; null if none.
     [[nodiscard]] const BackwardLink* backwardLinkAt(std::uint32_t thread, Nanos time) const;
@@ -83,9 +103,9 @@ struct Rank {
 private:
     static void visitFields(auto& rank, auto& visit)
     {
-        auto& [a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t, u] = rank;
+        auto& [a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t, u, v, w, x] = rank;
         const auto visitAll = [&](auto&... fields) { (visit(fields), ...); };
-        visitAll(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t, u);
+        visitAll(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t, u, v, w, x);
     }
 };
 

@@ -190,6 +190,7 @@ Cell collectiveJson(const std::shared_ptr<const CollectiveListing>& listing)
     const auto pipeline = [&](const Pipeline& each) { return pipelineJson(listing->job, each); };
     return jsonObject({{"capture", job.capture->name},
                        {"step_ns", job.stepTime ? Cell(job.stepTime->median) : Cell()},
+                       {"steps_inferred", job.stepTime ? Cell(job.stepTime->inferred) : Cell()},
                        {"counts", callsByOperatorJson(listing->rows)},
                        collectiveRowTable(listing),
                        {"by", kCountGroupingNames[toIndex(listing->grouping)]},

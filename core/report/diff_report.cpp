@@ -33,7 +33,7 @@ Cell changeJson(const Change& change)
     return jsonObject({{"base", change.base}, {"candidate", change.candidate}});
 }
 
-Cell stepChangeJson(const StepChange& steps, Nanos StepTime::* figure)
+Cell stepChangeJson(const StepChange& steps, auto StepTime::* figure)
 {
     const auto of = [&](const std::optional<StepTime>& time) { return time ? Cell(*time.*figure) : Cell(); };
     return jsonObject({{"base", of(steps.times.base)}, {"candidate", of(steps.times.candidate)}});
@@ -106,6 +106,7 @@ Cell diffJson(const Diff& diff, std::size_t mostFrames)
          {"candidate", diffSideJson(diff.request.sides.candidate, diff.extents.candidate)},
          {"step_ns", stepChangeJson(diff.steps, &StepTime::median)},
          {"step_deviation_ns", stepChangeJson(diff.steps, &StepTime::deviation)},
+         {"steps_inferred", stepChangeJson(diff.steps, &StepTime::inferred)},
          {"verdict", kStepVerdictNames[toIndex(diff.steps.verdict())]},
          {"metric", infoOf(diff.request.metric).name},
          {"unit", unitName(diff.unit())},
@@ -209,12 +210,15 @@ std::string verdictHeadline(const Diff& diff)
     if (!base || !candidate)
         return {};
     const auto& [left, right] = diff.request.sides;
+    const bool inferred = base->inferred || candidate->inferred;
     if (left.capture == right.capture && left.filter.rank && right.filter.rank && left.filter.rank != right.filter.rank)
-        return fmt::format("A step takes {} on {}, and {} on {}.", formatWeight(candidate->median, Unit::Time),
+        return fmt::format("{} step takes {} on {}, and {} on {}.", inferred ? "An inferred" : "A",
+                           formatWeight(candidate->median, Unit::Time),
                            right.capture->ranks[*right.filter.rank].label(), formatWeight(base->median, Unit::Time),
                            left.capture->ranks[*left.filter.rank].label());
-    return fmt::format("{}: a step takes {}, and took {}.", kVerdictWords[toIndex(diff.steps.verdict())],
-                       formatWeight(candidate->median, Unit::Time), formatWeight(base->median, Unit::Time));
+    return fmt::format("{}: {} step takes {}, and took {}.", kVerdictWords[toIndex(diff.steps.verdict())],
+                       inferred ? "an inferred" : "a", formatWeight(candidate->median, Unit::Time),
+                       formatWeight(base->median, Unit::Time));
 }
 
 std::string slowestStepsNote(const Diff& diff)

@@ -142,6 +142,7 @@ Report summaryReport(const std::shared_ptr<const Scene>& scene)
                            {"total", scene->totals->total},
                            {"step_ns", step ? Cell(step->median) : Cell()},
                            {"step_deviation_ns", step ? Cell(step->deviation) : Cell()},
+                           {"steps_inferred", step ? Cell(step->inferred) : Cell()},
                            {"domains", domainsJson(*scene->totals)},
                            {"rule_set", scene->rules().name},
                            ruleTotalsTable(scene, allRules),

@@ -81,9 +81,9 @@ void addRunFile(const std::filesystem::path& path, RunFormat format, std::option
         recording.notes.push_back(fmt::format("{}: {}", name, note));
 }
 
-Recording readTracedJob(const std::vector<std::filesystem::path>& paths, Progress& progress)
+Recording readTracedJob(const std::vector<std::filesystem::path>& paths, const ReadChoices& choices, Progress& progress)
 {
-    const Loaded loaded = loadCaptures(paths, progress);
+    const Loaded loaded = loadCaptures(paths, progress, {usableCores()}, {}, choices);
     if (!loaded.refusals.empty()) {
         const Problem& refusal = loaded.refusals[0];
         const bool isForeign =
@@ -129,7 +129,7 @@ bool holdsRecordedRuns(const std::filesystem::path& path)
 }
 
 Recording readRecording(const std::vector<std::filesystem::path>& paths, std::optional<CollectiveKind> kind,
-                        Progress& progress)
+                        Progress& progress, const ReadChoices& choices)
 {
     Recording recording;
     std::vector<std::pair<std::filesystem::path, RunFormat>> files;
@@ -138,7 +138,7 @@ Recording readRecording(const std::vector<std::filesystem::path>& paths, std::op
             progress.throwIfCancelled();
             const RunFormat format = runFormatAt(file);
             if (format == RunFormat::Capture)
-                return readTracedJob(paths, progress);
+                return readTracedJob(paths, choices, progress);
             if (format == RunFormat::None)
                 recording.notes.push_back(fmt::format("Skipped {}, which is no recorded run.", file.string()));
             else
@@ -146,7 +146,7 @@ Recording readRecording(const std::vector<std::filesystem::path>& paths, std::op
         }
     }
     if (files.empty())
-        return readTracedJob(paths, progress);
+        return readTracedJob(paths, choices, progress);
     const std::filesystem::path first = absolute(paths[0]).lexically_normal();
     recording.name = printable((first.has_filename() ? first : first.parent_path()).filename().string());
     CallLog calls;

@@ -68,12 +68,18 @@ SavedJson captureToJson(const SavedCapture& capture, const std::filesystem::path
     SavedJson notes = SavedJson::array();
     for (const Note& note : capture.notes)
         notes.push_back({{"start_ns", note.times.start}, {"end_ns", note.times.end}, {"text", note.text}});
-    return {{"key", capture.key},
-            {"paths", pathsToJson(capture.origin.paths, folder)},
-            {"index", capture.origin.index},
-            {"ranks", capture.ranks},
-            {"events", capture.events},
-            {"notes", notes}};
+    SavedJson written{{"key", capture.key},
+                      {"paths", pathsToJson(capture.origin.paths, folder)},
+                      {"index", capture.origin.index},
+                      {"ranks", capture.ranks},
+                      {"events", capture.events},
+                      {"notes", notes}};
+    const ReadChoices& choices = capture.origin.choices;
+    if (!choices.graphs.empty())
+        written["graphs"] = pathsToJson(choices.graphs, folder);
+    if (!choices.stepFrame.empty())
+        written["step_frame"] = choices.stepFrame;
+    return written;
 }
 
 /// Far longer than any capture, and short enough that no sum of two times overflows.
@@ -88,6 +94,8 @@ SavedCapture captureFromJson(const SavedJson& value, const std::filesystem::path
 {
     SavedCapture capture{value.at("key").get<std::string>(),
                          {pathsFromJson(value.at("paths"), folder), value.value("index", std::size_t{0})}};
+    capture.origin.choices = {pathsFromJson(value.value("graphs", SavedJson::array()), folder),
+                              value.value("step_frame", "")};
     capture.ranks = value.value("ranks", std::size_t{0});
     capture.events = value.value("events", std::size_t{0});
     for (const SavedJson& note : value.value("notes", SavedJson::array())) {

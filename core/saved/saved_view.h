@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/base/paths.h"
+#include "core/import/common/read_choices.h"
 #include "core/table/note.h"
 #include "core/table/view_state.h"
 
@@ -10,6 +11,7 @@ namespace ringfire {
 struct CaptureOrigin {
     Paths paths; ///< all that were opened together
     std::size_t index = 0; ///< among the captures that they gave
+    ReadChoices choices;
     bool operator==(const CaptureOrigin&) const = default;
 };
 

@@ -52,6 +52,26 @@ void SyntheticTrace::kernel(std::string_view name, int launch, int start, int du
     add(name.starts_with("Memcpy") ? "gpu_memcpy" : "kernel", name, start, duration, link, device, stream);
 }
 
+void SyntheticTrace::replay(int launch, int start, int duration, const std::vector<GraphKernel>& kernels)
+{
+    const std::string link = fmt::format("'correlation':{}", m_events.size());
+    add("cuda_runtime", "cudaGraphLaunch", launch, 1, link, 1, 1);
+    for (const GraphKernel& kernel : kernels) {
+        add("kernel", kernel.name, start, duration, kernel.args.empty() ? link : link + ',' + kernel.args, 0,
+            kernel.stream);
+        start += duration;
+    }
+}
+
+void SyntheticTrace::capturedLaunch(std::string_view kernel, int time)
+{
+    const std::string link = fmt::format("'correlation':{}", m_events.size());
+    if (kernel.empty())
+        add("cuda_runtime", "cudaLaunchKernel", time, 1, link, 1, 1);
+    else
+        add("cuda_runtime", "hipLaunchKernel", time, 1, fmt::format("{},'kernel':'{}'", link, kernel), 1, 1);
+}
+
 void SyntheticTrace::wait(std::string_view name, std::string_view kind, int time, int stream, std::string_view recorded)
 {
     const std::string link = fmt::format("'correlation':{}", m_events.size());

@@ -19,6 +19,15 @@ public:
     /// With its launch, from the first thread.
     void kernel(std::string_view name, int launch, int start, int duration, int stream = 7, int device = 0,
                 std::string_view call = "launch");
+    struct GraphKernel {
+        std::string name;
+        int stream = 7;
+        std::string args;
+    };
+    /// A graph's launch, whose kernels last `duration` each and follow each other from `start`.
+    void replay(int launch, int start, int duration, const std::vector<GraphKernel>& kernels);
+    /// A launch that goes into a graph. ROCm's names its kernel, and with an empty name it is CUDA's.
+    void capturedLaunch(std::string_view kernel, int time);
     /// The call `name`, with CUPTI's record of a wait of that kind. `recorded` is what record() returned.
     void wait(std::string_view name, std::string_view kind, int time, int stream, std::string_view recorded = "");
     /// cudaEventRecord() on a stream.

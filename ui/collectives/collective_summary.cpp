@@ -53,7 +53,8 @@ void CollectiveSummary::showMeans(const JobAnalysis& job, const CollectiveMeans&
     const QString untimed = tr("The capture has no times for these calls");
     QList<FigureRow::Figure> figures;
     if (means.stepTime)
-        figures << FigureRow::Figure{tr("Step"), qs(formatWeight(means.stepTime->median, Unit::Time)),
+        figures << FigureRow::Figure{means.stepTime->inferred ? tr("Inferred step") : tr("Step"),
+                                     qs(formatWeight(means.stepTime->median, Unit::Time)),
                                      tr("The median: %1").arg(qs(means.stepTime->describe()))};
     figures << FigureRow::Figure{tr("Collectives"), qs(meanCountText(means.all.count)), scope};
     figures << figureOfMean(tr("Their time"), means.all.time, scope, untimed);

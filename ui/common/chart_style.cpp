@@ -84,14 +84,15 @@ std::optional<AxisTicks> ticksBetweenPowers(const ChartAxis& axis, double least,
 AxisTicks evenTicks(const ChartAxis& axis, double least, double most, int count)
 {
     const bool isLinear = axis.scale == ChartAxis::Scale::FromZero;
-    const double from = isLinear ? 0 : std::floor(least);
-    const double step = isLinear ? roundStep(std::max({most / count, axis.leastStep, 1e-9}))
-                                 : std::max(1.0, std::ceil((std::ceil(most) - from) / count));
+    const double lowest = isLinear && axis.showsZero ? 0 : std::floor(least);
+    const double step = isLinear ? roundStep(std::max({(most - lowest) / count, axis.leastStep, 1e-9}))
+                                 : std::max(1.0, std::ceil((std::ceil(most) - lowest) / count));
+    const double from = isLinear ? std::floor(lowest / step) * step : lowest;
     // An axis of powers ends on a label only if that leaves little of it empty.
     const double labelled = from + std::ceil((most - from) / step) * step;
     const double end = isLinear || labelled - most <= (labelled - from) / 6 ? labelled : std::ceil(most);
     AxisTicks ticks{from, std::max(end, from + step)};
-    for (int i = 0; from + i * step <= ticks.to + step / 1000; ++i)
+    for (int i = 0; i * step <= ticks.to - from + step / 1000; ++i)
         ticks.labels.emplace_back(from + i * step, axis.tick(valueOn(axis, from + i * step)));
     return ticks;
 }

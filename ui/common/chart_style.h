@@ -32,6 +32,7 @@ struct ChartAxis {
     std::function<QString(double)> tick; ///< for a round value: "4 KiB"
     std::function<QString(double)> describe; ///< as tables write it: "4.00 KiB"
     double leastStep = 0; ///< between ticks, from zero
+    bool showsZero = true; ///< if not, an even scale starts at the last tick before the values
 };
 
 /// The stretch of places that an axis shows, and its labels.

@@ -22,14 +22,14 @@ BackgroundTask& CaptureStore::addLoad(const Paths& paths)
     return *job;
 }
 
-void CaptureStore::open(const Paths& paths)
+void CaptureStore::open(const Paths& paths, const ReadChoices& choices)
 {
     if (paths.empty())
         return;
-    addLoad(paths).start([this, paths](Progress& progress) {
-        return [this, paths, loaded = loadCaptures(paths, progress)] {
+    addLoad(paths).start([this, paths, choices](Progress& progress) {
+        return [this, paths, choices, loaded = loadCaptures(paths, progress, {usableCores()}, {}, choices)] {
             m_refusals.clear();
-            adopt(paths, loaded);
+            adopt({paths, 0, choices}, loaded);
             if (!loaded.captures.empty())
                 emit opened(paths, loaded.captures.front());
             reportRefusals();
@@ -39,10 +39,11 @@ void CaptureStore::open(const Paths& paths)
 
 void CaptureStore::reopen(const std::vector<CaptureOrigin>& origins, const std::function<void(const Captures&)>& done)
 {
-    std::vector<Paths> wanted;
+    std::vector<CaptureOrigin> wanted; // the first capture of each load
     for (const CaptureOrigin& origin : origins) {
-        if (!captureFrom(origin) && std::ranges::count(wanted, origin.paths) == 0)
-            wanted.push_back(origin.paths);
+        const CaptureOrigin first{origin.paths, 0, origin.choices};
+        if (!captureFrom(origin) && std::ranges::count(wanted, first) == 0)
+            wanted.push_back(first);
     }
     const auto finish = [this, origins, done] {
         Captures found;
@@ -52,27 +53,28 @@ void CaptureStore::reopen(const std::vector<CaptureOrigin>& origins, const std::
     };
     if (wanted.empty())
         return finish();
-    addLoad(wanted.front()).start([this, wanted, finish](Progress& progress) {
-        std::vector<std::pair<Paths, Loaded>> loads;
+    addLoad(wanted.front().paths).start([this, wanted, finish](Progress& progress) {
+        std::vector<std::pair<CaptureOrigin, Loaded>> loads;
         loads.reserve(wanted.size());
-        for (const Paths& paths : wanted)
-            loads.emplace_back(paths, loadCaptures(paths, progress));
+        for (const CaptureOrigin& origin : wanted)
+            loads.emplace_back(origin, loadCaptures(origin.paths, progress, {usableCores()}, {}, origin.choices));
         return [this, loads, finish] {
             m_refusals.clear();
-            for (const auto& [paths, loaded] : loads)
-                adopt(paths, loaded);
+            for (const auto& [origin, loaded] : loads)
+                adopt(origin, loaded);
             finish();
             reportRefusals();
         };
     });
 }
 
-void CaptureStore::adopt(const Paths& paths, const Loaded& loaded)
+void CaptureStore::adopt(CaptureOrigin origin, const Loaded& loaded)
 {
     m_refusals.insert(m_refusals.end(), loaded.refusals.begin(), loaded.refusals.end());
     for (std::size_t index = 0; index < loaded.captures.size(); ++index) {
         m_captures.push_back(loaded.captures[index]);
-        m_origins[m_captures.back().get()] = {paths, index};
+        origin.index = index;
+        m_origins[m_captures.back().get()] = origin;
     }
 }
 

@@ -18,7 +18,7 @@ public:
     using QObject::QObject;
 
     /// Starts one load of all the paths, so that they can be ranks of one capture.
-    void open(const Paths& paths);
+    void open(const Paths& paths, const ReadChoices& choices = {});
     using Captures = std::vector<std::shared_ptr<const Capture>>;
     /// Loads those that are not open, and gives `done` a capture for each origin, or null where there is none.
     void reopen(const std::vector<CaptureOrigin>& origins, const std::function<void(const Captures&)>& done);
@@ -41,7 +41,7 @@ signals:
 
 private:
     BackgroundTask& addLoad(const Paths& paths);
-    void adopt(const Paths& paths, const Loaded& loaded);
+    void adopt(CaptureOrigin origin, const Loaded& loaded);
     void reportRefusals();
     /// The newest. Null if none is open.
     [[nodiscard]] std::shared_ptr<const Capture> captureFrom(const CaptureOrigin& origin) const;

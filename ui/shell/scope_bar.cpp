@@ -2,6 +2,7 @@
 
 #include "core/analysis/flame/evidence.h"
 #include "core/analysis/flame/view_request.h"
+#include "core/analysis/job/step_time.h"
 #include "core/model/mesh.h"
 #include "ui/common/icons.h"
 #include "ui/common/option_box.h"
@@ -25,7 +26,7 @@ QStringList rankOptionsOf(const Capture& capture)
     return labels;
 }
 
-QStringList stepOptionsOf(const std::vector<std::int64_t>& steps)
+QStringList stepOptionsOf(const std::vector<std::int64_t>& steps, bool inferred)
 {
     if (steps.empty())
         return {};
@@ -34,6 +35,8 @@ QStringList stepOptionsOf(const std::vector<std::int64_t>& steps)
         labels[0] = ScopeBar::tr("Whole recording");
     else if (steps.front() + std::ssize(steps) - 1 == steps.back())
         labels[0] = ScopeBar::tr("Steps %1–%2").arg(steps.front()).arg(steps.back());
+    if (inferred && steps.size() > 1)
+        labels[0] += ScopeBar::tr(", inferred");
     for (const std::int64_t step : steps)
         labels << ScopeBar::tr("step %1").arg(step);
     return labels;
@@ -116,7 +119,7 @@ void ScopeBar::listRanksAndSteps()
     m_capture->setText(capture ? buttonText(elideMiddle(capture->name, 28)) : tr("No capture"));
     m_capture->setToolTip(capture ? plainTip(capture->name) : QString());
     showOptions(*m_ranks, capture ? rankOptionsOf(*capture) : QStringList(), 0);
-    showOptions(*m_steps, stepOptionsOf(m_stepNumbers), 0);
+    showOptions(*m_steps, stepOptionsOf(m_stepNumbers, capture && hasInferredSteps(*capture)), 0);
 }
 
 void ScopeBar::refresh()

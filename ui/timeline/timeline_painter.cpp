@@ -443,7 +443,7 @@ void TimelinePainter::paint(const Subject& subject, const TimelineGeometry& geom
 
 QString captionOfStep(const JobStep& step)
 {
-    const QString name = QObject::tr("Step %1").arg(step.number);
+    const QString name = (step.inferred ? QObject::tr("Inferred step %1") : QObject::tr("Step %1")).arg(step.number);
     return step.time ? name + " · " + qs(formatWeight(*step.time, Unit::Time)) : name;
 }
 

@@ -17,6 +17,7 @@
 #include "ui/shell/search_field.h"
 #include "ui/shell/status_line.h"
 #include "ui/shell/welcome.h"
+#include "ui/steps/steps_view.h"
 #include "ui/timeline/timeline_tab.h"
 #include "ui/widgets/sections.h"
 #include "ui/window/drop_catcher.h"
@@ -80,13 +81,15 @@ void MainWindow::buildViews()
     m_flame = new FlameView(m_session, m_longest);
     m_timeline = new TimelineTab(m_session, *m_analysis);
     auto* collectives = new CollectivesTab(m_session, *m_analysis);
+    auto* steps = new StepsView(m_session, m_captures);
     m_benchmark = new BenchmarkTab(m_session, m_captures, QFileInfo(m_settings.fileName()).dir().filePath("runs"));
     for (View* view :
          std::initializer_list<View*>{m_overview, m_flame, m_timeline, collectives, new MemoryTab(m_session),
-                                      new OperatorsTab(m_session), new DiffTab(m_session, m_captures), m_benchmark})
+                                      new OperatorsTab(m_session), steps, new DiffTab(m_session, m_captures), m_benchmark})
         addView(view);
 
     connect(&m_timeline->store(), &TimelineStore::noticed, this, &MainWindow::notice);
+    connect(steps, &StepsView::choicesMade, this, &MainWindow::readAgain);
     connect(collectives, &CollectivesTab::replayWanted, this, [this] {
         m_session.showTab(Tab::Benchmark);
         m_benchmark->replayCapture();

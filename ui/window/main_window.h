@@ -38,6 +38,8 @@ public:
     void open(const Paths& paths);
     /// Applies to the next capture that opens.
     void setFirstMetric(Metric metric) { m_firstMetric = metric; }
+    /// Likewise.
+    void setFirstChoices(ReadChoices choices) { m_firstChoices = std::move(choices); }
     /// Shows a view, and stays on it whatever the next capture holds.
     void setFirstTab(Tab tab);
     void setTheme(Theme theme);
@@ -84,6 +86,8 @@ private:
     void openSorted(const SortedPaths& paths);
     void onOpened(const Paths& paths, const std::shared_ptr<const Capture>& capture);
     void closeCapture(const std::shared_ptr<const Capture>& capture);
+    /// Puts a new reading of the same files in the place of the capture at hand.
+    void readAgain(const ReadChoices& choices);
     void introduceExample();
 
     // In main_window_saved_views.cpp.
@@ -117,6 +121,7 @@ private:
     RecentPaths m_recent{m_settings};
     std::map<std::string, std::vector<Note>> m_savedNotes; ///< by capture: those that a view's file holds
     std::optional<Metric> m_firstMetric;
+    ReadChoices m_firstChoices;
     bool m_keepsFirstTab = false;
 
     std::vector<View*> m_views; ///< by Tab

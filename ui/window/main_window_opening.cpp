@@ -74,7 +74,7 @@ void MainWindow::openSorted(const SortedPaths& paths)
         // A capture that came with runs is there to be compared with them.
         m_keepsFirstTab = !paths.captures.empty();
     }
-    m_captures.open(paths.captures);
+    m_captures.open(paths.captures, std::exchange(m_firstChoices, {}));
     if (paths.ruleFiles.size() > 1)
         complain(tr("One rule file is used at a time, and you gave %1. Open just one.").arg(paths.ruleFiles.size()));
     else if (!paths.ruleFiles.empty())
@@ -109,6 +109,26 @@ void MainWindow::closeCapture(const std::shared_ptr<const Capture>& capture)
     m_captures.close(capture);
     if (!m_session.request().capture && !m_captures.captures().empty())
         m_session.show(m_captures.captures().back());
+}
+
+void MainWindow::readAgain(const ReadChoices& choices)
+{
+    const CaptureOrigin* origin = m_captures.originOf(m_session.request().capture);
+    if (!origin || origin->choices == choices)
+        return;
+    const auto replace = [this,
+                          replaced = std::weak_ptr(m_session.request().capture)](const CaptureStore::Captures& read) {
+        const std::shared_ptr<const Capture> old = replaced.lock();
+        if (!read[0] || !old)
+            return;
+        const std::vector<Note> notes = m_session.notesOf(m_session.keyOf(old));
+        m_session.show(read[0]);
+        m_session.setNotes(notes);
+        m_savedNotes.erase(m_session.keyOf(old));
+        m_session.forget(old);
+        m_captures.close(old);
+    };
+    m_captures.reopen({{origin->paths, origin->index, choices}}, replace);
 }
 
 void MainWindow::introduceExample()

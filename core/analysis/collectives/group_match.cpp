@@ -92,10 +92,12 @@ private:
 
     void matchByOrder()
     {
+        // Steps that each rank counts for itself may begin at different calls.
         std::map<std::optional<std::int64_t>, GroupCalls> steps;
         for (const auto& [rank, rows] : m_calls) {
             for (const std::uint32_t row : rows)
-                steps[at(rank, row).step][rank].push_back(row);
+                steps[m_capture.ranks[rank].hasProfilerSteps() ? at(rank, row).step : std::nullopt][rank].push_back(
+                    row);
         }
         addSilentMembers(steps);
         std::int64_t before = 0;
@@ -178,6 +180,8 @@ private:
                 members.insert(*rank);
         }
         for (const std::uint32_t index : members) {
+            if (!ranks[index].hasProfilerSteps())
+                continue;
             for (const Step& step : ranks[index].steps) {
                 if (const auto found = steps.find(step.number); found != steps.end())
                     found->second.try_emplace(index);

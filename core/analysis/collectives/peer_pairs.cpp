@@ -69,10 +69,11 @@ void pairSendsWithReceives(const Capture& capture, const Progress& progress, Mat
             if (!other || *other == rank)
                 continue;
             const std::string_view group = groupOf(capture, id).key;
+            const std::optional<std::int64_t> step = capture.ranks[rank].hasProfilerSteps() ? call.step : std::nullopt;
             if (call.role == PeerRole::Send)
-                channels[{group, rank, *other, call.step}].sends.push_back(id.index);
+                channels[{group, rank, *other, step}].sends.push_back(id.index);
             else
-                channels[{group, *other, rank, call.step}].receives.push_back(id.index);
+                channels[{group, *other, rank, step}].receives.push_back(id.index);
         }
     }
     for (auto& [channel, rows] : channels) {

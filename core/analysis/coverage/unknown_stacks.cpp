@@ -1,5 +1,6 @@
 #include "core/analysis/coverage/unknown_stacks.h"
 
+#include "core/import/common/engine_markers.h"
 #include "core/model/frame_view.h"
 
 #include <algorithm>
@@ -39,7 +40,7 @@ bool saysWhatWorkIs(const Frame& frame)
 {
     const bool isPlaceholder = frame.name.starts_with('[') && frame.name.ends_with(']');
     return !isPlaceholder && frame.kind != FrameKind::Runtime && !frame.name.starts_with("ProfilerStep")
-        && isShown(frame, FrameView::Tidy);
+        && !isMarkerFrame(frame) && isShown(frame, FrameView::Tidy);
 }
 
 } // namespace

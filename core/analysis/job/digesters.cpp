@@ -172,7 +172,8 @@ void JobDigester::digest(ImportedFile& file, const Progress& progress)
     declareInFile(file, m_declarations, progress);
     dropEvents(rank, jobDigestOf(file, progress), progress);
     const std::scoped_lock lock(m_mutex);
-    m_files[rank.file] = {file.source, *stamp};
+    m_files[rank.file] = {file.source, *stamp, file.options};
+    m_files[rank.file].options.chunks = {usableCores()};
 }
 
 JobAnalysis JobDigester::job(const std::shared_ptr<const Capture>& capture, const Progress& progress) const
@@ -187,7 +188,7 @@ JobAnalysis JobDigester::job(const std::shared_ptr<const Capture>& capture, cons
         if (digested.source->stamp() == digested.stamp) {
             try {
                 Progress reading;
-                ImportedFile file = importFile(digested.source, {{usableCores()}}, reading);
+                ImportedFile file = importFile(digested.source, digested.options, reading);
                 declareInFile(file, m_declarations, progress);
                 if (file.rank.threads.size() == rank.threads.size() && stacks->adopt(file))
                     return std::move(file.rank);

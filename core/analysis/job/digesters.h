@@ -44,6 +44,7 @@ private:
     struct DigestedFile {
         std::shared_ptr<const Source> source;
         FileStamp stamp;
+        ImportOptions options;
     };
 
     std::mutex m_mutex;

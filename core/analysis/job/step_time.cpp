@@ -39,10 +39,15 @@ std::map<std::int64_t, JobStepSpan> jobStepSpans(const Capture& capture, const C
 
 std::string StepTime::describe() const
 {
+    const std::string steps = formatCount(count, inferred ? "inferred step" : "step");
     if (count == 1)
-        return formatWeight(median, Unit::Time) + " in 1 step";
-    return fmt::format("{} ± {} over {}", formatWeight(median, Unit::Time), formatWeight(deviation, Unit::Time),
-                       formatCount(count, "step"));
+        return formatWeight(median, Unit::Time) + " in " + steps;
+    return fmt::format("{} ± {} over {}", formatWeight(median, Unit::Time), formatWeight(deviation, Unit::Time), steps);
+}
+
+bool hasInferredSteps(const Capture& capture, std::optional<std::size_t> rank)
+{
+    return rank ? capture.ranks[*rank].hasInferredSteps() : std::ranges::any_of(capture.ranks, &Rank::hasInferredSteps);
 }
 
 std::map<std::int64_t, TimeRange> rangesByStep(const Capture& capture, const Clocks& clocks,
@@ -73,7 +78,7 @@ std::optional<StepTime> stepTimeOf(const Capture& capture, const Clocks& clocks,
         return std::nullopt;
     for (Nanos& time : times)
         time = std::abs(time - spread->median);
-    return StepTime{spread->median, spread->p95, medianOf(times), times.size()};
+    return StepTime{spread->median, spread->p95, medianOf(times), times.size(), hasInferredSteps(capture, filter.rank)};
 }
 
 std::optional<StepTime> stepTimeOf(const Capture& capture, const Filter& filter, const Progress& progress)

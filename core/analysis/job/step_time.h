@@ -15,11 +15,14 @@ struct StepTime {
     Nanos p95 = 0;
     Nanos deviation = 0; ///< the median distance of a step from the median
     std::size_t count = 0;
+    bool inferred = false; ///< the trace does not mark these steps
 
-    /// "16.1 ms ± 0.2 ms over 5 steps".
+    /// "16.1 ms ± 0.2 ms over 5 steps", or "over 5 inferred steps".
     [[nodiscard]] std::string describe() const;
 };
 
+/// Of one rank, or of any.
+bool hasInferredSteps(const Capture& capture, std::optional<std::size_t> rank = {});
 /// When each step of one rank or of all ran, by its number, on the job's clock.
 std::map<std::int64_t, TimeRange> rangesByStep(const Capture& capture, const Clocks& clocks,
                                                std::optional<std::size_t> rank, const Progress& progress);

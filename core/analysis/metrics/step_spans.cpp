@@ -58,7 +58,8 @@ std::vector<StepSpan> stepSpansOf(const Rank& rank, const Progress& progress)
         steps.push_back(entry.second);
     constexpr Nanos kTimesShorterThanAStep = 10;
     const auto length = [](const StepSpan& span) { return span.finish - span.start; };
-    if (steps.size() > 1 && length(steps.back()) < length(steps[steps.size() - 2]) / kTimesShorterThanAStep)
+    if (rank.hasProfilerSteps() && steps.size() > 1
+        && length(steps.back()) < length(steps[steps.size() - 2]) / kTimesShorterThanAStep)
         steps.pop_back();
     return steps;
 }

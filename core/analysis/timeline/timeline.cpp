@@ -62,6 +62,7 @@ std::vector<JobStep> Timeline::stepsOfRank(std::uint32_t rank, const Progress& p
         const Nanos finish = finishes.try_emplace(step.number, step.range.end).first->second;
         JobStep& added = steps.emplace_back(
             JobStep{step.number, onAxis(rank, step.range), onAxis(rank, {step.range.start, finish}).end});
+        added.inferred = own.hasInferredSteps();
         // Between the replays of a benchmark lies work that belongs to neither.
         if (!own.format.holdsAllWork)
             added.time = lengthOf(step.range);

@@ -19,6 +19,7 @@ struct JobStep {
     Nanos finish = 0; ///< when the GPU work launched in it has ended too
     /// As stepTimeOf() counts it. Unknown for a stub, and for a step that some ranks lack.
     std::optional<Nanos> time;
+    bool inferred = false;
 };
 
 /// The ranks of a job on one axis, which starts at 0 with the first event. Immutable.

@@ -1,6 +1,7 @@
 #include "core/analysis/timeline/track_roles.h"
 
 #include "core/base/text.h"
+#include "core/import/common/engine_markers.h"
 
 #include <fmt/core.h>
 
@@ -18,7 +19,7 @@ constexpr std::uint8_t kSignOfData = 4;
 
 std::uint8_t signsOf(const Frame& frame)
 {
-    if (frame.name == kStepFrame)
+    if (frame.name == kStepFrame || isMarkerFrame(frame))
         return kSignOfSteps;
     if (frame.name.starts_with("autograd::engine::"))
         return kSignOfAutograd;

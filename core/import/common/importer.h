@@ -18,6 +18,18 @@ public:
     using NotACapture::NotACapture;
 };
 
+struct GraphCapture;
+using GraphCaptures = std::vector<std::shared_ptr<const GraphCapture>>;
+
+struct ImportOptions {
+    ChunkOptions chunks;
+    /// The user named the folder and not this file, so an importer in doubt should pass it over.
+    bool foundInFolder = false;
+    std::string stepFrame; ///< as in ReadChoices
+    /// Where replayed graphs get their stacks. Without any, a trace has only the graphs that it captures itself.
+    GraphCaptures graphs;
+};
+
 /// What an importer makes of one file. Its rows point into a tree of its own.
 struct ImportedFile {
     FrameTable frames;
@@ -32,15 +44,12 @@ struct ImportedFile {
     ProblemLog problems;
     bool foundInFolder = false;
     std::shared_ptr<const Source> source;
+    ImportOptions options; ///< with which the source gives the same again
+    std::shared_ptr<GraphCapture> capturedGraphs; ///< null unless the trace holds the capture of some
+    bool replaysGraphs = false;
     std::size_t set = 0; ///< which of the sets that the user opened holds it
     /// If the file holds several processes, this is the first, and these are the rest.
     std::vector<ImportedFile> otherProcesses;
-};
-
-struct ImportOptions {
-    ChunkOptions chunks;
-    /// The user named the folder and not this file, so an importer in doubt should pass it over.
-    bool foundInFolder = false;
 };
 
 /// Tells the format by content and reads the file. Throws an Error, which does not name the file.

@@ -89,7 +89,7 @@ struct NsysProcess {
         return busiest == workByDevice.end() ? 0 : busiest->first;
     }
 
-    void finish(const Progress& progress)
+    void finish(std::string_view stepFrame, const Progress& progress)
     {
         for (auto& [key, raw] : trace.tracks) {
             tidyTrack(raw, file.frames, file.problems, progress);
@@ -99,7 +99,7 @@ struct NsysProcess {
                 lists.push_back(event.details);
             arguments->addTrack(raw.onGpu, std::move(lists));
         }
-        buildStacks(trace, progress, file);
+        buildStacks(trace, stepFrame, progress, file);
         file.rank.arguments = arguments;
     }
 };
@@ -245,7 +245,7 @@ public:
         }
     }
 
-    void finish(ImportedFile& out)
+    void finish(std::string_view stepFrame, ImportedFile& out)
     {
         nameThreads();
         const std::vector<NsysProcess*> ranks = chooseRanks();
@@ -262,7 +262,7 @@ public:
         shared.format = out.rank.format;
         for (NsysProcess* process : ranks) {
             process->file.rank = shared;
-            process->finish(m_progress);
+            process->finish(stepFrame, m_progress);
         }
         setRaggedEndsApart(ranks);
         out = std::move(ranks[0]->file);
@@ -450,7 +450,7 @@ private:
 
 } // namespace
 
-void importNsys(InputFile& input, const ImportOptions&, const Progress& progress, ImportedFile& out)
+void importNsys(InputFile& input, const ImportOptions& options, const Progress& progress, ImportedFile& out)
 {
     const Database database(input, progress);
     NsysReader reader(database, progress);
@@ -461,7 +461,7 @@ void importNsys(InputFile& input, const ImportOptions&, const Progress& progress
     reader.readCalls("CUPTI_ACTIVITY_KIND_RUNTIME");
     reader.readRanges();
     reader.readWaits();
-    reader.finish(out);
+    reader.finish(options.stepFrame, out);
 }
 
 } // namespace ringfire

@@ -11,6 +11,9 @@ namespace ringfire {
 struct RawDetails {
     std::uint32_t callStack = 0; ///< index into RawTrace::callStacks; 0 is the empty stack
     EventArgs args;
+    /// In RawTrace::text: the kernel that a launch names, a kernel's annotation, or the whole name of an engine's
+    /// marker.
+    StringId remark = kNoText;
 };
 
 /// A value that makes no sense is unknown.

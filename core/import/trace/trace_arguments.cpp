@@ -1,6 +1,7 @@
 #include "core/import/trace/trace_arguments.h"
 
 #include "core/base/text.h"
+#include "core/import/common/engine_markers.h"
 #include "core/import/trace/trace_scanner.h"
 #include "core/io/json_repair.h"
 #include "core/io/json_text.h"
@@ -27,6 +28,7 @@ struct Sighting {
     int likeness = 0;
     std::int64_t link = 0;
     std::string arguments;
+    std::string marker; ///< the name of an engine's marker, whose numbers its frame lacks
 };
 
 /// Ends the reading of a list of events.
@@ -67,12 +69,15 @@ private:
             return;
         // A frame's name may be a part of the event's, and a Python frame may have been clipped.
         const std::string name = withoutAddresses(decodeJsonString(fields.name).text);
-        if (!name.empty() && !contains(name, m_sought.name))
+        const std::optional<EngineMarker> marker = engineMarkerOf(name);
+        const bool isMarker = marker && marker->frame == m_sought.name;
+        if (!name.empty() && !isMarker && !contains(name, m_sought.name))
             return;
         const bool sameLength = parseMicroseconds(fields.duration) == m_sought.range.end - m_sought.range.start;
         const std::string_view link = fields.correlation.empty() ? fields.externalId : fields.correlation;
         Sighting& sighting = m_seen.emplace_back();
         sighting.likeness = (sameLength ? 2 : 0) + (name == m_sought.name ? 1 : 0);
+        sighting.marker = isMarker ? name : "";
         sighting.link = parseInteger<std::int64_t>(link).value_or(0);
         if (fields.arguments.starts_with('{'))
             sighting.arguments = repairObject(fields.arguments, 0, Expect::AnyObject).json;
@@ -156,7 +161,11 @@ public:
         const int best = std::ranges::max_element(found, {}, &Sighting::likeness)->likeness;
         std::erase_if(found, [&](const Sighting& sighting) { return sighting.likeness < best; });
         std::ranges::stable_sort(found, {}, &Sighting::link);
-        return listArguments(found[std::min(twinsBefore(track, place.row), found.size() - 1)].arguments);
+        const Sighting& chosen = found[std::min(twinsBefore(track, place.row), found.size() - 1)];
+        std::vector<Argument> arguments = listArguments(chosen.arguments);
+        if (!chosen.marker.empty())
+            arguments.insert(arguments.begin(), {"marker", chosen.marker});
+        return arguments;
     }
 
 private:

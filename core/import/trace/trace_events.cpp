@@ -1,6 +1,7 @@
 #include "core/import/trace/trace_events.h"
 
 #include "core/base/text.h"
+#include "core/import/common/engine_markers.h"
 #include "core/import/trace/trace_memory.h"
 #include "core/import/trace/trace_scanner.h"
 #include "core/io/json_text.h"
@@ -127,6 +128,7 @@ private:
         std::optional<std::int64_t> step;
         bool repaired = false;
         bool isCollective = false;
+        bool isMarker = false;
     };
 
     void noteStart(RawTrack& track, Nanos start) const
@@ -214,7 +216,7 @@ private:
         if (label.repaired)
             m_problems.report(ProblemKind::RepairedString, place, fields.name);
         const RawEvent event{*start, *start + *duration, label.step ? *label.step : linkOf(fields, *kind), label.frame,
-                             detailsOf(fields)};
+                             detailsOf(fields, label.isMarker ? fields.name : remarkOf(fields, *kind))};
         RawTrack* track = trackOf(fields, isGpuWork(*kind));
         if (label.isCollective && fields.phase != "E")
             readCall(fields, event, track);
@@ -236,6 +238,14 @@ private:
         return fields.name == kStepFrame ? RawEvent::kNoLink : linkIn(fields.externalId);
     }
 
+    static std::string_view remarkOf(const EventFields& fields, FrameKind kind)
+    {
+        // A graph annotation that is a dictionary is merged into the kernel's arguments.
+        if (kind == FrameKind::Kernel)
+            return fields.annotation.empty() ? fields.argumentName : fields.annotation;
+        return kind == FrameKind::Runtime ? fields.kernel : std::string_view();
+    }
+
     Label labelOf(const EventFields& fields, FrameKind kind)
     {
         if (kind != FrameKind::None || fields.file.empty())
@@ -250,6 +260,7 @@ private:
         const std::string name = decoded.text.empty() ? "[no name]" : withoutAddresses(decoded.text);
         const std::string file = decodeJsonString(fields.file).text;
         Label label{{}, {}, decoded.repaired};
+        const std::optional<EngineMarker> marker = kind == FrameKind::Annotation ? engineMarkerOf(name) : std::nullopt;
         Frame frame = kind == FrameKind::Python ? splitPythonName(name) : Frame{name, {}, kind};
         if (kind == FrameKind::None && !file.empty()) {
             frame = {name, file, file.ends_with(".py") || file.starts_with('<') ? FrameKind::Python : kind,
@@ -258,6 +269,9 @@ private:
             label.step = parseInteger<std::int64_t>(frame.name.substr(kStepFrame.size() + 1));
             if (label.step)
                 frame = {kStepFrame, {}, FrameKind::Annotation};
+        } else if (marker) {
+            frame.name = marker->frame;
+            label.isMarker = true;
         }
         const std::optional<CollectiveWord> word = collectiveWordOf(frame);
         label.frame = m_trace.mutex.run([&] { return m_trace.frames.intern(frame); });
@@ -267,10 +281,10 @@ private:
         return label;
     }
 
-    std::uint32_t detailsOf(const EventFields& fields)
+    std::uint32_t detailsOf(const EventFields& fields, std::string_view remark)
     {
         const std::size_t length = fields.chosen.visitAll([](const auto&... parts) { return (parts.size() + ...); });
-        if (length == 0 && fields.callStack.empty())
+        if (length == 0 && fields.callStack.empty() && remark.empty())
             return 0;
         const std::uint32_t callStack = callStackOf(fields.callStack);
         m_key.assign(reinterpret_cast<const char*>(&callStack), sizeof(callStack));
@@ -280,9 +294,12 @@ private:
             m_key += '\0';
         };
         fields.chosen.visitAll([&](const auto&... parts) { (addToKey(parts), ...); });
+        addToKey(remark);
         return m_details.get(m_key, [&] {
+            const std::string remarkText = withoutAddresses(decodeJsonString(remark).text);
             return m_trace.mutex.run([&] {
-                m_trace.details.push_back({callStack, readChosenArguments(fields.chosen, m_trace.text)});
+                m_trace.details.push_back(
+                    {callStack, readChosenArguments(fields.chosen, m_trace.text), m_trace.text.intern(remarkText)});
                 return static_cast<std::uint32_t>(m_trace.details.size() - 1);
             });
         });

@@ -28,6 +28,7 @@ struct EventFields {
     // From "args":
     std::string_view correlation, externalId, pythonId, pythonParentId, sequenceNumber, forwardThread;
     std::string_view callStack, file, line, argumentName, sortIndex;
+    std::string_view kernel, annotation;
     std::string_view bytes, address, totalAllocated, totalReserved, deviceType, deviceId;
     ChosenFields chosen;
 
@@ -88,6 +89,10 @@ struct EventFields {
             return &file;
         if (key == "line")
             return &line;
+        if (key == "kernel")
+            return &kernel;
+        if (key == "annotation")
+            return &annotation;
         if (key == "Bytes")
             return &bytes;
         if (key == "Addr")

@@ -144,7 +144,7 @@ void importTrace(InputFile& input, const ImportOptions& options, const Progress&
     readDistributedInfo(outside, out);
     out.rank.gpu = firstGpuName(outside);
     out.rank.host = textOfKey(outside, "\"host_name\"");
-    buildStacks(trace, progress, out);
+    buildStacks(trace, options.stepFrame, progress, out);
     out.rank.clockBase = clockBaseOf(outside, out.rank);
     out.processId = processIdOf(trace);
     if (input.seekIndex())

@@ -5,8 +5,10 @@
 #include "core/import/trace/trace_cleanup.h"
 #include "core/import/trace/trace_collectives.h"
 #include "core/import/trace/trace_flows.h"
+#include "core/import/trace/trace_graphs.h"
 #include "core/import/trace/trace_launches.h"
 #include "core/import/trace/trace_memory.h"
+#include "core/import/trace/trace_steps.h"
 
 #include <fmt/core.h>
 
@@ -228,7 +230,7 @@ void copyNamesAndOrder(const RawTrace& trace, Rank& rank)
 
 } // namespace
 
-void buildStacks(RawTrace& trace, const Progress& progress, ImportedFile& out)
+void buildStacks(RawTrace& trace, std::string_view stepFrame, const Progress& progress, ImportedFile& out)
 {
     // CUPTI leaves zeros in the record of work that it failed to time.
     constexpr Nanos kHour = 3'600'000'000'000;
@@ -237,6 +239,8 @@ void buildStacks(RawTrace& trace, const Progress& progress, ImportedFile& out)
     });
     ArgsPoolBuilder args(trace.details, trace.text, out.rank.argsPool);
     std::vector<Launch> calls;
+    StepFinder steps(trace, stepFrame);
+    GraphLog graphs(trace);
     for (auto& [key, raw] : trace.tracks) {
         if (raw.onGpu)
             continue;
@@ -248,6 +252,8 @@ void buildStacks(RawTrace& trace, const Progress& progress, ImportedFile& out)
         Track& thread = out.rank.threads.back();
         thread.label = threadLabel(raw);
         copyArgs(raw, args, progress, thread);
+        steps.noteThread(raw, progress);
+        graphs.noteThread(raw, progress);
         findMemoryStacks(raw.memoryEvents, thread);
         raw.events = std::vector<RawEvent>();
     }
@@ -271,6 +277,7 @@ void buildStacks(RawTrace& trace, const Progress& progress, ImportedFile& out)
         raw.index = out.rank.streams.size();
         addStream(raw, launches, progress, out);
         copyArgs(raw, args, progress, out.rank.streams.back());
+        graphs.noteStream(raw, out.rank.streams.back(), out);
         if (!trace.waits.empty())
             noteGivenWork(raw, out.rank.streams.back(), works);
         raw.events = std::vector<RawEvent>();
@@ -284,9 +291,11 @@ void buildStacks(RawTrace& trace, const Progress& progress, ImportedFile& out)
 
     std::ranges::stable_sort(out.rank.steps, {}, [](const Step& step) { return step.range.start; });
     buildTraceMemory(trace, progress, out);
+    steps.finish(out);
     linkBackward(trace, progress, out);
     buildCollectives(trace, progress, out);
     markBlockingCopies(progress, out);
+    graphs.finish(progress, out);
 }
 
 } // namespace ringfire

@@ -6,7 +6,7 @@
 namespace ringfire {
 
 /// Gives each event its stack: on a thread the events that enclose it, on a GPU those of its launch.
-/// Empties the tracks of `trace` as it fills those of `out`.
-void buildStacks(RawTrace& trace, const Progress& progress, ImportedFile& out);
+/// Empties the tracks of `trace` as it fills those of `out`. `stepFrame` is as in ReadChoices.
+void buildStacks(RawTrace& trace, std::string_view stepFrame, const Progress& progress, ImportedFile& out);
 
 } // namespace ringfire

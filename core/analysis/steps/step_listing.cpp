@@ -1,0 +1,195 @@
+#include "core/analysis/steps/step_listing.h"
+
+#include "core/analysis/metrics/blocking_time.h"
+#include "core/analysis/metrics/self_time.h"
+#include "core/base/parallel.h"
+#include "core/base/time_range.h"
+
+#include <cmath>
+
+namespace ringfire {
+namespace {
+
+/// The GPU work that one step launched.
+struct StepWork {
+    TimeRange span{INT64_MAX, INT64_MIN};
+    std::map<GpuKey, std::vector<TimeRange>> byDevice;
+    std::int64_t kernels = 0;
+    std::int64_t graphKernels = 0;
+    std::int64_t matchedKernels = 0;
+};
+
+std::map<std::int64_t, StepWork> workByStep(const Capture& capture, const Rank& rank, const Progress& progress)
+{
+    std::map<std::int64_t, StepWork> steps;
+    GraphKernelIndex graphKernels(capture);
+    for (const GpuTrack& stream : rank.streams) {
+        for (std::size_t row = 0; row < stream.nodes.size(); ++row) {
+            progress.throwIfCancelled(row);
+            const std::optional<std::int64_t> step = rank.stepAt(stream.launchTimes[row]);
+            if (!step || stream.launchThreads[row] == GpuTrack::kNoThread)
+                continue;
+            StepWork& work = steps[*step];
+            work.span = {std::min(work.span.start, stream.starts[row]), std::max(work.span.end, stream.ends[row])};
+            work.byDevice[stream.gpu()].push_back({stream.starts[row], stream.ends[row]});
+            work.kernels += capture.frames[capture.tree.frame(stream.nodes[row])].kind == FrameKind::Kernel ? 1 : 0;
+            const GraphKernelIndex::Entry kernel = graphKernels[stream.nodes[row]];
+            work.graphKernels += kernel.isGraphKernel ? 1 : 0;
+            work.matchedKernels += kernel.isMatched() ? 1 : 0;
+        }
+    }
+    return steps;
+}
+
+Nanos busyTimeOf(const StepWork& work)
+{
+    Nanos busy = 0;
+    for (const auto& [device, ranges] : work.byDevice) {
+        for (const TimeRange range : unionOf(ranges))
+            busy += lengthOf(range);
+    }
+    return busy;
+}
+
+std::vector<TimeRange> timesOfAnyGpuWork(const Rank& rank)
+{
+    std::vector<TimeRange> ranges;
+    for (const GpuTrack& stream : rank.streams)
+        std::ranges::transform(stream.starts, stream.ends, std::back_inserter(ranges),
+                               [](Nanos start, Nanos end) { return TimeRange{start, end}; });
+    return unionOf(std::move(ranges));
+}
+
+void addGpuFigures(const Capture& capture, const Rank& rank, const Progress& progress, std::vector<StepRow>& rows)
+{
+    std::map<std::int64_t, StepWork> works = workByStep(capture, rank, progress);
+    const std::vector<TimeRange> busy = timesOfAnyGpuWork(rank);
+    std::vector<TimeRange> busyOrAwaited = synchronisingTimes(capture, rank, progress);
+    busyOrAwaited.insert(busyOrAwaited.end(), busy.begin(), busy.end());
+    busyOrAwaited = unionOf(std::move(busyOrAwaited));
+    const bool wasMatched = rank.hadGraphCapture
+        || std::ranges::any_of(works, [](const auto& entry) { return entry.second.matchedKernels > 0; });
+    Nanos earlierEnd = INT64_MIN;
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+        progress.throwIfCancelled();
+        StepRow& row = rows[i];
+        const StepWork& work = works[row.number];
+        row.kernels = work.kernels;
+        row.gpuBusy = busyTimeOf(work);
+        row.graphKernels = work.graphKernels;
+        if (wasMatched)
+            row.matchedKernels = work.matchedKernels;
+        if (i > 0 && rows[i - 1].number != row.number - 1)
+            earlierEnd = INT64_MIN;
+        if (earlierEnd != INT64_MIN && !work.byDevice.empty()) {
+            const TimeRange gap{earlierEnd, std::max(earlierEnd, work.span.start)};
+            row.gpuGap = lengthOf(gap) - timeWithin(gap, busy);
+            row.hostGap = lengthOf(gap) - timeWithin(gap, busyOrAwaited);
+        }
+        earlierEnd = std::max(earlierEnd, work.span.end);
+    }
+}
+
+/// Batches of one class differ by less than a fifth.
+int sizeClassOf(const Batch& batch)
+{
+    constexpr double kClassesInADoubling = 4;
+    const std::int64_t size = batch.tokens.value_or(batch.requests.value_or(0));
+    return static_cast<int>(kClassesInADoubling * std::log2(static_cast<double>(size + 1)));
+}
+
+/// A step is slow if it takes half as long again as its like, and those do not vary as much themselves.
+void markSlowSteps(std::span<StepRow> rows)
+{
+    constexpr std::size_t kFewestAlike = 4;
+    constexpr Nanos kDeviations = 5;
+    std::map<std::pair<std::optional<BatchPhase>, int>, std::vector<StepRow*>> classes;
+    for (StepRow& row : rows)
+        classes[{row.batch.phase, sizeClassOf(row.batch)}].push_back(&row);
+    for (const auto& [key, alike] : classes) {
+        if (alike.size() < kFewestAlike)
+            continue;
+        std::vector<Nanos> times(alike.size());
+        std::ranges::transform(alike, times.begin(), &StepRow::time);
+        const Nanos usual = medianOf(times);
+        for (Nanos& time : times)
+            time = std::abs(time - usual);
+        const Nanos deviation = medianOf(std::move(times));
+        for (StepRow* row : alike) {
+            row->usualTime = usual;
+            row->isSlow = row->time - usual > usual / 2 && (row->time - usual) / kDeviations > deviation;
+        }
+    }
+}
+
+std::vector<StepRow> stepRowsOf(const Capture& capture, std::size_t index, const Progress& progress)
+{
+    const Rank& rank = capture.ranks[index];
+    std::map<std::int64_t, Batch> batches;
+    for (const Step& step : rank.steps)
+        batches.try_emplace(step.number, step.batch);
+    const Clocks ownClocks{.errors = std::vector<ClockError>(capture.ranks.size())};
+    std::vector<StepRow> rows;
+    rows.reserve(batches.size());
+    for (const auto& [number, range] : rangesByStep(capture, ownClocks, index, progress))
+        rows.push_back({index, number, batches[number], lengthOf(range), rank.hasInferredSteps()});
+    if (rows.empty())
+        return rows;
+    if (!rank.streams.empty())
+        addGpuFigures(capture, rank, progress, rows);
+    // An engine's last step lasts until the profiler stops, which says nothing about the step.
+    markSlowSteps(std::span(rows).first(rows.size() - (rank.stepSource == StepSource::Engine ? 1 : 0)));
+    return rows;
+}
+
+std::optional<std::int64_t> medianAmong(const std::vector<const StepRow*>& rows, auto read)
+{
+    std::vector<Nanos> values;
+    for (const StepRow* row : rows) {
+        if (const std::optional<std::int64_t> value = std::invoke(read, *row))
+            values.push_back(*value);
+    }
+    return values.empty() ? std::nullopt : std::optional(medianOf(std::move(values)));
+}
+
+std::vector<PhaseRow> phaseRowsOf(const std::vector<StepRow>& rows)
+{
+    std::map<std::size_t, std::vector<const StepRow*>> byPhase;
+    for (const StepRow& row : rows)
+        byPhase[row.batch.phase ? toIndex(*row.batch.phase) : kBatchPhaseNames.size()].push_back(&row);
+    std::vector<PhaseRow> phases;
+    phases.reserve(byPhase.size());
+    for (const auto& [order, steps] : byPhase) {
+        std::vector<Nanos> times(steps.size());
+        std::ranges::transform(steps, times.begin(), &StepRow::time);
+        const TimeSpread spread = timeSpreadOf(std::move(times)).value_or(TimeSpread());
+        phases.push_back({steps[0]->batch.phase, steps.size(), spread.median, spread.p95,
+                          medianAmong(steps, [](const StepRow& row) { return row.batch.requests; }),
+                          medianAmong(steps, [](const StepRow& row) { return row.batch.tokens; }),
+                          medianAmong(steps, &StepRow::gpuBusy), medianAmong(steps, &StepRow::hostGap)});
+    }
+    return phases;
+}
+
+} // namespace
+
+StepListing::StepListing(std::shared_ptr<const Capture> listed, std::optional<std::size_t> onlyRank,
+                         const Progress& progress)
+    : capture(std::move(listed))
+    , rank(onlyRank)
+    , time(stepTimeOf(*capture, {.rank = rank}, progress))
+    , graphs(graphCoverageOf(*capture, rank, progress))
+{
+    std::vector<std::vector<StepRow>> byRank(capture->ranks.size());
+    parallelFor(byRank.size(), usableCores(), [&](std::size_t index) {
+        if (rank.value_or(index) == index)
+            byRank[index] = stepRowsOf(*capture, index, progress);
+    });
+    for (const std::vector<StepRow>& own : byRank)
+        rows.insert(rows.end(), own.begin(), own.end());
+    std::ranges::stable_sort(rows, {}, &StepRow::number);
+    if (const Rank* leading = leadingRank(); leading && leading->stepSource == StepSource::Engine)
+        phases = phaseRowsOf(rows);
+}
+
+} // namespace ringfire

@@ -1,0 +1,56 @@
+#include "core/load/graph_lenders.h"
+
+#include "core/load/rank_sets.h"
+
+#include <algorithm>
+
+namespace ringfire {
+namespace {
+
+std::ptrdiff_t sharedDepthOf(const std::filesystem::path& a, const std::filesystem::path& b)
+{
+    return std::distance(a.begin(), std::ranges::mismatch(a, b).in1);
+}
+
+/// A pipe cannot be read again.
+bool needsCapture(const ImportedFile* file)
+{
+    return file && file->replaysGraphs && !file->capturedGraphs && file->source->stamp();
+}
+
+/// A rank may capture a graph while the job is profiled. Then it replays too, and no other file is of that rank.
+bool onlyLends(const ImportedFile& file, const std::vector<const ImportedFile*>& files)
+{
+    return file.foundInFolder && std::ranges::any_of(files, [&](const ImportedFile* other) {
+               return needsCapture(other) && other->set == file.set
+                   && (!file.replaysGraphs || other->rank.number == file.rank.number);
+           });
+}
+
+} // namespace
+
+GraphLoans findGraphLoans(const std::vector<const ImportedFile*>& files)
+{
+    GraphLoans loans;
+    std::map<std::filesystem::path, GraphCaptures> byFolder;
+    for (std::size_t i = 0; i < files.size(); ++i) {
+        if (!files[i] || !files[i]->capturedGraphs)
+            continue;
+        byFolder[folderOf(*files[i])].push_back(files[i]->capturedGraphs);
+        if (onlyLends(*files[i], files))
+            loans.lenders.push_back(i);
+    }
+    for (std::size_t i = 0; i < files.size() && !byFolder.empty(); ++i) {
+        if (!needsCapture(files[i]))
+            continue;
+        // The nearest, so that two runs side by side never trade graphs.
+        const std::filesystem::path own = folderOf(*files[i]);
+        std::map<std::ptrdiff_t, GraphCaptures> byNearness;
+        for (const auto& [folder, captures] : byFolder)
+            std::ranges::copy(captures, std::back_inserter(byNearness[sharedDepthOf(own, folder)]));
+        loans.borrowers.emplace_back(i, std::move(byNearness.rbegin()->second));
+    }
+    return loans;
+}
+
+} // namespace ringfire
