@@ -148,7 +148,7 @@ std::string describeGraphCoverage(const GraphCoverage& graphs)
                                 formatShare(tally.time, graphs.all.time));
     }
     if (std::ranges::all_of(graphs.byOrigin, [](const KernelTally& tally) { return tally.count == 0; }))
-        text += " The capture is not of these graphs.";
+        text += " No captured graph fits them.";
     return text;
 }
 
