@@ -6,6 +6,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include <span>
+
 namespace ringfire {
 namespace {
 
@@ -142,7 +144,10 @@ concept HasKeys = requires(T& part, int& visit) { forEachKey(part, visit); };
 struct KeyWriter {
     ViewJson object = ViewJson::object();
 
-    void operator()(const char* key, auto choice, const auto& names) { object[key] = names[toIndex(choice)]; }
+    void operator()(const char* key, auto choice, std::span<const std::string_view> names)
+    {
+        object[key] = names[toIndex(choice)];
+    }
 
     template <typename T>
     void operator()(const char* key, std::optional<T>& value)

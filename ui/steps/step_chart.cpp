@@ -27,12 +27,11 @@ std::size_t seriesOfStep(const StepRow& row)
 
 LineChart::Line lineOfSteps(const StepRow& row, const StepListing& listing, Theme theme)
 {
-    constexpr std::array<std::size_t, 3> kPhaseColors{1, 8, 4};
+    constexpr std::array<std::size_t, 3> kPhaseColors{1, 0, 4};
     LineChart::Line line{qs(batchPhaseTitle(row.batch.phase)), colorOf(Ink::Dim, theme), LineChart::Stroke::None};
     if (row.isSlow) {
         line.name = StepChart::tr("slow for its kind");
         line.color = colorOf(Ink::Bad, theme);
-        line.mark = LineChart::Mark::Diamond;
     } else if (row.batch.phase) {
         line.color = chartColor(kPhaseColors.at(toIndex(*row.batch.phase)), theme);
     } else if (listing.phases.empty()) {

@@ -275,9 +275,7 @@ void StepsView::showCharts()
         chart->showSteps(m_listing, m_session.look().theme);
     QList<ChartLegend::Entry> legend;
     for (const LineChart::Line& line : m_byStep->lines())
-        legend << ChartLegend::Entry{line.name, line.color,
-                                     line.mark == LineChart::Mark::Diamond ? ChartLegend::Key::Diamond
-                                                                           : ChartLegend::Key::Square};
+        legend << ChartLegend::Entry{line.name, line.color};
     m_legend->setEntries(legend);
     markCurrentRow();
 }

@@ -69,7 +69,7 @@ Table stepTable(const std::shared_ptr<const StepListing>& listing, std::vector<S
     table.addData("graph_kernels_matched", &StepRow::matchedKernels);
     table.addData("inferred", &StepRow::inferred);
     table.addData("usual_ns", &StepRow::usualTime);
-    table.add("slow", listing->slowCount() > 0 ? "Slow" : "", Quantity::Text, &StepRow::isSlow)
+    table.add("slow", listing->slowCount() > 0 ? "Slow" : "", Quantity::Number, &StepRow::isSlow)
         .words(slownessOf)
         .stress(stressOf)
         .help("Against the median of this rank's steps of the same phase and about the same size");
