@@ -1,5 +1,6 @@
 #include "app/cli/command.h"
 #include "core/analysis/metrics/declared_communication.h"
+#include "core/analysis/path/what_if_text.h"
 #include "core/base/text.h"
 #include "core/report/path_report.h"
 #include "core/runs/benchmark_transfers.h"
@@ -11,54 +12,36 @@ namespace ringfire::cli {
 namespace {
 
 struct PathOptions : CaptureOptions, OutputForm {
-    std::vector<std::string> frames, framesWithGpuWork, domains, transfers, waits;
-    std::optional<std::string> work, launching, ranks, benchmark;
+    std::vector<std::string> frames, framesWithGpuWork, domains, operators, transfers, work, launching, waits,
+        kindsOfWait;
+    std::optional<std::string> ranks, benchmark;
     bool findsTakeover = false;
     std::size_t top = 15;
 };
-
-/// Reads "0,4-7".
-std::vector<int> parseRankList(std::string_view text)
-{
-    constexpr int kMostRanks = 1 << 20;
-    std::vector<int> ranks;
-    for (const std::string_view item : split(text, ',')) {
-        const std::size_t dash = item.find('-');
-        const std::optional<int> first = parseInteger<int>(trimmed(item.substr(0, dash)));
-        const std::optional<int> last =
-            dash == std::string_view::npos ? first : parseInteger<int>(trimmed(item.substr(dash + 1)));
-        if (!first || !last || *last < *first || *last >= kMostRanks || ranks.size() > kMostRanks)
-            throw Error(fmt::format("--on-ranks: \"{}\" is no list of ranks, such as 0,4-7", printable(text)));
-        for (int rank = *first; rank <= *last; ++rank)
-            ranks.push_back(rank);
-    }
-    if (ranks.empty())
-        throw Error("--on-ranks: give a list of ranks, such as 0,4-7");
-    return ranks;
-}
 
 std::vector<WhatIf> parseChanges(const PathOptions& options, const std::vector<int>& ranks)
 {
     using Target = WhatIf::Target;
     std::vector<WhatIf> changes;
     const auto parseAll = [&](Target target, const std::vector<std::string>& texts, std::string_view flag) {
-        for (const std::string& text : texts) {
-            const bool isForAll = target == Target::Transfers && !contains(text, "=");
-            changes.push_back(isForAll ? WhatIf{target, "", parseFactor(text, flag)} : parseWhatIf(target, text, flag));
-        }
+        for (const std::string& text : texts)
+            changes.push_back(parseWhatIf(target, text, flag));
     };
     parseAll(Target::Frames, options.frames, "--scale");
     parseAll(Target::FramesWithGpuWork, options.framesWithGpuWork, "--scale-with-gpu");
     parseAll(Target::Domain, options.domains, "--scale-domain");
+    parseAll(Target::Operator, options.operators, "--scale-operator");
     parseAll(Target::Transfers, options.transfers, "--scale-transfer");
-    if (options.work)
-        changes.push_back({Target::Work, "", parseFactor(*options.work, "--scale-work")});
-    if (options.launching)
-        changes.push_back({Target::Launching, "", parseFactor(*options.launching, "--scale-launching")});
+    parseAll(Target::Work, options.work, "--scale-work");
+    parseAll(Target::Launching, options.launching, "--scale-launching");
     for (const std::string& pattern : options.waits)
         changes.push_back({Target::Waits, pattern, 0});
-    for (WhatIf& change : changes)
-        change.ranks = ranks;
+    for (const std::string& kind : options.kindsOfWait)
+        changes.push_back({Target::WaitsOfKind, kind, 0});
+    for (WhatIf& change : changes) {
+        if (change.ranks.empty())
+            change.ranks = ranks;
+    }
     return changes;
 }
 
@@ -93,7 +76,7 @@ void runPath(const PathOptions& options)
     std::vector<int> ranks;
     std::vector<WhatIf> changes;
     try {
-        ranks = options.ranks ? parseRankList(*options.ranks) : ranks;
+        ranks = options.ranks ? parseRankList(*options.ranks, "--on-ranks") : ranks;
         changes = parseChanges(options, ranks);
     } catch (const Error& error) {
         throw CLI::ValidationError(error.what());
@@ -106,7 +89,7 @@ void runPath(const PathOptions& options)
     std::shared_ptr<const Capture> capture = options.load();
     capture = withDeclaredKernels(capture, declaredKernels(*capture, declarationsOf(rules.get()), progress), progress);
     std::optional<Verdicts> verdicts;
-    if (!options.domains.empty())
+    if (!options.domains.empty() || !options.kindsOfWait.empty())
         verdicts.emplace(rules, capture->frames, capture->tree, progress);
     const Verdicts* byDomain = verdicts ? &*verdicts : nullptr;
 
@@ -138,7 +121,8 @@ void addPath(CLI::App& app)
     const auto options = std::make_shared<PathOptions>();
     CLI::App* command =
         app.add_subcommand("path", "What a step waits for across all ranks, and what a change would gain");
-    command->footer("A factor multiplies a time, so 0.5 is twice as fast.\n\nExamples:\n  ringfire-cli path traces/\n"
+    command->footer("A factor multiplies a time, so 0.5 is twice as fast. 0.5@2,3 is that on ranks 2 and 3 "
+                    "alone.\n\nExamples:\n  ringfire-cli path traces/\n"
                     "  ringfire-cli path traces/ --scale 'gemm=0.5' --takeover\n"
                     "  ringfire-cli path traces/ --scale-domain DATA=0 --on-ranks 5");
     options->CaptureOptions::addTo(*command);
@@ -152,11 +136,13 @@ void addPath(CLI::App& app)
     addRepeated("--scale-with-gpu", options->framesWithGpuWork, "REGEX=F",
                 "The same, with the GPU work launched in those slices");
     addRepeated("--scale-domain", options->domains, "NAME=F", "Scale the stacks of a domain");
+    addRepeated("--scale-operator", options->operators, "'NAME [SHAPES]'=F",
+                "Scale the GPU work of an operator's calls");
     addRepeated("--scale-transfer", options->transfers, "[OP=]F", "Scale all transfers, or those of one collective");
     addRepeated("--skip-sync", options->waits, "REGEX", "Calls in slices that match no longer wait for the GPU");
-    command->add_option("--scale-work", options->work, "Scale everything but transfers")->type_name("F");
-    command->add_option("--scale-launching", options->launching, "Scale CPU time between launches under 1 ms apart")
-        ->type_name("F");
+    addRepeated("--skip-waits", options->kindsOfWait, "KIND", "The same for every sync, or for every pageable-copy");
+    addRepeated("--scale-work", options->work, "F", "Scale everything but transfers");
+    addRepeated("--scale-launching", options->launching, "F", "Scale CPU time between launches under 1 ms apart");
     command->add_option("--transfers-from", options->benchmark, "Transfers take as long as in a benchmark's run or log")
         ->type_name("RUN");
     command->add_option("--on-ranks", options->ranks, "Limit every change to some ranks, such as 0,4-7")

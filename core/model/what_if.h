@@ -17,6 +17,8 @@ struct WhatIf {
         Work, ///< everything but transfers
         Launching, ///< a thread's time between launches that follow each other within a millisecond
         Waits, ///< calls within slices that `pattern` matches wait for the GPU only if the factor is not 0
+        WaitsOfKind, ///< the same for the calls of the kind that `pattern` names, one of kBlockKindNames
+        Operator, ///< the GPU work of the calls that `pattern` describes: a name, and perhaps shapes and then types
     };
     static constexpr double kLargestFactor = 1e6;
 
@@ -26,11 +28,13 @@ struct WhatIf {
     std::vector<int> ranks; ///< as ViewState numbers them; empty for all
     std::string label; ///< for people, in place of the pattern
 
+    /// It is either made, at a factor of 0, or not.
+    [[nodiscard]] bool isSwitch() const { return target == Target::Waits || target == Target::WaitsOfKind; }
     bool operator==(const WhatIf&) const = default;
 };
 
 /// As saved views and JSON spell them, by WhatIf::Target.
-constexpr std::array<std::string_view, 7> kWhatIfTargetNames{
-    "frames", "frames-with-gpu-work", "domain", "transfers", "work", "launching", "waits"};
+constexpr std::array<std::string_view, 9> kWhatIfTargetNames{
+    "frames", "frames-with-gpu-work", "domain", "transfers", "work", "launching", "waits", "waits-of-kind", "operator"};
 
 } // namespace ringfire

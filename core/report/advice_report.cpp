@@ -3,7 +3,7 @@
 #include "core/analysis/advice/advice_words.h"
 #include "core/analysis/advice/failures.h"
 #include "core/analysis/flame/evidence.h"
-#include "core/analysis/path/prediction.h"
+#include "core/analysis/path/what_if_text.h"
 #include "core/model/frame_text.h"
 #include "core/table/json.h"
 #include "core/table/table_of.h"
@@ -70,8 +70,9 @@ std::vector<std::string> openingOfAdvice(const Advice& advice)
     if (!advice.quality)
         return {name + ": it holds no timed events, so only failures can show."};
     const ReplayQuality& quality = *advice.quality;
+    const std::string_view step = hasInferredSteps(*advice.job->capture) ? "an inferred step" : "a step";
     std::vector lines{fmt::format("{}: {} takes {}.", name,
-                                  advice.hasSteps ? "a step" : "the recording, which marks no steps,",
+                                  advice.hasSteps ? step : "the recording, which marks no steps,",
                                   timeWords(quality.measured))};
     if (const std::string potential = advice.describePotential(); !potential.empty())
         lines[0] += ' ' + potential;
@@ -104,6 +105,7 @@ Cell adviceJson(const std::shared_ptr<const Advice>& advice)
     return jsonObject({{"capture", advice->job->capture->name},
                        {"step_ns", quality ? Cell(quality->measured) : Cell()},
                        {"has_steps", advice->hasSteps},
+                       {"steps_inferred", hasInferredSteps(*advice->job->capture)},
                        {"predicted_ns", advice->predicted},
                        {"reliable", quality ? Cell(quality->isReliable()) : Cell()},
                        {"replay_error_ns", quality ? Cell(quality->error) : Cell()},

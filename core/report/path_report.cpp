@@ -1,5 +1,6 @@
 #include "core/report/path_report.h"
 
+#include "core/analysis/job/step_time.h"
 #include "core/base/time_range.h"
 #include "core/model/frame_text.h"
 #include "core/model/frame_view.h"
@@ -77,7 +78,8 @@ std::vector<std::string> openingOfPath(const PathQuestion& question, const Repla
 {
     const JobPath& path = *question.path;
     const std::optional<std::int64_t> number = path.graph().steps[question.step].number;
-    const std::string subject = number ? fmt::format("step {}", *number) : "the recording, which has no steps,";
+    const std::string_view step = hasInferredSteps(path.capture()) ? "inferred step" : "step";
+    const std::string subject = number ? fmt::format("{} {}", step, *number) : "the recording, which has no steps,";
     std::vector lines{fmt::format("{}: {} takes {}. {}", path.capture().name, subject,
                                   formatWeight(quality.measured, Unit::Time), quality.describeError())};
     for (const std::string& doubt : quality.doubts)
@@ -127,6 +129,7 @@ Report pathReport(const PathQuestion& question, const Progress& progress)
     const GraphReplay& replay = changed ? *changed : path.unchanged();
     const ReplayQuality quality = path.qualityOf({question.step});
     const Nanos predicted = lengthOf(path.rangeOf(replay, question.step));
+    const Nanos sustained = path.sustainedTimeOf(replay, question.step);
     const std::vector<PathStretch> stretches = path.pathOf(replay, question.step);
     const PathBound bound = boundOf(stretches);
     const std::vector<PathFrame> frames = framesOnPath(replay, stretches);
@@ -135,6 +138,12 @@ Report pathReport(const PathQuestion& question, const Progress& progress)
     const Table frameTable = pathFrameTable(question.path, frames, predicted);
 
     std::vector<std::string> warnings = question.warnings;
+    if (sustained > predicted + predicted / 100) {
+        warnings.push_back(
+            fmt::format("This one step would take only {}, and its path is that long, because the GPU works "
+                        "off its backlog in it. The CPU needs {} for every step.",
+                        formatWeight(predicted, Unit::Time), formatWeight(sustained, Unit::Time)));
+    }
     warnings.insert(warnings.end(), quality.remarks.begin(), quality.remarks.end());
     warnings.insert(warnings.end(), path.graph().warnings.begin(), path.graph().warnings.end());
 
@@ -144,7 +153,7 @@ Report pathReport(const PathQuestion& question, const Progress& progress)
         std::vector<std::string> points = question.changes;
         if (question.takeover && quality.isReliable())
             points.push_back(question.takeover->describe());
-        report.add(Outline{describePrediction(quality, quality.replayed - predicted), std::move(points), false});
+        report.add(Outline{describePrediction(quality, quality.replayed - sustained), std::move(points), false});
     }
     report.add(pathBoundTable(bound));
     if (path.capture().ranks.size() > 1)
@@ -157,20 +166,23 @@ Report pathReport(const PathQuestion& question, const Progress& progress)
     parts.reserve(bound.size());
     for (std::size_t part = 0; part < bound.size(); ++part)
         parts.emplace_back(kPathPartNames[part], bound[part]);
-    const std::vector<JsonField> fields{{"capture", path.capture().name},
-                                        {"step", path.graph().steps[question.step].number},
-                                        {"measured_ns", quality.measured},
-                                        {"replayed_ns", quality.replayed},
-                                        {"predicted_ns", predicted},
-                                        {"gain_ns", quality.replayed - predicted},
-                                        {"reliable", quality.isReliable()},
-                                        {"unexplained_ns", quality.unexplained},
-                                        {"unrecorded_ns", quality.unrecorded},
-                                        {"inferred_edges_on_path", inferredHops},
-                                        {"changes", jsonArrayOf(question.changes)},
-                                        {"takeover", takeoverJson(question.takeover)},
-                                        {"bound", jsonObject(parts)},
-                                        {"problems", jsonArrayOf(warnings)}};
+    const std::vector<JsonField> fields{
+        {"capture", path.capture().name},
+        {"step", path.graph().steps[question.step].number},
+        {"steps_inferred", hasInferredSteps(path.capture())},
+        {"measured_ns", quality.measured},
+        {"replayed_ns", quality.replayed},
+        {"predicted_ns", predicted},
+        {"gain_ns", quality.replayed - predicted},
+        {"sustained_ns", sustained},
+        {"reliable", quality.isReliable()},
+        {"unexplained_ns", quality.unexplained},
+        {"unrecorded_ns", quality.unrecorded},
+        {"inferred_edges_on_path", inferredHops},
+        {"changes", jsonArrayOf(question.changes)},
+        {"takeover", takeoverJson(quality.isReliable() ? question.takeover : std::nullopt)},
+        {"bound", jsonObject(parts)},
+        {"problems", jsonArrayOf(warnings)}};
     report.json = [fields, ranks, frameTable] {
         std::vector<JsonField> all = fields;
         all.insert(all.end() - 1, {ranks, frameTable});

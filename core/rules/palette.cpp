@@ -35,8 +35,8 @@ constexpr std::array kSwatches{
     Swatch{"MEMCPY", {}, 0x1491A0, 0x23A5AF},
     Swatch{"SYNC", {}, 0xFAE141, 0xEBE67D},
     Swatch{"STATS", "REDUCE", 0xC8A09B, 0xE6BEC3},
-    Swatch{"CHECKPOINT", {}, 0xD23C96, 0xE65AB4},
-    Swatch{"GC", {}, 0x28B464, 0x3CD278},
+    Swatch{"CHECKPOINT", {}, 0xF5735A, 0xFF8C6E},
+    Swatch{"GC", {}, 0x8C8C14, 0xA0A00A},
     Swatch{kUnknownDomain, {}, 0xD9D9D9, 0x4A4C50},
 };
 

@@ -14,8 +14,8 @@ namespace ringfire {
 
 enum class Tab : std::uint8_t { Overview, Flame, Timeline, Collectives, Memory, Operators, Steps, Diff, Benchmark };
 /// As --view and JSON spell them, by Tab.
-constexpr std::array<std::string_view, 9> kTabNames{"overview", "flame",     "timeline", "collectives",
-                                                    "memory",   "operators", "steps", "diff",     "benchmark"};
+constexpr std::array<std::string_view, 9> kTabNames{"overview",  "flame", "timeline", "collectives", "memory",
+                                                    "operators", "steps", "diff",     "benchmark"};
 
 std::optional<Tab> tabNamed(std::string_view name);
 

@@ -48,7 +48,8 @@ class DigestTest : public QObject {
         const Scene expected = buildScene(request, Progress());
         request.capture = capturesAt(path, std::bind_front(&SummaryDigester::digest, &digester)).at(0);
         const Scene scene = buildScene(request, Progress());
-        QCOMPARE(longestTrack(*request.capture), 0U);
+        // The critical path needs every event.
+        QCOMPARE(longestTrack(*request.capture) == 0, metric != Metric::CriticalTime);
         QVERIFY(metricsOf(*request.capture) == metricsOf(*whole));
         QVERIFY(*scene.weights == *expected.weights);
         for (const Form form : {Form::Text, Form::Json}) {

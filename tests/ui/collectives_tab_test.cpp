@@ -210,22 +210,6 @@ private slots:
         VERIFY_CONTAINS(app.child<Placeholder>("NoCollectives").text().toStdString(), "holds no collectives");
     }
 
-    void aFindingLeadsToItsEvidence()
-    {
-        const Driver app;
-        openSlowJob(app, "overview");
-        VERIFY_CONTAINS(app.labelText("Headline"), "A step takes 1.00 ms.");
-        const QList<QLabel*> details = app.child<QWidget>("overview").findChildren<QLabel*>("FindingDetail");
-        const auto blame = std::ranges::find_if(details, [](const QLabel* detail) {
-            return detail->isVisible() && detail->text().contains(" in <b>load</b>, where");
-        });
-        QVERIFY(blame != details.end());
-        QTest::mouseClick((*blame)->parentWidget()->findChild<QToolButton*>("ShowMe"), Qt::LeftButton);
-        app.settle();
-        QTRY_COMPARE(app.selectedName(), "<b>load</b>"s);
-        QVERIFY(app.shownTab() == "flame" && app.scene().request.filter.rank == 1U);
-    }
-
     void aRanksIdleTimeLeadsToItsFlameGraph()
     {
         const Driver app;

@@ -37,7 +37,7 @@ private slots:
         app.trigger("What if", app.menuOfBox("gemm"));
         QCOMPARE(predicted(app), "600 µs"s);
         VERIFY_CONTAINS(app.labelText("Takeover"), "through beside");
-        QCOMPARE(app.labelText("ReplayError"), "The replay matches the recording."s);
+        QCOMPARE(app.labelText("ReplayError"), "The replay's error is 0."s);
         app.child<QSlider>("Factor").setValue(75);
         QCOMPARE(predicted(app), "800 µs"s);
         app.child<QSlider>("Factor").setValue(0);
@@ -97,6 +97,28 @@ private slots:
         QCOMPARE(selected(), "gemm"s);
         app.key(Qt::Key_K);
         QVERIFY(!app.window().session().view().timeline.showsCriticalPath);
+    }
+
+    void aFindingLeadsToItsEvidence()
+    {
+        const Driver app;
+        app.dropOnly(writeJob(app.files, 3, [](SyntheticTrace& trace, int rank) {
+            for (int start = 0; start < 4000; start += 1000) {
+                const int load = rank == 1 ? 900 : 600;
+                trace.annotation(fmt::format("ProfilerStep#{}", start / 1000), start, 1000);
+                trace.op("<b>load</b>", start, load);
+                trace.collective("allreduce", start + load + 10, 910 - load, 250'000);
+                trace.runtime("cudaDeviceSynchronize", start + load + 15, 910 - load);
+            }
+        }));
+        const QList<QLabel*> details = app.child<QWidget>("Findings").findChildren<QLabel*>("FindingDetail");
+        const auto blame = std::ranges::find_if(
+            details, [](const QLabel* detail) { return detail->text().contains(" in <b>load</b>, where"); });
+        QVERIFY(blame != details.end());
+        QTest::mouseClick((*blame)->parentWidget()->findChild<QToolButton*>("ShowMe"), Qt::LeftButton);
+        app.settle();
+        QTRY_COMPARE(app.selectedName(), "<b>load</b>"s);
+        QVERIFY(app.shownTab() == "flame" && app.scene().request.filter.rank == 1U);
     }
 
     void aFindingFillsInItsChange()

@@ -155,7 +155,9 @@ QString FlameCanvas::rootName() const
 
 QString FlameCanvas::whenEmpty() const
 {
-    return tr("Nothing passes the filters above.");
+    const bool isOnPath = m_scene && m_scene->request.metric == Metric::CriticalTime;
+    return isOnPath ? tr("Nothing that passes the filters above is on the critical path.")
+                    : tr("Nothing passes the filters above.");
 }
 
 void FlameCanvas::leave()

@@ -19,7 +19,7 @@ AdviceList::AdviceList(Session& session, AnalysisStore& store)
     , m_causes(new FindingCards("Findings"))
     , m_remark(styledLabel("Remark", TextStyle::Body, Ink::Dim))
     , m_caveats(new FindingCards("Caveats"))
-    , m_sites(new TableView("IdleSites", tr("Where the GPU runs dry"), {13, 0, 0, 7, 10, 10}))
+    , m_sites(new TableView("IdleSites", tr("Where the GPU runs dry"), {13, 16, 0, 7, 10, 9}))
     , m_siteSection(new Section("SiteSection", tr("Where the GPU runs dry"), m_sites))
     , m_unchecked(styledLabel("Unchecked", TextStyle::Body, Ink::Dim))
     , m_uncheckedSection(new Section("UncheckedSection", tr("What this capture cannot show"), m_unchecked))
@@ -127,7 +127,8 @@ void AdviceList::showAdvice(std::shared_ptr<const Advice> advice)
     sites.columns[0].title = tr("Kind").toStdString();
     m_sites->setTable(sites);
     m_sites->setFixedHeight((std::min(m_sites->topRowCount(), kMostSitesInSight) + 1) * rowHeight() + kGap);
-    m_siteSection->setNote(qs(formatCount(all.sites.size(), "place")));
+    m_siteSection->setNote(qs(formatCount(all.sites.size(), "place"))
+                           + (all.hasSteps ? tr(", with the times of one step") : ""));
     m_unchecked->setText(qs(join(all.describeUnchecked(), "\n")));
     showHeading();
     emit adviceChanged();

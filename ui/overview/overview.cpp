@@ -26,6 +26,20 @@ void addHeading(QBoxLayout& column, Heading* heading)
     column.addWidget(heading);
 }
 
+/// A faulty file of peaks is for the Operators view to report.
+std::vector<KeyFigure> peakFiguresUnder(const OperatorsChoices& choices, const JobOverview& overview,
+                                        const Progress& progress)
+{
+    Peaks peaks;
+    try {
+        peaks = installedPeaks();
+    } catch (const Error&) {
+        return {};
+    }
+    peaks.teraflops = choices.peakTeraflops;
+    return peakFiguresOf(*overview.job->capture, overview.filter, peaks, progress);
+}
+
 QString noteOnSum(Metric metric)
 {
     if (metric == Metric::CriticalTime)
@@ -169,14 +183,20 @@ void Overview::refresh()
     const std::shared_ptr<const JobAnalysis> job = isCurrent ? m_store.job() : nullptr;
     if (!job)
         return;
-    m_task.start([this, scene, job, earlier = m_overview](Progress& progress) {
+    const OperatorsChoices choices = m_session.view().operators;
+    const bool peaksChanged = m_peakTeraflops != choices.peakTeraflops;
+    m_task.start([this, scene, job, choices, peaksChanged, earlier = m_overview](Progress& progress) {
         const Filter& filter = scene->request.filter;
         std::shared_ptr<const JobOverview> overview = earlier;
-        if (!earlier || earlier->job != job || earlier->filter != filter)
-            overview = std::make_shared<const JobOverview>(overviewOf(job, filter, progress, earlier.get()));
+        if (!earlier || earlier->job != job || earlier->filter != filter || peaksChanged) {
+            JobOverview made = overviewOf(job, filter, progress, earlier.get());
+            std::ranges::move(peakFiguresUnder(choices, made, progress), std::back_inserter(made.figures));
+            overview = std::make_shared<const JobOverview>(std::move(made));
+        }
         const bool isTimed = scene->unit() == Unit::Time && overview->period;
         const Totals totals = isTimed ? totalsInPeriod(*scene, *overview->period, progress) : *scene->totals;
-        return [this, scene, overview, totals] {
+        return [this, scene, overview, totals, choices] {
+            m_peakTeraflops = choices.peakTeraflops;
             showOverview(overview);
             showDomains(scene, totals);
         };

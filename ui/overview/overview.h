@@ -51,6 +51,7 @@ private:
     Session& m_session;
     AnalysisStore& m_store;
     std::shared_ptr<const JobOverview> m_overview;
+    std::optional<double> m_peakTeraflops; ///< the user's own, which its figures were made with
 
     QStackedLayout* m_pages;
     Placeholder* m_waiting;

@@ -1,6 +1,6 @@
 #include "ui/panels/call_figures.h"
 
-#include "core/analysis/selection/tensor_text.h"
+#include "core/analysis/operators/tensor_text.h"
 #include "ui/common/strings.h"
 #include "ui/panels/histogram_plot.h"
 #include "ui/widgets/sections.h"

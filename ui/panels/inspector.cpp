@@ -71,7 +71,7 @@ Inspector::Inspector(Session& session, AnalysisStore& store, QWidget* parent)
     , m_onPath(new PathFigure(session, store))
     , m_whyColor(new WhyColor)
     , m_newRule(textButton("NewRule", tr("New rule")))
-    , m_whatIf(textButton("WhatIfFrame", tr("What if…")))
+    , m_whatIf(linkButton("WhatIfFrame", tr("What if it were faster…")))
     , m_timeline(textButton("ShowInTimeline", tr("Show in timeline")))
     , m_pin(textButton("PinExample", tr("Pin as an example")))
     , m_stack(new TextBlock("Stack", tr("Stack, innermost first")))
@@ -123,10 +123,11 @@ void Inspector::buildPage()
     details->addWidget(m_facts);
     details->addWidget(m_figures);
     details->addWidget(m_onPath);
+    details->addWidget(m_whatIf, 0, Qt::AlignLeft);
     details->addSpacing(kTight);
     details->addWidget(m_whyColor);
     details->addSpacing(kTight);
-    details->addWidget(new StickyRow(*this, {m_newRule, m_whatIf, m_timeline, m_pin}));
+    details->addWidget(new StickyRow(*this, {m_newRule, m_timeline, m_pin}));
     for (Section* section : {m_stackSection, m_rankSection, m_argumentSection})
         details->addWidget(section);
     auto* page = new QWidget;

@@ -63,8 +63,9 @@ private:
 QString titleOf(Tab tab)
 {
     const std::array<QString, kTabNames.size()> titles{
-        Rail::tr("Overview"), Rail::tr("Flame graph"), Rail::tr("Timeline"), Rail::tr("Collectives"),
-        Rail::tr("Memory"),   Rail::tr("Operators"),   Rail::tr("Steps"), Rail::tr("Diff"),     Rail::tr("Benchmark")};
+        Rail::tr("Overview"),    Rail::tr("Flame graph"), Rail::tr("Timeline"),
+        Rail::tr("Collectives"), Rail::tr("Memory"),      Rail::tr("Operators"),
+        Rail::tr("Steps"),       Rail::tr("Diff"),        Rail::tr("Benchmark")};
     return titles[toIndex(tab)];
 }
 

@@ -136,9 +136,10 @@ QWidget* TimelineTab::buildStepper(const char* name, const QString& title, const
 QWidget* TimelineTab::buildPathControls()
 {
     m_pathControls = new QWidget;
-    m_showsPath = textButton("ShowPath", tr("Critical path"));
+    m_showsPath = textButton("ShowPath", tr("Path"));
     m_showsPath->setCheckable(true);
-    m_showsPath->setToolTip(tr("Light up what each step waits for (K). A dashed hop is an inferred wait."));
+    m_showsPath->setToolTip(
+        tr("Light up the critical path, which is what each step waits for (K). A dashed hop is an inferred wait."));
     connect(m_showsPath, &QToolButton::clicked, m_path, &TimelinePath::setShown);
     auto* layout = bareLayoutOf<QHBoxLayout>(m_pathControls);
     layout->addWidget(m_showsPath);
@@ -160,7 +161,8 @@ void TimelineTab::showPathState()
     QString remark;
     if (const std::shared_ptr<const PathRoute>& route = m_path->route()) {
         remark = route->quality.isReliable()
-            ? qs(route->quality.describeError()) + tr(" A dashed hop is an inferred wait.")
+            ? tr("The critical path is lit, and a dashed hop is an inferred wait. ")
+                + qs(route->quality.describeError())
             : tr("This path is not reliable. ") + qs(printable(join(route->quality.doubts, " ")));
     } else if (isShown && m_pathControls->isEnabled()) {
         remark = tr("Finding the critical path…");

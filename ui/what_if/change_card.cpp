@@ -1,5 +1,6 @@
 #include "ui/what_if/change_card.h"
 
+#include "core/analysis/path/what_if_text.h"
 #include "ui/common/labels.h"
 #include "ui/common/strings.h"
 #include "ui/widgets/buttons.h"
@@ -35,7 +36,7 @@ protected:
             painter.setPen(QPen(colorOf(ink), 4, Qt::SolidLine, Qt::RoundCap));
             painter.drawLine(QPointF(xOf(from), middle), QPointF(xOf(to), middle));
         };
-        const double recorded = std::min(100, maximum());
+        const double recorded = 100;
         stroke(minimum(), maximum(), Ink::Border);
         stroke(value(), recorded, value() <= recorded ? Ink::Good : Ink::Bad);
         painter.setPen(QPen(colorOf(Ink::Dim), 2));
@@ -91,22 +92,21 @@ ChangeCard::ChangeCard()
         column->addWidget(part);
 
     connect(remove, &QToolButton::clicked, this, &ChangeCard::removalWanted);
-    connect(m_slider, &QSlider::valueChanged, this,
-            [this](int value) { emit factorChosen(m_isSwitch ? value : value / 100.0); });
+    connect(m_slider, &QSlider::valueChanged, this, [this](int value) { emit factorChosen(value / 100.0); });
 }
 
 void ChangeCard::showChange(const WhatIf& change)
 {
     constexpr int kSlowest = 200;
-    m_isSwitch = change.target == WhatIf::Target::Waits;
+    m_isSwitch = change.isSwitch();
     m_title->setText(qs(printable(describeTarget(change))));
     m_factor->setText(qs(describeFactor(change)));
     const QSignalBlocker quiet(m_slider);
     m_slider->setAccessibleName(m_title->text());
-    m_slider->setRange(0, m_isSwitch ? 1 : kSlowest);
-    m_slider->setPageStep(m_isSwitch ? 1 : 10);
+    m_slider->setVisible(!m_isSwitch);
+    m_slider->setRange(0, kSlowest);
     const double shown = std::clamp<double>(change.factor * 100, 0, kSlowest);
-    m_slider->setValue(m_isSwitch ? static_cast<int>(change.factor != 0) : qRound(shown));
+    m_slider->setValue(qRound(shown));
 }
 
 void ChangeCard::showTakeover(const std::optional<Takeover>& takeover)

@@ -1,6 +1,7 @@
 #include "ui/what_if/what_if_page.h"
 
 #include "core/analysis/flame/evidence.h"
+#include "core/analysis/path/what_if_text.h"
 #include "ui/common/flow_layout.h"
 #include "ui/common/labels.h"
 #include "ui/common/strings.h"

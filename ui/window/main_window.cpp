@@ -83,9 +83,9 @@ void MainWindow::buildViews()
     auto* collectives = new CollectivesTab(m_session, *m_analysis);
     auto* steps = new StepsView(m_session, m_captures);
     m_benchmark = new BenchmarkTab(m_session, m_captures, QFileInfo(m_settings.fileName()).dir().filePath("runs"));
-    for (View* view :
-         std::initializer_list<View*>{m_overview, m_flame, m_timeline, collectives, new MemoryTab(m_session),
-                                      new OperatorsTab(m_session), steps, new DiffTab(m_session, m_captures), m_benchmark})
+    for (View* view : std::initializer_list<View*>{m_overview, m_flame, m_timeline, collectives,
+                                                   new MemoryTab(m_session), new OperatorsTab(m_session), steps,
+                                                   new DiffTab(m_session, m_captures), m_benchmark})
         addView(view);
 
     connect(&m_timeline->store(), &TimelineStore::noticed, this, &MainWindow::notice);

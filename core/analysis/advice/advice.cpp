@@ -23,7 +23,7 @@ constexpr std::array kDetectors{
     Detector{"leak", "leaks", nullptr},
     Detector{"data-loading", "data loading", detectDataLoading},
     Detector{"checkpoint", "checkpoints", detectCheckpoints},
-    Detector{"garbage-collection", "garbage collection", detectGarbageCollection},
+    Detector{"garbage-collection", "recorded garbage collection", detectGarbageCollection},
     Detector{"compilation", "compilation", detectCompilation},
     Detector{"host-sync", "host syncs", detectHostSyncs},
     Detector{"pageable-copy", "pageable copies", detectPageableCopies},
@@ -31,7 +31,8 @@ constexpr std::array kDetectors{
     Detector{"launch-bound", "launch overhead", detectLaunchBound},
     Detector{"slow-rank", "slow ranks", detectSlowRanks},
     Detector{"pipeline-bubble", "a pipeline's bubble", detectPipelineBubble},
-    Detector{"exposed-communication", "exposed communication", detectExposedCommunication},
+    Detector{"exposed-communication", "exposed transfers", detectExposedCommunication},
+    Detector{"slow-operator", "slow operators", detectSlowOperators},
     Detector{"recomputation", "recomputation", detectRecomputation},
 };
 
@@ -55,6 +56,7 @@ public:
     {
         if (candidate.gainBesideReplay) {
             candidate.cause.finding.gain = candidate.gainBesideReplay;
+            candidate.cause.gainIsBound = !m_isReliable;
             if (m_context.matters(*candidate.gainBesideReplay)) {
                 m_gainBesideReplay += *candidate.gainBesideReplay;
                 m_listed.push_back(std::move(candidate.cause));
@@ -71,6 +73,10 @@ public:
                 m_hidden.push_back(std::move(candidate));
             return;
         }
+        if (candidate.hidesHostWork && !gainsBeyondHostWork(candidate))
+            return;
+        if (candidate.canComeNext)
+            m_hostFixes += candidate.scenario;
         if (!m_isReliable) {
             candidate.cause.finding.gain = std::min(std::max(gain, candidate.mostGain), m_context.step);
             candidate.cause.gainIsBound = true;
@@ -98,6 +104,15 @@ private:
         return m_path.gainOf(scenario, m_context.steps, m_context.progress);
     }
 
+    [[nodiscard]] bool gainsBeyondHostWork(const Candidate& candidate) const
+    {
+        if (m_hostFixes.stacks.empty())
+            return true;
+        Scenario both = m_hostFixes;
+        both += candidate.scenario;
+        return m_context.matters(gainOf(both) - gainOf(m_hostFixes));
+    }
+
     /// A checkpoint or a compilation in one step of many leaves the median as it is.
     void remarkOnOddStep(const Cause& cause, const GraphReplay& replay)
     {
@@ -105,6 +120,7 @@ private:
         const std::size_t worst = std::ranges::max(m_context.steps, {}, gainIn);
         const std::optional<std::int64_t> number = m_path.graph().steps[worst].number;
         if (m_isReliable && number && gainIn(worst) > m_context.step / 5) {
+            std::erase(m_advice.checked, cause.finding.kind);
             m_advice.remarks.push_back(fmt::format("Step {} loses {} to {}, but most steps do not.", *number,
                                                    timeWords(gainIn(worst)), titleOfKind(cause.finding.kind)));
         }
@@ -116,8 +132,7 @@ private:
         for (const Candidate& candidate : m_hidden) {
             const std::string& kind = candidate.cause.finding.kind;
             const auto isOfKind = [&](const Cause& cause) { return cause.finding.kind == kind; };
-            if (std::ranges::none_of(m_listed, isOfKind)
-                && std::ranges::count(m_advice.unchecked, kind, &Unchecked::kind) == 0)
+            if (std::ranges::none_of(m_listed, isOfKind) && std::erase(m_advice.checked, kind) > 0)
                 m_advice.unchecked.push_back({kind, "the replay shows no gain, but it is not reliable."});
         }
     }
@@ -140,9 +155,13 @@ private:
         for (Candidate& candidate : m_hidden)
             candidate.cause.laterGain = gainOfAll - gainWithout(&candidate);
         std::ranges::stable_sort(m_hidden, std::greater(), [](const Candidate& one) { return one.cause.laterGain; });
+        std::vector<WhatIf> firstChanges;
+        for (const Cause& cause : m_listed)
+            firstChanges.insert(firstChanges.end(), cause.changes.begin(), cause.changes.end());
         for (Candidate& candidate : m_hidden) {
             if (!m_context.matters(candidate.cause.laterGain.value_or(0)))
                 continue;
+            candidate.cause.changes.insert(candidate.cause.changes.end(), firstChanges.begin(), firstChanges.end());
             m_fixes += candidate.scenario;
             m_listed.push_back(std::move(candidate.cause));
         }
@@ -155,8 +174,18 @@ private:
     std::vector<Cause> m_listed;
     std::vector<Candidate> m_hidden;
     Scenario m_fixes; ///< of the listed causes
+    Scenario m_hostFixes; ///< of those among them that are faults in any job
     Nanos m_gainBesideReplay = 0;
 };
+
+/// Empty if finding no gain means that there is none.
+std::string_view whyNothingIsFine(const Advice& advice)
+{
+    if (advice.quality && advice.quality->error > advice.quality->measured / 20)
+        return "the replay is too far from the recording.";
+    const std::optional<std::size_t> rank = advice.job->pacingRank;
+    return rank && advice.job->lacksGpuEvents(*rank) ? "the trace holds too little GPU work. Record whole steps." : "";
+}
 
 void addCausesOfSlowness(const JobPath& path, const Verdicts& verdicts, const Progress& progress, Advice& advice)
 {
@@ -224,15 +253,22 @@ Advice adviseOn(std::shared_ptr<const JobAnalysis> job, const JobPath* path, con
     Advice advice{std::move(job)};
     advice.causes = failuresOf(*advice.job, progress);
     advice.unchecked = failuresOutOfSight(*advice.job);
-    if (path)
-        addCausesOfSlowness(*path, verdicts, progress, advice);
     for (const Detector& detector : kDetectors) {
-        const auto isFound = [&](const Cause& cause) { return cause.finding.kind == detector.kind; };
+        advice.checked.emplace_back(detector.kind);
         if (!path && detector.detect)
             advice.unchecked.push_back({std::string(detector.kind), "record a trace with torch.profiler."});
-        else if (std::ranges::none_of(advice.causes, isFound)
-                 && std::ranges::count(advice.unchecked, detector.kind, &Unchecked::kind) == 0)
-            advice.checked.emplace_back(detector.kind);
+    }
+    if (path)
+        addCausesOfSlowness(*path, verdicts, progress, advice);
+    for (const Cause& cause : advice.causes)
+        std::erase(advice.checked, cause.finding.kind);
+    for (const Unchecked& kind : advice.unchecked)
+        std::erase(advice.checked, kind.kind);
+    if (const std::string_view reason = whyNothingIsFine(advice); !reason.empty()) {
+        for (const Detector& detector : kDetectors) {
+            if (detector.detect && std::erase(advice.checked, detector.kind) > 0)
+                advice.unchecked.push_back({std::string(detector.kind), std::string(reason)});
+        }
     }
     return advice;
 }

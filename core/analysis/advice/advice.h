@@ -28,7 +28,6 @@ constexpr std::array<std::string_view, 3> kSiteKindNames{"sync", "pageable-copy"
 struct IdleSite {
     SiteKind kind{};
     NodeId node{}; ///< the root for time that no event covers
-    FrameId waiter{}; ///< of a sync or a copy: the operator that makes the call, or else the call
     std::size_t count = 0; ///< over all ranks and steps
     Nanos blocked = 0; ///< in the calls; like `idle`, for one step of one rank
     Nanos idle = 0; ///< of the GPU, from when it ran dry there until its next work

@@ -58,18 +58,13 @@ AdviceContext::AdviceContext(const JobAnalysis& analysis, const JobPath& jobPath
     , steps(jobPath.stepsNumbered({}))
     , hasSteps(jobPath.graph().steps[0].number.has_value())
     , hasPythonStacks(std::ranges::count(capture.frames.rows(), FrameKind::Python, &FrameTable::Row::kind) > 0)
-    , claimed(capture.tree.size())
+    , claimed(nodesInHostWork(capture.tree, judged))
     , cpuTimes(capture.ranks.size())
     , gpuTimes(capture.ranks.size())
 {
     std::vector<Nanos> measured(steps.size());
     std::ranges::transform(path.graph().steps, measured.begin(), &GraphStep::measured);
     step = medianOf(std::move(measured));
-    for (const std::string_view domain : {kDataDomain, kCheckpointDomain, kCollectorDomain, kCompileDomain}) {
-        const NodeSet nodes = nodesOf(domain).value_or(NodeSet());
-        for (std::size_t node = 1; node < nodes.size(); ++node)
-            claimed[node] = claimed[node] || nodes[node] || claimed[toIndex(capture.tree.parent(toId<NodeId>(node)))];
-    }
     parallelFor(capture.ranks.size(), usableCores(),
                 [this](std::size_t rank) { weighRankForAdvice(*this, static_cast<std::uint32_t>(rank)); });
     sites = findIdleSites(*this);

@@ -1,14 +1,10 @@
 #pragma once
 
 #include "core/analysis/advice/advice.h"
+#include "core/analysis/path/host_blocks.h"
 
 namespace ringfire {
 
-// The domains by which detectors find their frames.
-constexpr std::string_view kDataDomain = "DATA";
-constexpr std::string_view kCheckpointDomain = "CHECKPOINT";
-constexpr std::string_view kCollectorDomain = "GC";
-constexpr std::string_view kCompileDomain = "COMPILE";
 constexpr std::string_view kRecomputeDomain = "RECOMPUTE";
 
 /// By NodeId.

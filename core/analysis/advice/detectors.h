@@ -17,6 +17,8 @@ struct Candidate {
     std::optional<Nanos> gainBesideReplay; ///< for a fix that reorders the work, which no replay can show
     /// It is a fault in any job, and so worth listing even while other causes hide it.
     bool canComeNext = false;
+    /// Fixing it lets the CPU run ahead, which hides the host's own work. So it counts only if it gains beyond that.
+    bool hidesHostWork = false;
 };
 
 struct Detection {
@@ -44,6 +46,7 @@ Detection detectLaunchBound(const AdviceContext& context);
 Detection detectSlowRanks(const AdviceContext& context);
 Detection detectPipelineBubble(const AdviceContext& context);
 Detection detectExposedCommunication(const AdviceContext& context);
+Detection detectSlowOperators(const AdviceContext& context);
 Detection detectRecomputation(const AdviceContext& context);
 
 } // namespace ringfire

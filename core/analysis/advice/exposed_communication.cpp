@@ -7,7 +7,7 @@
 namespace ringfire {
 namespace {
 
-/// The calls of one kind of collective on the path of a step.
+/// The calls of one kind of collective on the path of a mean step.
 struct ExposedCalls {
     Nanos time = 0;
     std::size_t count = 0;
@@ -20,9 +20,11 @@ std::optional<ExposedCalls> mostExposedCalls(const AdviceContext& context)
 {
     const JobPath& path = context.path;
     std::map<std::pair<std::uint32_t, EventPlace>, Nanos> onPath;
-    for (const PathStretch& stretch : path.pathOf(path.unchanged(), path.typicalStep(context.steps))) {
-        if (stretch.part == PathPart::Communication)
-            onPath[{stretch.rank, stretch.place}] += stretch.time;
+    for (const std::size_t step : context.steps) {
+        for (const PathStretch& stretch : path.pathOf(path.unchanged(), step)) {
+            if (stretch.part == PathPart::Communication)
+                onPath[{stretch.rank, stretch.place}] += stretch.time;
+        }
     }
     std::map<std::string, ExposedCalls> kinds;
     for (std::uint32_t rank = 0; rank < context.capture.ranks.size(); ++rank) {
@@ -44,11 +46,18 @@ std::optional<ExposedCalls> mostExposedCalls(const AdviceContext& context)
     ExposedCalls calls = most->second;
     for (const auto& [name, kind] : kinds)
         calls.timeOfAllKinds += kind.time;
+    calls.time /= std::ssize(context.steps);
+    calls.timeOfAllKinds /= std::ssize(context.steps);
+    calls.count = (calls.count + context.steps.size() - 1) / context.steps.size();
     return calls;
 }
 
-std::string_view remedyForCollective(std::optional<CollectiveKind> kind)
+std::string_view remedyForCollective(const Collective& call)
 {
+    constexpr Bytes kLatencyBound = Bytes{256} << 10;
+    const std::optional<CollectiveKind> kind = call.kind;
+    if (call.bytes && *call.bytes < kLatencyBound)
+        return "A message this small costs latency and not bandwidth, so make fewer calls or overlap them.";
     if (kind == CollectiveKind::AllGather || kind == CollectiveKind::ReduceScatter)
         return "Prefetch further ahead, communicate in bf16, or shard within a node only.";
     if (kind == CollectiveKind::AllReduce)
@@ -63,6 +72,9 @@ Detection detectExposedCommunication(const AdviceContext& context)
 {
     const Capture& capture = context.capture;
     const std::vector<Transfer>& transfers = context.path.graph().transfers;
+    if (transfers.empty())
+        return {.whyNotChecked =
+                    "the trace has no collective with a time. On GPUs, profile with ProfilerActivity.CUDA."};
     const std::optional<ExposedCalls> calls = mostExposedCalls(context);
     if (!calls)
         return {};
@@ -97,7 +109,7 @@ Detection detectExposedCommunication(const AdviceContext& context)
     cause.finding.evidence = context.evidenceOf(Metric::CriticalTime, std::nullopt, longest.node);
     cause.frame = capture.frames[capture.tree.frame(longest.node)].name;
     cause.source = usersFrameAt(capture, caller);
-    cause.remedy = std::string(remedyForCollective(longest.kind))
+    cause.remedy = std::string(remedyForCollective(longest))
         + " A benchmark of the same sizes shows whether the network could be faster.";
     cause.changes = {{WhatIf::Target::Transfers, "", 0}};
     setRanksOf(cause, capture, ranks);

@@ -4,6 +4,7 @@
 #include "core/analysis/flame/evidence.h"
 #include "core/analysis/memory/memory_advice.h"
 #include "core/analysis/memory/memory_growth.h"
+#include "core/analysis/memory/memory_steps.h"
 
 #include <fmt/core.h>
 
@@ -54,7 +55,6 @@ Cause leakOf(const DeviceView& view, const std::vector<Growth>& growth)
     cause.finding.evidence = memoryEvidence(view, growth[0].moment);
     cause.remedy =
         "Look for a list or a running sum that keeps these tensors. Keep tensor.detach() or tensor.item() instead.";
-    setRanksOf(cause, *view.capture, {static_cast<std::uint32_t>(view.rankIndex)});
     return cause;
 }
 
@@ -68,11 +68,26 @@ void addMemoryFailures(const JobAnalysis& job, const Progress& progress, std::ve
         if (!view.device->ooms.empty() && (failedRanks.empty() || failedRanks.back() != view.rankIndex))
             failedRanks.push_back(static_cast<std::uint32_t>(view.rankIndex));
     }
-    const DeviceView& pressed = mostPressed(views);
     if (!failedRanks.empty())
-        causes.insert(causes.begin(), outOfMemory(pressed, failedRanks, progress));
-    if (const std::vector<Growth> growth = findGrowth(pressed, progress); !growth.empty())
-        causes.push_back(leakOf(pressed, growth));
+        causes.insert(causes.begin(), outOfMemory(mostPressed(views), failedRanks, progress));
+
+    std::vector<std::uint32_t> leakingRanks;
+    std::vector<Growth> worst;
+    const DeviceView* worstView = nullptr;
+    for (const DeviceView& view : views) {
+        std::vector<Growth> growth = findGrowth(view, progress);
+        if (growth.empty())
+            continue;
+        leakingRanks.push_back(static_cast<std::uint32_t>(view.rankIndex));
+        if (!worstView || growth[0].bytes > worst[0].bytes) {
+            worst = std::move(growth);
+            worstView = &view;
+        }
+    }
+    if (worstView) {
+        causes.push_back(leakOf(*worstView, worst));
+        setRanksOf(causes.back(), *job.capture, leakingRanks);
+    }
 }
 
 const FlightCause* flightCauseOf(const JobAnalysis& job, const Finding& finding)
@@ -123,9 +138,16 @@ std::vector<Unchecked> failuresOutOfSight(const JobAnalysis& job)
     std::vector<Unchecked> kinds;
     if (!job.flight && job.matching.faults.empty())
         kinds.push_back({"hang", "add the Flight Recorder dumps that a job writes with TORCH_FR_BUFFER_SIZE set."});
-    if (deviceViews(job.recorded, nullptr, {}).empty()) {
+    const std::vector<DeviceView> views = deviceViews(job.recorded, nullptr, {});
+    const auto hasHistory = [](const DeviceView& view) { return view.device->lastMoment() > 0; };
+    const auto hasSteps = [](const DeviceView& view) {
+        return !annotatedSteps(view).empty() || !inferredSteps(view).empty();
+    };
+    if (std::ranges::none_of(views, hasHistory)) {
         for (const char* kind : {"out-of-memory", "leak"})
             kinds.push_back({kind, "add a snapshot from torch.cuda.memory._record_memory_history()."});
+    } else if (std::ranges::none_of(views, hasSteps)) {
+        kinds.push_back({"leak", "record the memory of at least four steps."});
     }
     return kinds;
 }

@@ -82,8 +82,11 @@ std::string describeHostWork(const AdviceContext& context, const std::vector<Nan
         if (hasTimedWork(context.capture.ranks[rank]))
             (std::ranges::binary_search(ranks, rank) ? own : others).push_back(times[rank]);
     }
-    std::string text = fmt::format("{} spends {} of {} in {}", ranks.size() == 1 ? "It" : "Each",
-                                   timeWords(medianOf(own)), context.period(), frameWords(context.capture, outermost));
+    const auto [least, most] = std::ranges::minmax(own);
+    const std::string amount =
+        most - least > most / 10 ? timeWords(least) + " to " + timeWords(most) : timeWords(medianOf(own));
+    std::string text = fmt::format("{} spends {} of {} in {}", ranks.size() == 1 ? "It" : "Each", amount,
+                                   context.period(), frameWords(context.capture, outermost));
     if (!others.empty())
         text += medianOf(others) == 0 ? ", and the other ranks none"
                                       : ", where the other ranks spend " + timeWords(medianOf(others));
@@ -107,7 +110,7 @@ Detection detectHostWork(const AdviceContext& context, const HostWork& work)
 
     std::vector<std::uint32_t> ranks;
     for (std::uint32_t rank = 0; rank < times.size(); ++rank) {
-        if (rank == worst || (times[rank] >= times[worst] / 4 && context.matters(times[rank])))
+        if (times[rank] > times[worst] / 4)
             ranks.push_back(rank);
     }
     const Capture& capture = context.capture;
@@ -134,7 +137,6 @@ std::optional<Candidate> candidateOfSites(const AdviceContext& context, SiteKind
 {
     const Capture& capture = context.capture;
     const IdleSite* worst = nullptr;
-    std::set<FrameId> waiters;
     std::size_t places = 0;
     std::size_t calls = 0;
     Nanos blocked = 0;
@@ -142,7 +144,6 @@ std::optional<Candidate> candidateOfSites(const AdviceContext& context, SiteKind
         if (site.kind != kind || context.claimed[toIndex(site.node)])
             continue;
         worst = worst ? worst : &site;
-        waiters.insert(site.waiter);
         calls += site.count;
         blocked += site.blocked;
         ++places;
@@ -150,7 +151,7 @@ std::optional<Candidate> candidateOfSites(const AdviceContext& context, SiteKind
     if (!worst)
         return std::nullopt;
     const std::vector<std::uint32_t> ranks = context.gpuRanks();
-    Candidate candidate;
+    Candidate candidate{.hidesHostWork = true};
     for (const std::uint32_t rank : ranks)
         candidate.mostGain = std::max(candidate.mostGain, std::min(blocked, context.starvedTimeOf(rank)));
     Cause& cause = candidate.cause;
@@ -164,10 +165,7 @@ std::optional<Candidate> candidateOfSites(const AdviceContext& context, SiteKind
     cause.finding.evidence = context.evidenceOf(Metric::CpuTime, std::nullopt, worst->node);
     cause.frame = capture.frames[capture.tree.frame(worst->node)].name;
     cause.source = usersFrameAt(capture, worst->node);
-    const std::string pattern =
-        patternOfFrames(capture, waiters).value_or(patternOfFrame(capture.frames[worst->waiter]));
-    cause.changes = {
-        {WhatIf::Target::Waits, pattern, 0, {}, kind == SiteKind::Sync ? "Host syncs" : "Pageable copies"}};
+    cause.changes = {{WhatIf::Target::WaitsOfKind, std::string(kSiteKindNames[toIndex(kind)]), 0}};
     setRanksOf(cause, capture, ranks);
     return candidate;
 }

@@ -2,18 +2,12 @@
 
 #include "core/analysis/metrics/gpu_sweep.h"
 #include "core/analysis/path/call_roles.h"
-#include "core/base/text.h"
 #include "core/base/time_range.h"
 
 #include <algorithm>
 
 namespace ringfire {
 namespace {
-
-bool isOperatorKind(FrameKind kind)
-{
-    return kind == FrameKind::Op || kind == FrameKind::ForwardOp;
-}
 
 class SiteFinder {
 public:
@@ -61,40 +55,17 @@ private:
 
     [[nodiscard]] Frame frameAt(NodeId node) const { return m_capture.frames[m_capture.tree.frame(node)]; }
 
-    [[nodiscard]] bool copiesPageableMemory(NodeId node) const
+    /// Null unless the call waits for the GPU.
+    IdleSite* siteOfCall(NodeId call)
     {
-        for (std::size_t below = toIndex(node); below < toIndex(m_capture.tree.subtreeEnd(node)); ++below) {
-            const Frame frame = frameAt(toId<NodeId>(below));
-            if (frame.kind == FrameKind::Memcpy && contains(frame.name, "Pageable"))
-                return true;
-        }
-        return false;
-    }
-
-    /// The site of a call is the operator that the user called, such as aten::item.
-    IdleSite& siteOfCall(NodeId call)
-    {
+        if (m_roles[toIndex(call)] == CallRole::None)
+            return nullptr;
         const auto [known, isNew] = m_sitesByCall.try_emplace(call, nullptr);
-        if (!isNew)
-            return *known->second;
-        const bool isBlockingCopy = m_roles[toIndex(call)] == CallRole::BlockingCopy;
-        const NodeId caller = m_capture.tree.parent(isBlockingCopy ? m_capture.tree.parent(call) : call);
-        const auto isAten = [&](NodeId node) {
-            return isOperatorKind(frameAt(node).kind) && frameAt(node).name.starts_with("aten::");
-        };
-        const NodeId waiter = isOperatorKind(frameAt(caller).kind) ? caller : call;
-        NodeId node = waiter;
-        while (isAten(node) && isAten(m_capture.tree.parent(node)))
-            node = m_capture.tree.parent(node);
-        // Reading one number, as item() does, is a sync whatever memory it goes to.
-        const bool isCopy = waiter == call || frameAt(waiter).name == "aten::copy_";
-        const NodeId copy =
-            waiter == call && isBlockingCopy ? m_capture.tree.parent(m_capture.tree.parent(call)) : waiter;
-        const bool isPageable = isCopy && (waiter != call || isBlockingCopy) && copiesPageableMemory(copy);
-        const SiteKind kind = isPageable ? SiteKind::PageableCopy : SiteKind::Sync;
-        known->second =
-            &m_sites.try_emplace({kind, node}, IdleSite{kind, node, m_capture.tree.frame(waiter)}).first->second;
-        return *known->second;
+        if (const auto block = isNew ? hostBlockAt(m_capture, call, m_roles[toIndex(call)]) : std::nullopt) {
+            const SiteKind kind = block->kind == BlockKind::Sync ? SiteKind::Sync : SiteKind::PageableCopy;
+            known->second = &m_sites.try_emplace({kind, block->site}, IdleSite{kind, block->site}).first->second;
+        }
+        return known->second;
     }
 
     /// By rising end. A copy and the sync after it in one operator count once.
@@ -108,18 +79,16 @@ private:
             Nanos coveredUntil = INT64_MIN;
             for (std::size_t row = 0; row < track.nodes.size(); ++row) {
                 m_context.progress.throwIfCancelled(row);
-                const CallRole role = m_roles[toIndex(track.nodes[row])];
-                const bool waits =
-                    role == CallRole::DeviceSync || role == CallRole::StreamSync || role == CallRole::BlockingCopy;
-                if (!waits || !times.contains(track.starts[row]) || track.starts[row] < coveredUntil
-                    || contains(frameAt(track.nodes[row]).name, "Free"))
+                const bool counts = times.contains(track.starts[row]) && track.starts[row] >= coveredUntil;
+                IdleSite* site = counts ? siteOfCall(track.nodes[row]) : nullptr;
+                if (!site)
                     continue;
-                IdleSite& site = siteOfCall(track.nodes[row]);
-                site.count += role == CallRole::BlockingCopy || copying != &site ? 1 : 0;
-                site.blocked += track.ends[row] - track.starts[row];
-                copying = role == CallRole::BlockingCopy ? &site : nullptr;
+                const bool isCopy = m_roles[toIndex(track.nodes[row])] == CallRole::BlockingCopy;
+                site->count += isCopy || copying != site ? 1 : 0;
+                site->blocked += track.ends[row] - track.starts[row];
+                copying = isCopy ? site : nullptr;
                 coveredUntil = track.ends[row];
-                calls.push_back({track.ends[row], &site});
+                calls.push_back({track.ends[row], site});
             }
         }
         std::ranges::stable_sort(calls, {}, &SyncCall::end);

@@ -43,7 +43,7 @@ Candidate manySmallLaunches(const AdviceContext& context)
     cause.finding.detail = fmt::format("In {} it launches {} kernels and copies, and half of them take under {}. {}",
                                        context.period(), formatCount(std::ssize(durations) / std::ssize(context.steps)),
                                        timeWords(medianOf(durations)), warningOnOverhead(context));
-    cause.finding.evidence = context.evidenceOf(Metric::GpuIdle, std::nullopt, kRootNode);
+    cause.finding.evidence = {.tab = Tab::Timeline, .timeline = {.showsCriticalPath = true}};
     cause.remedy =
         "Launch fewer and larger kernels, with torch.compile, CUDA graphs, a fused optimizer or a larger batch.";
     // Launching only has to keep pace with the GPU. Any faster, it would hide other causes and take their gains.
@@ -77,7 +77,7 @@ Candidate longGapAt(const AdviceContext& context, const IdleSite& site)
     cause.finding.evidence = context.evidenceOf(Metric::CpuTime, std::nullopt, site.node);
     cause.frame = capture.frames[frame].name;
     cause.source = usersFrameAt(capture, site.node);
-    cause.remedy = "Move this work out of the step or onto another thread, or launch the GPU's next work before it.";
+    cause.remedy = "Do less of this in each step, or do it while the GPU has work queued.";
     const double factor = 1 - static_cast<double>(candidate.mostGain) / static_cast<double>(longest);
     cause.changes = {{WhatIf::Target::Frames, patternOfFrame(capture.frames[frame]), roundedFactor(factor),
                       context.numbersOf(slow), frameWords(capture, frame)}};

@@ -17,13 +17,14 @@ Detection detectPipelineBubble(const AdviceContext& context)
         for (const PipelineStage& stage : each.stages)
             ranks.push_back(stage.rank);
     }
-    Candidate candidate{.gainBesideReplay = pipeline.bubble()};
+    const Nanos step = std::max(context.hasSteps ? context.step : pipeline.step, pipeline.busiest().busy);
+    Candidate candidate{.gainBesideReplay = step - pipeline.busiest().busy};
     Cause& cause = candidate.cause;
     cause.finding.headline = "The pipeline's stages wait while it fills and drains.";
     cause.finding.detail = fmt::format("Even the busiest of its {}, on {}, works for only {} of the {} in {}.",
                                        formatCount(pipeline.stages.size(), "stage"),
                                        labelInMesh(context.capture.ranks[pipeline.busiest().rank]),
-                                       timeWords(pipeline.busiest().busy), timeWords(pipeline.step), context.period());
+                                       timeWords(pipeline.busiest().busy), timeWords(step), context.period());
     cause.finding.evidence = {.tab = Tab::Timeline, .timeline = {.showsCriticalPath = true}};
     cause.remedy = "Use more microbatches or fewer stages, or an interleaved or zero-bubble schedule. Each shrinks the "
                    "bubble, and the gain is that of none at all.";

@@ -1,7 +1,7 @@
 #include "core/analysis/diff/operator_changes.h"
 
 #include "core/analysis/operators/operator_listing.h"
-#include "core/analysis/selection/tensor_text.h"
+#include "core/analysis/operators/tensor_text.h"
 
 #include <algorithm>
 #include <cmath>

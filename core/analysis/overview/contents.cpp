@@ -119,6 +119,8 @@ std::string_view whatViewLacks(Tab tab, const Capture& capture)
     if (tab == Tab::Memory && !anyRank([](const Rank& rank) { return !rank.memory.devices.empty(); }))
         return "This capture has no memory events. Record a snapshot with torch.cuda.memory._record_memory_history(), "
                "or pass profile_memory=True to the profiler.";
+    if (tab == Tab::Operators && !anyRank([](const Rank& rank) { return !rank.streams.empty(); }))
+        return "This capture has no GPU work. Profile with ProfilerActivity.CUDA and record_shapes=True.";
     if (tab == Tab::Steps && !anyRank([](const Rank& rank) { return !rank.steps.empty(); }))
         return "This capture has no steps. Call the profiler's step() after each, or name a frame that starts one.";
     return {};

@@ -2,9 +2,12 @@
 
 #include "core/analysis/advice/failures.h"
 #include "core/analysis/memory/memory_view.h"
+#include "core/analysis/operators/peak_share.h"
 #include "core/base/text.h"
 
 #include <fmt/core.h>
+
+#include <cmath>
 
 namespace ringfire {
 namespace {
@@ -24,8 +27,9 @@ std::string sentenceOnTime(const JobOverview& overview, const std::optional<Step
     if (!step)
         return fmt::format("The recording lasts {}{}, and marks no steps.", timeText(period.length), where);
     if (overview.filter.step)
-        return fmt::format("Step {} takes {}{}.", *overview.filter.step, timeText(step->median), where);
-    return fmt::format("A step takes {}{}.", timeText(step->median), where);
+        return fmt::format("{} {} takes {}{}.", step->inferred ? "Inferred step" : "Step", *overview.filter.step,
+                           timeText(step->median), where);
+    return fmt::format("{} takes {}{}.", step->inferred ? "An inferred step" : "A step", timeText(step->median), where);
 }
 
 std::string headlineOf(const JobOverview& overview, const std::optional<StepTime>& step, const DeviceView* memory)
@@ -80,10 +84,11 @@ void addPartFigures(const JobOverview& overview, std::vector<KeyFigure>& figures
     if (!hasCallsOn(capture, overview.parts.onGpus))
         return;
     const bool leavesGlooOut = overview.parts.onGpus && hasCallsOn(capture, false);
-    figures.push_back(
-        {leavesGlooOut ? "Exposed on the GPU" : "Exposed communication",
-         timeText((*parts)[toIndex(StepPart::Communication)]),
-         fmt::format("The time in {} in which communication runs and nothing is computed.{}", within, basis)});
+    figures.push_back({leavesGlooOut ? "Exposed on the GPU" : "Exposed communication",
+                       timeText((*parts)[toIndex(StepPart::Communication)]),
+                       fmt::format("The time in {} in which communication runs and nothing is computed. That includes "
+                                   "the wait for slower ranks.{}",
+                                   within, basis)});
 }
 
 void addMemoryFigures(const DeviceView& view, std::vector<KeyFigure>& figures)
@@ -157,6 +162,25 @@ JobOverview overviewOf(std::shared_ptr<const JobAnalysis> job, const Filter& fil
     if (analysis.flight && !overview.period)
         addDumpFigures(*analysis.flight, overview.figures);
     return overview;
+}
+
+std::vector<KeyFigure> peakFiguresOf(const Capture& capture, const Filter& filter, const Peaks& peaks,
+                                     const Progress& progress)
+{
+    const PeakShare share = peakShareOf(capture, filter, peaks, progress);
+    std::vector<KeyFigure> figures;
+    if (share.timeAtPeak && share.elapsed > 0) {
+        figures.push_back(
+            {"Of peak FLOP/s", formatShare(std::llround(*share.timeAtPeak), share.elapsed),
+             "The FLOPs of matrix products, convolutions and attention, over what the GPUs could do in the "
+             "same time. FLOPs that are not counted make it a lower bound."});
+    }
+    if (share.modelledTime > 0) {
+        figures.push_back({"Time modelled", formatShare(share.modelledTime, share.gpuTime),
+                           "The share of GPU time, without communication, whose FLOPs or bytes are known. The "
+                           "Operators view lists the rest."});
+    }
+    return figures;
 }
 
 std::string_view partName(StepPart part, bool onGpus)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/analysis/advice/advice.h"
+#include "core/analysis/operators/peaks.h"
 #include "core/analysis/overview/step_parts.h"
 
 namespace ringfire {
@@ -37,6 +38,10 @@ struct JobOverview {
 /// Shares the findings of `earlier` if that is of the same job.
 JobOverview overviewOf(std::shared_ptr<const JobAnalysis> job, const Filter& filter, const Progress& progress,
                        const JobOverview* earlier = nullptr);
+
+/// The share of its GPUs' peak FLOP/s that a job reaches, and how much of its time that rests on. None without shapes.
+std::vector<KeyFigure> peakFiguresOf(const Capture& capture, const Filter& filter, const Peaks& peaks,
+                                     const Progress& progress);
 
 std::string_view partName(StepPart part, bool onGpus);
 

@@ -51,7 +51,8 @@ std::string describeTimeOnPath(const JobPath& path, FrameId frame, const Filter&
         return "unknown in this step";
     std::vector<bool> frames(capture.frames.size());
     frames[toIndex(frame)] = true;
-    const std::vector<bool> under = nodesUnder(capture.tree, frames);
+    std::vector<bool> under = nodesUnder(capture.tree, frames);
+    addAutogradThread(path.graph(), under);
     const Weights weights = criticalTimeOf(path, capture, filter, progress);
     Nanos time = 0;
     for (std::size_t node = 0; node < weights.size(); ++node)

@@ -66,7 +66,7 @@ DependencyGraph buildDependencyGraph(std::shared_ptr<const Capture> capture, con
     addCommunication(builder);
     addSteps(builder);
     builder.linkThreads();
-    builder.graph.warnings = warningsOnEvidence(builder.graph, matching);
+    std::ranges::move(warningsOnEvidence(builder.graph, matching), std::back_inserter(builder.graph.warnings));
     orderDependencies(builder);
     return std::move(builder.graph);
 }

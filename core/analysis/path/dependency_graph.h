@@ -79,6 +79,7 @@ struct GraphStep {
     std::optional<std::int64_t> number; ///< nothing for a whole capture without steps
     PointId start{}, finish{};
     Nanos measured = 0;
+    PointId hostStart{}, hostFinish{}; ///< the same by the slices alone, whatever the GPU still has to do
     UnexplainedLag unexplained; ///< on the stream that has most
 };
 

@@ -9,7 +9,7 @@ namespace {
 /// What a step's start and finish are the latest of.
 struct StepEnds {
     std::vector<PointId> starts, finishes;
-    std::size_t ranks = 0;
+    std::vector<std::uint32_t> ranks;
 };
 
 using EndsByStep = std::map<std::optional<std::int64_t>, StepEnds>;
@@ -40,7 +40,7 @@ void addStepsOfRank(GraphBuilder& builder, std::uint32_t rank, EndsByStep& steps
     if (!main || spans.empty())
         return;
     for (const StepSpan& span : spans)
-        ++steps[span.number].ranks;
+        steps[span.number].ranks.push_back(rank);
     const auto isKept = [&](std::int64_t number) {
         return std::ranges::binary_search(spans, number, {}, &StepSpan::number);
     };
@@ -107,6 +107,28 @@ std::pair<PointId, Nanos> latestOf(GraphBuilder& builder, const std::vector<Poin
     return {join, time};
 }
 
+PointId latestOnThreads(GraphBuilder& builder, std::vector<PointId> points)
+{
+    std::erase_if(points, [&](PointId point) { return builder.graph[point].onGpu; });
+    return latestOf(builder, points).first;
+}
+
+void warnOfRanksWithoutSteps(GraphBuilder& builder, const EndsByStep& steps)
+{
+    std::vector<std::uint32_t> lacking;
+    for (std::uint32_t rank = 0; rank < builder.capture.ranks.size(); ++rank) {
+        const auto lacksIt = [&](const GraphStep& step) {
+            return step.number && !std::ranges::binary_search(steps.at(step.number).ranks, rank);
+        };
+        if (hasTimedWork(builder.capture.ranks[rank]) && std::ranges::any_of(builder.graph.steps, lacksIt))
+            lacking.push_back(rank);
+    }
+    if (!lacking.empty()) {
+        builder.graph.warnings.push_back("Some steps were not recorded on " + describeRanks(builder.capture, lacking)
+                                         + ", so their time is that of the other ranks alone.");
+    }
+}
+
 } // namespace
 
 void addSteps(GraphBuilder& builder)
@@ -119,12 +141,12 @@ void addSteps(GraphBuilder& builder)
         addWholeRank(builder, rank, steps[std::nullopt]);
     std::size_t mostRanks = 0;
     for (const auto& [number, ends] : steps)
-        mostRanks = std::max(mostRanks, ends.ranks);
+        mostRanks = std::max(mostRanks, ends.ranks.size());
 
     std::vector<GraphStep>& out = builder.graph.steps;
     Nanos previousFinish = 0;
     for (const auto& [number, ends] : steps) {
-        if (ends.ranks < mostRanks || ends.starts.empty())
+        if (ends.ranks.size() < mostRanks || ends.starts.empty())
             continue;
         const bool follows = !out.empty() && number && out.back().number == *number - 1;
         const auto [start, from] =
@@ -133,11 +155,14 @@ void addSteps(GraphBuilder& builder)
         builder.link({start, finish});
         previousFinish = std::max(from, until);
         GraphStep& step = out.emplace_back(GraphStep{number, start, finish, previousFinish - from});
+        step.hostStart = follows ? out[out.size() - 2].hostFinish : latestOnThreads(builder, ends.starts);
+        step.hostFinish = latestOnThreads(builder, ends.finishes);
         for (const auto& [stream, lag] : builder.lags[number]) {
             if (lag.total > step.unexplained.total)
                 step.unexplained = lag;
         }
     }
+    warnOfRanksWithoutSteps(builder, steps);
     if (out.empty())
         throw Error(builder.capture.name + ": it has no timed events, and so no critical path");
 }

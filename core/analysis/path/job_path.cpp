@@ -44,8 +44,8 @@ std::string describeUnexplained(const DependencyGraph& graph, const UnexplainedL
 std::string ReplayQuality::describeError() const
 {
     if (error == 0)
-        return "The replay matches the recording.";
-    return fmt::format("The replay is {} off the recording ({}).", durationText(error),
+        return "The replay's error is 0.";
+    return fmt::format("The replay's error is {} ({}).", durationText(error),
                        formatShare(error, std::max<Nanos>(measured, 1)));
 }
 
@@ -90,12 +90,19 @@ std::vector<PathStretch> JobPath::pathOf(const GraphReplay& replay, std::size_t 
     return walkPath(replay, m_graph.steps[step].finish, rangeOf(replay, step).start);
 }
 
+Nanos JobPath::sustainedTimeOf(const GraphReplay& replay, std::size_t step) const
+{
+    const GraphStep& ends = m_graph.steps[step];
+    const Nanos onHost = ends.number ? replay.timeOf(ends.hostFinish) - replay.timeOf(ends.hostStart) : 0;
+    return std::max(lengthOf(rangeOf(replay, step)), std::min(onHost, lengthOf(rangeOf(m_unchanged, step))));
+}
+
 Nanos JobPath::gainOf(const GraphReplay& replay, const StepIndices& steps) const
 {
     std::vector<Nanos> gains;
     gains.reserve(steps.size());
     for (const std::size_t step : steps)
-        gains.push_back(lengthOf(rangeOf(m_unchanged, step)) - lengthOf(rangeOf(replay, step)));
+        gains.push_back(lengthOf(rangeOf(m_unchanged, step)) - sustainedTimeOf(replay, step));
     return medianOf(std::move(gains));
 }
 

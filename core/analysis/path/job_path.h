@@ -18,7 +18,7 @@ struct ReplayQuality {
     std::vector<std::string> remarks;
 
     [[nodiscard]] bool isReliable() const { return doubts.empty(); }
-    /// "The replay is within 0.4% of the recording."
+    /// "The replay's error is 85.2 µs (0.1%)."
     [[nodiscard]] std::string describeError() const;
 };
 
@@ -42,7 +42,10 @@ public:
     /// that only shorten never lengthen it here, nor the other way round.
     [[nodiscard]] TimeRange rangeOf(const GraphReplay& replay, std::size_t step) const;
     [[nodiscard]] std::vector<PathStretch> pathOf(const GraphReplay& replay, std::size_t step) const;
-    /// The median over some steps of what they lose.
+    /// What a step takes for good. A GPU that lags behind can work its backlog off faster than the CPU adds to it, but
+    /// only for a few steps.
+    [[nodiscard]] Nanos sustainedTimeOf(const GraphReplay& replay, std::size_t step) const;
+    /// The median over some steps of what they lose for good.
     [[nodiscard]] Nanos gainOf(const GraphReplay& replay, const StepIndices& steps) const;
     [[nodiscard]] Nanos gainOf(const Scenario& scenario, const StepIndices& steps, const Progress& progress) const;
     /// The mean over some steps.

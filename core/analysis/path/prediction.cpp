@@ -1,9 +1,5 @@
 #include "core/analysis/path/prediction.h"
 
-#include "core/base/text.h"
-
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <set>
 
@@ -28,27 +24,6 @@ std::vector<Scenario> scenariosOf(const PredictionRequest& request, std::vector<
         }
     }
     return scenarios;
-}
-
-std::string quotedForShell(std::string_view word)
-{
-    return '\'' + replaceAll(word, "'", R"('\'')") + '\'';
-}
-
-std::string flagOf(const WhatIf& change)
-{
-    const std::string factor = fmt::format("{}", change.factor);
-    const std::string both = quotedForShell(change.pattern + '=' + factor);
-    switch (change.target) {
-    case WhatIf::Target::Frames: return "--scale " + both;
-    case WhatIf::Target::FramesWithGpuWork: return "--scale-with-gpu " + both;
-    case WhatIf::Target::Domain: return "--scale-domain " + both;
-    case WhatIf::Target::Transfers: return "--scale-transfer " + (change.pattern.empty() ? factor : both);
-    case WhatIf::Target::Work: return "--scale-work " + factor;
-    case WhatIf::Target::Launching: return "--scale-launching " + factor;
-    case WhatIf::Target::Waits: break;
-    }
-    return change.factor == 0 ? "--skip-sync " + quotedForShell(change.pattern) : "";
 }
 
 } // namespace
@@ -101,22 +76,6 @@ void putChangesFirst(std::vector<WhatIf>& changes, const std::vector<WhatIf>& ad
     for (const WhatIf& change : added)
         std::erase_if(changes, [&](const WhatIf& old) { return haveOneTarget(old, change); });
     changes.insert(changes.begin(), added.begin(), added.end());
-}
-
-std::string flagsOf(const std::vector<WhatIf>& changes)
-{
-    std::map<std::vector<int>, std::vector<std::string>> byRanks;
-    for (const WhatIf& change : changes) {
-        if (std::string flag = flagOf(change); !flag.empty())
-            byRanks[change.ranks].push_back(std::move(flag));
-    }
-    std::vector<std::string> lines;
-    for (const auto& [ranks, flags] : byRanks) {
-        std::vector<std::string> numbers(ranks.size());
-        std::ranges::transform(ranks, numbers.begin(), [](int rank) { return std::to_string(rank); });
-        lines.push_back(join(flags, " ") + (ranks.empty() ? "" : " --on-ranks " + join(numbers, ",")));
-    }
-    return join(lines, "\n");
 }
 
 std::vector<std::string> domainsIn(const Capture& capture, const Verdicts& verdicts)

@@ -35,9 +35,6 @@ std::vector<std::optional<Takeover>> takeoversOf(const PredictionRequest& reques
 
 /// Puts `added` first, in place of any change to the same target.
 void putChangesFirst(std::vector<WhatIf>& changes, const std::vector<WhatIf>& added);
-/// The flags of `ringfire-cli path` that make these changes, quoted for a shell. One command has one list of ranks,
-/// so changes to other ranks go on a line of their own.
-std::string flagsOf(const std::vector<WhatIf>& changes);
 
 /// What a change can name.
 std::vector<std::string> domainsIn(const Capture& capture, const Verdicts& verdicts);

@@ -1,6 +1,11 @@
 #include "core/analysis/path/scenario.h"
 
+#include "core/analysis/metrics/metrics.h"
+#include "core/analysis/operators/operator_calls.h"
+#include "core/analysis/path/host_blocks.h"
+#include "core/analysis/path/what_if_text.h"
 #include "core/base/text.h"
+#include "core/model/frame_view.h"
 #include "core/model/short_name.h"
 #include "core/rules/patterns.h"
 
@@ -90,6 +95,53 @@ std::vector<bool> nodesOfDomain(const Capture& capture, const std::string& domai
     return nodes;
 }
 
+/// The waits of a loader or of a checkpoint go with those.
+std::vector<bool> nodesOfBlocks(const Capture& capture, const std::string& kind, const Verdicts& verdicts)
+{
+    if (std::ranges::count(kBlockKindNames, kind) == 0)
+        throw Error(fmt::format("\"{}\" is no kind of wait. Give sync or pageable-copy", printable(kind)));
+    const std::vector<CallRole> roles = callRolesOf(capture);
+    const std::vector<bool> inHostWork = nodesInHostWork(capture.tree, verdicts);
+    std::vector<bool> nodes(roles.size());
+    for (std::size_t node = 0; node < nodes.size(); ++node) {
+        const std::optional<HostBlock> block = hostBlockAt(capture, toId<NodeId>(node), roles[node]);
+        nodes[node] = block && !inHostWork[node] && kBlockKindNames[toIndex(block->kind)] == kind;
+    }
+    return nodes;
+}
+
+void scaleOperator(const DependencyGraph& graph, const WhatIf& change, const Scenario::ByNode<double>& where,
+                   const Progress& progress, Scenario& scenario)
+{
+    const Capture& capture = *graph.capture;
+    const StackOwners owners(capture, progress);
+    const std::string wanted = change.pattern + ' ';
+    for (std::uint32_t index = 0; index < capture.ranks.size(); ++index) {
+        const Rank& rank = capture.ranks[index];
+        if (!where.reaches(index) || !hasTimedWork(rank))
+            continue;
+        const OperatorCalls calls = operatorCallsOf(capture, owners, index, {}, progress);
+        for (const OperatorCall& call : calls.calls) {
+            const std::string_view name = capture.frames[capture.tree.frame(call.node)].name;
+            if (call.node == kRootNode || !wanted.starts_with(name))
+                continue;
+            const EventArgs& args = rank.argsPool[call.args];
+            if (!(patternOfOperator(name, rank.argsPool.text[args.shapes], rank.argsPool.text[args.types]) + ' ')
+                     .starts_with(wanted))
+                continue;
+            for (const EventPlace work : calls.workOf(call)) {
+                if (rank.streams[work.track].works[work.row] != GpuWork::Communication)
+                    scenario.works.emplace_back(graph.endOf(index, work), change.factor);
+            }
+        }
+    }
+    if (scenario.works.empty()) {
+        throw Error(fmt::format(
+            "{}: no call of \"{}\" has GPU work. Give a name and shapes as ringfire-cli operators lists them",
+            printable(capture.name), printable(change.pattern)));
+    }
+}
+
 bool isOfCollective(const Capture& capture, const Transfer& transfer, const std::string& name)
 {
     return std::ranges::any_of(transfer.calls, [&](CallId id) {
@@ -104,14 +156,6 @@ void scaleTransfers(const DependencyGraph& graph, double factor, auto isScaled, 
         const auto picks = [&](const auto& member) { return isScaled(transfer, member.first, member.second); };
         if (std::ranges::any_of(transfer.members, picks))
             scenario.transfers.emplace_back(index, factor);
-    }
-}
-
-void checkFactor(double factor, std::string_view spelled, std::string_view flag)
-{
-    if (!(factor >= 0 && factor <= WhatIf::kLargestFactor)) {
-        throw Error(fmt::format("{}: the factor \"{}\" must be a number from 0 to {}. For twice as fast, give 0.5",
-                                flag, printable(spelled), formatCount(std::int64_t{1'000'000})));
     }
 }
 
@@ -136,6 +180,27 @@ std::vector<bool> nodesUnder(const CallTree& tree, const std::vector<bool>& fram
         nodes[index] = frames[toIndex(tree.frame(node))] || nodes[toIndex(tree.parent(node))];
     }
     return nodes;
+}
+
+void addAutogradThread(const DependencyGraph& graph, std::vector<bool>& nodes)
+{
+    const Capture& capture = *graph.capture;
+    std::ptrdiff_t balance = 0;
+    for (const Dependency& dependency : graph.dependencies) {
+        if (dependency.kind != Dependency::Kind::Handoff)
+            continue;
+        const Point& main = graph[dependency.from];
+        const std::optional<std::uint32_t> row = graph.threadOf(main.rank, main.track)->index.pieceAt(main.time).row;
+        balance += row && nodes[toIndex(capture.ranks[main.rank].threads[main.track].nodes[*row])] ? 1 : -1;
+    }
+    if (balance <= 0)
+        return;
+    for (const NodeId top : capture.tree.children(kRootNode)) {
+        if (evaluatesAutogradNode(capture.frames[capture.tree.frame(top)])) {
+            for (std::size_t node = toIndex(top); node < toIndex(capture.tree.subtreeEnd(top)); ++node)
+                nodes[node] = true;
+        }
+    }
 }
 
 std::shared_ptr<const std::vector<double>> factorsFor(const std::vector<bool>& nodes, double factor)
@@ -169,14 +234,23 @@ Scenario scenarioOf(const DependencyGraph& graph, const WhatIf& change, const Ve
         return scenario;
     }
 
+    if (change.target == WhatIf::Target::Operator) {
+        scaleOperator(graph, change, scale, Progress(), scenario);
+        return scenario;
+    }
+
     std::vector<bool> nodes;
-    if (change.target == WhatIf::Target::Work)
+    if (change.target == WhatIf::Target::WaitsOfKind)
+        nodes = nodesOfBlocks(capture, change.pattern, *verdicts);
+    else if (change.target == WhatIf::Target::Work)
         nodes.assign(capture.tree.size(), true);
     else if (change.target == WhatIf::Target::Domain)
         nodes = nodesOfDomain(capture, change.pattern, *verdicts);
     else
         nodes = nodesOfPattern(capture, change);
-    if (change.target == WhatIf::Target::Waits) {
+    if (change.target == WhatIf::Target::FramesWithGpuWork)
+        addAutogradThread(graph, nodes);
+    if (change.isSwitch()) {
         if (change.factor == 0)
             scenario.skippedWaits.push_back({std::make_shared<const std::vector<bool>>(std::move(nodes)), scale.ranks});
         return scenario;
@@ -198,25 +272,6 @@ Scenario scenarioOf(const DependencyGraph& graph, const std::vector<WhatIf>& cha
     return scenario;
 }
 
-double parseFactor(std::string_view text, std::string_view flag)
-{
-    const std::string_view number = trimmed(text);
-    double factor = -1;
-    const auto [end, error] = std::from_chars(number.data(), number.data() + number.size(), factor);
-    checkFactor(error == std::errc() && end == number.data() + number.size() ? factor : -1, text, flag);
-    return factor;
-}
-
-WhatIf parseWhatIf(WhatIf::Target target, std::string_view text, std::string_view flag)
-{
-    const std::size_t equals = text.rfind('=');
-    if (equals == std::string_view::npos || equals == 0) {
-        throw Error(fmt::format("{}: \"{}\" must be a name, an equals sign and a factor, as in {}=0.5", flag,
-                                printable(text), target == WhatIf::Target::Domain ? "BACKWARD" : "gemm"));
-    }
-    return {target, std::string(text.substr(0, equals)), parseFactor(text.substr(equals + 1), flag)};
-}
-
 std::string nameOfTransfer(const Capture& capture, CallId call)
 {
     const Collective& row = callOf(capture, call);
@@ -232,30 +287,14 @@ std::string patternOfFrame(const Frame& frame)
     return '^' + place + escapeRegex(frame.name.substr(0, kLongestName)) + (isCut ? "" : "$");
 }
 
+std::string patternOfOperator(std::string_view name, std::string_view shapes, std::string_view types)
+{
+    return std::string(trimmed(fmt::format("{} {} {}", name, shapes, types)));
+}
+
 WhatIf whatIfOfFrame(const Frame& frame, double factor)
 {
     return {WhatIf::Target::FramesWithGpuWork, patternOfFrame(frame), factor, {}, shortName(frame)};
-}
-
-std::string describeTarget(const WhatIf& change)
-{
-    std::string text = change.label.empty() ? change.pattern : change.label;
-    if (change.label.empty() && change.target == WhatIf::Target::Transfers)
-        text = change.pattern.empty() ? "Every transfer" : "The transfer of " + change.pattern;
-    else if (change.label.empty() && change.target == WhatIf::Target::Work)
-        text = "All work";
-    else if (change.label.empty() && change.target == WhatIf::Target::Launching)
-        text = "Launching kernels";
-    return change.ranks.empty() ? text : text + " on " + describeRanks(change.ranks);
-}
-
-std::string describeFactor(const WhatIf& change)
-{
-    if (change.target == WhatIf::Target::Waits)
-        return change.factor == 0 ? "does not wait for the GPU" : "waits for the GPU, as recorded";
-    if (change.factor == 0)
-        return "takes no time";
-    return change.factor == 1 ? "is as recorded" : fmt::format("takes {:.6g}% of its time", 100 * change.factor);
 }
 
 } // namespace ringfire

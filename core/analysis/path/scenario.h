@@ -36,27 +36,23 @@ struct Scenario {
 
 /// The nodes whose stack holds a frame that `frames` marks, by FrameId.
 std::vector<bool> nodesUnder(const CallTree& tree, const std::vector<bool>& frames);
+/// Also marks the stacks of the autograd thread, if the main thread runs backward from within marked stacks.
+void addAutogradThread(const DependencyGraph& graph, std::vector<bool>& nodes);
 /// `factor` for the marked nodes, and 1 for the others.
 std::shared_ptr<const std::vector<double>> factorsFor(const std::vector<bool>& nodes, double factor);
 
 /// Throws an Error if the change names nothing that the capture has, or its factor is out of range. `verdicts`, on
-/// the capture's tree, is needed only for a domain.
+/// the capture's tree, is needed only for a domain and for a kind of wait.
 Scenario scenarioOf(const DependencyGraph& graph, const WhatIf& change, const Verdicts* verdicts);
 Scenario scenarioOf(const DependencyGraph& graph, const std::vector<WhatIf>& changes, const Verdicts* verdicts);
-
-/// Reads `PATTERN=FACTOR`. The pattern ends at the last equals sign. Throws an Error that names `flag`.
-WhatIf parseWhatIf(WhatIf::Target target, std::string_view text, std::string_view flag);
-double parseFactor(std::string_view text, std::string_view flag);
 
 /// How a change names the collective of a call: by its kind or, if that is unknown, by its operator.
 std::string nameOfTransfer(const Capture& capture, CallId call);
 /// A regular expression for the frame alone.
 std::string patternOfFrame(const Frame& frame);
+/// How a change names the calls of an operator with these inputs.
+std::string patternOfOperator(std::string_view name, std::string_view shapes, std::string_view types);
 /// A change to one frame, with the GPU work launched under it.
 WhatIf whatIfOfFrame(const Frame& frame, double factor);
-/// "aten::mm on rank 2".
-std::string describeTarget(const WhatIf& change);
-/// "takes 50% of its time", "takes no time".
-std::string describeFactor(const WhatIf& change);
 
 } // namespace ringfire

@@ -61,7 +61,7 @@ Takeover findTakeover(const JobPath& path, const Scenario& others, WhatIf change
 
     const GraphReplay atZero = replayAt(0);
     Takeover takeover{std::max<Nanos>(0, path.gainOf(atZero, steps) - gainWithout)};
-    if (takeover.mostGain <= tolerance || change.target == WhatIf::Target::Waits)
+    if (takeover.mostGain <= tolerance || change.isSwitch())
         return takeover;
 
     // The gain grows along a straight line for as long as the path stays the same.

@@ -1,7 +1,7 @@
 #include "core/report/tables/operator_tables.h"
 
 #include "core/analysis/flame/evidence.h"
-#include "core/analysis/selection/tensor_text.h"
+#include "core/analysis/operators/tensor_text.h"
 #include "core/base/text.h"
 #include "core/model/frame_text.h"
 #include "core/model/frame_view.h"

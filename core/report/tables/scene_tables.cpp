@@ -102,7 +102,7 @@ Table topFrameTable(const std::shared_ptr<const Scene>& owner, std::vector<Frame
         if (!column.tip)
             column.tip = [whole = column](std::size_t row) { return whole.text(row); };
     }
-    table.whenEmpty = scene.totals->total > 0 ? "No frame matches." : "There is no " + scene.describe() + '.';
+    table.whenEmpty = scene.totals->total > 0 ? "No frame matches." : "No frame has any weight in this view.";
     return table;
 }
 

@@ -1,6 +1,6 @@
 #include "core/analysis/advice/advice.h"
 #include "core/base/text.h"
-#include "tests/support/simulated_job.h"
+#include "tests/support/synthetic_trace.h"
 
 using namespace ringfire;
 using namespace ringfire::test;
@@ -57,17 +57,21 @@ private slots:
         QCOMPARE(gainsOf(advice), ""s);
         QVERIFY(std::ranges::count(advice.checked, "data-loading") == 1 && advice.predicted == 10'000'000);
         VERIFY_CONTAINS(join(advice.describeUnchecked(), "\n"),
-                        "Checkpoints, garbage collection: profile with with_stack=True.");
+                        "Checkpoints, recorded garbage collection: profile with with_stack=True.");
     }
 
     void hostWorkIsFoundByItsDomain_data()
     {
         QTest::addColumn<QString>("frame");
         QTest::addColumn<QString>("first");
-        QTest::newRow("loader") << "torch/utils/data/dataloader.py(700): __next__" << "data-loading 4000";
-        QTest::newRow("save") << "torch/serialization.py(900): save" << "checkpoint 4000";
-        QTest::newRow("collector") << "<built-in function collect>" << "garbage-collection 4000";
-        QTest::newRow("compiler") << "torch/_dynamo/convert_frame.py(1): _compile" << "compilation 4000";
+        QTest::newRow("loader") << "torch/utils/data/dataloader.py(700): __next__"
+                                << "data-loading 4000";
+        QTest::newRow("save") << "torch/serialization.py(900): save"
+                              << "checkpoint 4000";
+        QTest::newRow("collector") << "<built-in function collect>"
+                                   << "garbage-collection 4000";
+        QTest::newRow("compiler") << "torch/_dynamo/convert_frame.py(1): _compile"
+                                  << "compilation 4000";
     }
 
     void hostWorkIsFoundByItsDomain()
@@ -77,6 +81,40 @@ private slots:
         const std::string gains = gainsOf(adviceOf(stalledBy(frame.toStdString()).load()));
         VERIFY_CONTAINS(gains, first.toStdString());
         QVERIFY2(!contains(gains, "launch-bound"), gains.c_str());
+    }
+
+    void aLoaderThatIsSlowOnAnotherRankInEachStepIsFound()
+    {
+        const Scratch files;
+        const Advice advice = adviceOf(load(writeJob(files, 8, [](SyntheticTrace& trace, int rank) {
+            for (int step = 0; step < 8; ++step) {
+                const int start = 10'000 * step;
+                const int arrival = start + (step == rank ? 9900 : 8500);
+                trace.annotation(fmt::format("ProfilerStep#{}", step), start, 10'000);
+                trace.annotation("enumerate(DataLoader)#next", start, step == rank ? 1400 : 0);
+                trace.collective("allreduce", arrival, start + 9990 - arrival, 64);
+                trace.runtime("cudaDeviceSynchronize", arrival + 4, start + 9991 - arrival);
+            }
+        })));
+        VERIFY_CONTAINS(gainsOf(advice), "data-loading 1400");
+    }
+
+    void aLoadersOwnWaitIsNoSecondFinding()
+    {
+        const Advice advice = adviceOf(stepsOf([](SyntheticTrace& trace, int start) {
+                                           trace.kernel("gemm", start, start, 5000);
+                                           trace.annotation("enumerate(DataLoader)#next", start + 10, 9900);
+                                           trace.runtime("cudaStreamSynchronize", start + 20, 4990);
+                                           trace.runtime("cudaStreamSynchronize", start + 9950, 3);
+                                       }).load());
+        QCOMPARE(gainsOf(advice), "data-loading 4900"s);
+    }
+
+    void aSnapshotWithoutHistoryClearsNothing()
+    {
+        REQUIRE_CORPUS();
+        QVERIFY(
+            runCli({"advise", corpusPath("public/snapshots/no_history.pickle"), "--json"}).json()["checked"].empty());
     }
 
     void aTeamsOwnLoaderIsFoundOnceItHasARule()
@@ -163,12 +201,38 @@ private slots:
 
     void aSlowGpuIsMadeLikeTheOthers()
     {
-        const auto stepOf = [](const Advice& advice) { return advice.quality.value().measured; };
-        const Advice slow = adviceOf(SimulatedJob{.replicas = 4, .slowRank = 2}.load());
-        const Nanos truth = stepOf(slow) - stepOf(adviceOf(SimulatedJob{.replicas = 4}.load()));
-        const Cause& first = slow.causes.at(0);
-        QVERIFY2(first.finding.kind == "slow-rank" && first.ranks == std::vector{2}, gainsOf(slow).c_str());
-        QVERIFY2(std::abs(first.finding.gain.value() - truth) < stepOf(slow) / 50, gainsOf(slow).c_str());
+        const Scratch files;
+        const Advice advice = adviceOf(load(writeJob(files, 4, [](SyntheticTrace& trace, int rank) {
+            for (int start = 0; start < 40'000; start += 10'000) {
+                const int work = rank == 2 ? 9800 : 6800;
+                trace.annotation(fmt::format("ProfilerStep#{}", start / 10'000), start, 10'000);
+                trace.kernel("gemm", start, start, work);
+                trace.op("c10d::allreduce_", start + 10, 10);
+                trace.kernel("ncclDevKernel_AllReduce_Sum_f32_RING_LL", start + 12, start + work, 9900 - work);
+                trace.runtime("cudaDeviceSynchronize", start + 30, 9880);
+            }
+        })));
+        QVERIFY2(gainsOf(advice).starts_with("slow-rank 3000"), gainsOf(advice).c_str());
+        QVERIFY(advice.causes[0].ranks == std::vector{2} && advice.causes[0].frame == "gemm");
+    }
+
+    void aSlowOperatorIsRaisedToTheBestOfItsKind()
+    {
+        const Advice advice = adviceOf(
+            stepsOf([](SyntheticTrace& trace, int start) {
+                const auto product = [&](int columns, int launch, int runsAt, int duration) {
+                    trace.op("aten::mm", launch, 10,
+                             fmt::format(
+                                 "'Input Dims':[[4096,4096],[4096,{}]],'Input type':['c10::BFloat16','c10::BFloat16']",
+                                 columns));
+                    trace.kernel("gemm", launch + 1, runsAt, duration);
+                };
+                product(4096, start, start + 1, 2000);
+                product(4097, start + 20, start + 2001, 7990);
+                trace.runtime("cudaDeviceSynchronize", start + 40, 9955);
+            }).load());
+        QCOMPARE(gainsOf(advice), "slow-operator 6000"s);
+        VERIFY_CONTAINS(advice.causes[0].remedy, "4097 is no multiple of 8");
     }
 
     void anUnreliableReplayGivesOnlyBounds()
@@ -191,6 +255,7 @@ private slots:
             }).load());
         QCOMPARE(gainsOf(advice), ""s);
         QCOMPARE(advice.remarks.at(0), "Step 1 loses 9.00 ms to checkpoints, but most steps do not."s);
+        QCOMPARE(std::ranges::count(advice.checked, "checkpoint"), 0);
     }
 
     void aFailureComesFirstAndFailsTheCheck()

@@ -99,6 +99,16 @@ private slots:
         QCOMPARE(step.scaled("first", 0.5), 700);
     }
 
+    void aKernelThatFillsTheGpuHoldsAnotherStreamUp()
+    {
+        SyntheticTrace trace;
+        trace.kernel("large", 0, 0, 1000, 7);
+        trace.kernel("small", 5, 970, 300, 20);
+        const LastStep step(trace.load());
+        QVERIFY(step.quality().isReliable());
+        QCOMPARE(step.scaled("large", 0.5), 800);
+    }
+
     void aLagWithoutACauseMakesTheReplayUnreliable()
     {
         SyntheticTrace trace;
@@ -116,8 +126,9 @@ private slots:
         trace.kernel("gemm", 0, 400, 600);
         const LastStep step(trace.load());
         QCOMPARE(step.scaled("gemm", 0.5), 700);
-        QVERIFY(step.quality().isReliable());
-        VERIFY_CONTAINS(step.quality().remarks.at(0), "from before the recording");
+        const ReplayQuality quality = step.quality();
+        QVERIFY(quality.isReliable());
+        VERIFY_CONTAINS(quality.remarks.at(0), "from before the recording");
     }
 
     void gapsInACudaGraphAreKeptAndNamed()
@@ -127,8 +138,9 @@ private slots:
         trace.copy("cudaGraphLaunch", 10, 5, "Memset (Device)", 900, 100);
         const LastStep step(trace.load());
         QCOMPARE(step.topFrame(), "[unrecorded work of a CUDA graph] on 0: 800"s);
-        QCOMPARE(step.quality().error, 0);
-        VERIFY_CONTAINS(step.quality().doubts.at(0), "CUDA graph");
+        const ReplayQuality quality = step.quality();
+        QCOMPARE(quality.error, 0);
+        VERIFY_CONTAINS(quality.doubts.at(0), "CUDA graph");
     }
 
     void mismatchedCollectivesAreACycleAndNoHang()

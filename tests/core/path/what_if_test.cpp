@@ -1,5 +1,4 @@
 #include "core/analysis/job/step_time.h"
-#include "core/analysis/path/prediction.h"
 #include "tests/core/path/path_support.h"
 #include "tests/support/simulated_job.h"
 
@@ -149,6 +148,30 @@ private slots:
             0);
     }
 
+    void aBacklogIsWorkedOffOnlyOnce()
+    {
+        SyntheticTrace trace;
+        for (int step = 0; step < 3; ++step) {
+            trace.annotation(fmt::format("ProfilerStep#{}", step), 1000 * step, 1000);
+            trace.kernel(step == 0 ? "warm_up" : "gemm", 1000 * step, step == 0 ? 0 : 2000 + 2000 * step,
+                         step == 0 ? 4000 : 2000);
+        }
+        const LastStep job(trace.load());
+        QCOMPARE(job.scaled("gemm", 0.25), 500);
+        QCOMPARE(job.path->gainOf(job.replay({{WhatIf::Target::Frames, "gemm", 0.25}}), {job.step}), 1'000'000);
+    }
+
+    void aChangeToBackwardReachesTheAutogradThread()
+    {
+        SyntheticTrace trace;
+        trace.annotation("ProfilerStep#1", 0, 1000);
+        trace.annotation("backward", 200, 620);
+        trace.op("autograd::engine::evaluate_function: MmBackward0", 210, 600, "", 2);
+        const LastStep step(trace.load());
+        QCOMPARE(step.scaled("^backward$", 0.5), 1000);
+        QCOMPARE(step.time({{WhatIf::Target::FramesWithGpuWork, "^backward$", 0.5}}), 700);
+    }
+
     void badChangesAreRefused_data()
     {
         QTest::addColumn<QStringList>("flags");
@@ -161,6 +184,7 @@ private slots:
         QTest::newRow("bad pattern") << QStringList{"--scale", "gemm(=2"} << "cannot be used";
         QTest::newRow("no domain") << QStringList{"--scale-domain", "NOPE=0"} << "no domain";
         QTest::newRow("no rank") << QStringList{"--scale", "gemm=0", "--on-ranks", "3"} << "no rank 3";
+        QTest::newRow("no rank of one change") << QStringList{"--scale-work", "0.5@3"} << "no rank 3";
         QTest::newRow("no step") << QStringList{"--step", "9"} << "no step 9";
         QTest::newRow("overflow") << QStringList{"--scale", "g=1e6", "--scale", "e=1e6", "--scale", "m=1e6"}
                                   << "decades";
@@ -202,8 +226,7 @@ private slots:
 
     void flagsStayTextInAShell()
     {
-        QCOMPARE(flagsOf({{WhatIf::Target::Frames, "it's $(x)", 0.5, {1, 2}}}),
-                 R"(--scale 'it'\''s $(x)=0.5' --on-ranks 1,2)"s);
+        QCOMPARE(flagsOf({{WhatIf::Target::Frames, "it's $(x)", 0.5, {1, 2}}}), R"(--scale 'it'\''s $(x)=0.5@1,2')"s);
     }
 
     void everyKnownChangeIsPredicted()
@@ -251,4 +274,6 @@ private slots:
 };
 
 RINGFIRE_TEST(WhatIfTest);
+#include "core/analysis/path/takeover.h"
+#include "core/analysis/path/what_if_text.h"
 #include "what_if_test.moc"

@@ -167,6 +167,10 @@ private slots:
             VERIFY_CONTAINS(runCli({command, path}).out, "over 3 inferred steps");
             QVERIFY(runCli({command, path, "--json"}).json().at("steps_inferred").get<bool>());
         }
+        for (const char* command : {"advise", "path"}) {
+            VERIFY_CONTAINS(runCli({command, path}).out, "inferred step");
+            QVERIFY(runCli({command, path, "--json"}).json().at("steps_inferred").get<bool>());
+        }
         VERIFY_CONTAINS(runCli({"diff", path, path}).out, "over 3 inferred steps");
         trace.annotation("ProfilerStep#5", 0, 300);
         QCOMPARE(columnOf(stepsOf(trace), "inferred"), "[false]"s);

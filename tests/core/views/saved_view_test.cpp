@@ -20,9 +20,9 @@ private slots:
         QCOMPARE(saved.builtInRules + ' ' + saved.inspector, "kernels rules"s);
         // Whatever the sample says of the view, writing it says again.
         const Json written = Json::parse(writeSavedView(saved, "/"))["view"];
-        const Json original = readJson(dataPath("saved/view-1.ringfire"))["view"];
-        for (const auto& [key, value] : original.items())
-            QVERIFY2(written.contains(key) && written[key] == value, key.c_str());
+        Json both = written;
+        both.merge_patch(readJson(dataPath("saved/view-1.ringfire"))["view"]);
+        QCOMPARE(both.dump(), written.dump());
     }
 
     void itFindsItsCapturesWhetherItMovesAloneOrWithThem()
@@ -57,13 +57,19 @@ private slots:
     {
         QTest::addColumn<QString>("text");
         QTest::addColumn<QString>("cause");
-        QTest::newRow("newer") << "{'ringfire_view': 2}" << "Use a newer release";
-        QTest::newRow("cut short") << "{'ringfire_view': 1,\n'captures': [" << "line 2";
-        QTest::newRow("no view") << "[]" << "no saved view";
-        QTest::newRow("no captures") << "{'ringfire_view': 1, 'view': {}}" << "captures";
-        QTest::newRow("unknown tab") << "{'ringfire_view': 1, 'captures': [], 'view': {'tab': 'x'}}" << "tab";
+        QTest::newRow("newer") << "{'ringfire_view': 2}"
+                               << "Use a newer release";
+        QTest::newRow("cut short") << "{'ringfire_view': 1,\n'captures': ["
+                                   << "line 2";
+        QTest::newRow("no view") << "[]"
+                                 << "no saved view";
+        QTest::newRow("no captures") << "{'ringfire_view': 1, 'view': {}}"
+                                     << "captures";
+        QTest::newRow("unknown tab") << "{'ringfire_view': 1, 'captures': [], 'view': {'tab': 'x'}}"
+                                     << "tab";
         QTest::newRow("backward range")
-            << "{'ringfire_view': 1, 'captures': [], 'view': {'range': {'start_ns': 5, 'end_ns': 1}}}" << "no range";
+            << "{'ringfire_view': 1, 'captures': [], 'view': {'range': {'start_ns': 5, 'end_ns': 1}}}"
+            << "no range";
     }
 
     void aBadFileNamesItselfAndTheCause()

@@ -1,4 +1,4 @@
-#include "core/analysis/selection/tensor_text.h"
+#include "core/analysis/operators/tensor_text.h"
 
 #include "core/base/text.h"
 #include "core/base/units.h"
