@@ -82,7 +82,7 @@ Table rankBreakdownTable(const CollectiveListing& listing)
     const auto isSplit = [&job](std::uint32_t match) {
         return match < job.matching.matches.size() && job.matching.matches[match].transfer;
     };
-    const auto lateness = [&job, isSplit](Nanos RankLateness::*part) {
+    const auto lateness = [&job, isSplit](Nanos RankLateness::* part) {
         return [&job, isSplit, part](const BreakdownRow& row) {
             const bool isKnown = std::ranges::any_of(job.matching.matchIndices[row.rank], isSplit);
             return isKnown ? Cell(job.skew.ranks[row.rank].*part) : Cell();

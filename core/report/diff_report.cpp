@@ -33,7 +33,7 @@ Cell changeJson(const Change& change)
     return jsonObject({{"base", change.base}, {"candidate", change.candidate}});
 }
 
-Cell stepChangeJson(const StepChange& steps, auto StepTime::*figure)
+Cell stepChangeJson(const StepChange& steps, auto StepTime::* figure)
 {
     const auto of = [&](const std::optional<StepTime>& time) { return time ? Cell(*time.*figure) : Cell(); };
     return jsonObject({{"base", of(steps.times.base)}, {"candidate", of(steps.times.candidate)}});

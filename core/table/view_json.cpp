@@ -139,10 +139,7 @@ void forEachKey(ViewState& view, auto& visit)
 }
 
 template <typename T>
-concept HasKeys = requires(T& part, int& visit)
-{
-    forEachKey(part, visit);
-};
+concept HasKeys = requires(T& part, int& visit) { forEachKey(part, visit); };
 
 struct KeyWriter {
     ViewJson object = ViewJson::object();

@@ -214,7 +214,7 @@ DiffTab::Shown DiffTab::compare(const DiffRequest& request, const std::string& s
     Shown shown{std::make_shared<const Diff>(buildDiff(request, progress, earlier))};
     if (!search.empty())
         shown.search = std::make_shared<const Search>(searchDiff(*shown.diff, search, progress));
-    const auto mostChanged = [&](Change FrameChange::*figure) {
+    const auto mostChanged = [&](Change FrameChange::* figure) {
         std::vector<FrameChange> rows = shown.diff->graph->mostChanged(figure, SIZE_MAX);
         std::erase_if(rows, [&](const FrameChange& row) {
             return shown.search && shown.search->matches[toIndex(row.frame)] == 0;

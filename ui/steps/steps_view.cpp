@@ -128,9 +128,8 @@ QWidget* StepsView::buildBar()
         tr("Reads the traces again, and gives the kernels of CUDA graphs the stacks of their capture"));
     m_graphs->menu()->addAction(tr("Use a trace of the capture…"), this, [this] { askForGraphs(false); });
     m_graphs->menu()->addAction(tr("Use a folder of such traces…"), this, [this] { askForGraphs(true); });
-    QAction* forget = m_graphs->menu()->addAction(tr("Use only those among the opened files"), this, [this] {
-        emit choicesMade({{}, choices().stepFrame});
-    });
+    QAction* forget = m_graphs->menu()->addAction(tr("Use only those among the opened files"), this,
+                                                  [this] { emit choicesMade({{}, choices().stepFrame}); });
     connect(m_graphs->menu(), &QMenu::aboutToShow, this,
             [this, forget] { forget->setEnabled(!choices().graphs.empty()); });
     m_sizeAxis->setCurrent(0);

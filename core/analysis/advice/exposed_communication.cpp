@@ -98,7 +98,8 @@ Detection detectExposedCommunication(const AdviceContext& context)
     const std::string share = calls->time == calls->timeOfAllKinds ? "all" : timeWords(calls->time) + " of it";
     const std::string size = longest.bytes ? ", the longest with " + formatWeight(*longest.bytes, Unit::Size) : "";
     cause.finding.detail =
-        fmt::format("{} waits {} for transfers, {} in {} of {}{}. The gain is that of hiding every transfer.",
+        fmt::format("{} waits {} for transfers, {} in {} of {}{}. The gain is that of hiding every transfer, until "
+                    "other work limits the step.",
                     withCapital(std::string(context.period())), timeWords(calls->timeOfAllKinds), share,
                     formatCount(calls->count, "call"), name, size);
     if (!isMatched)

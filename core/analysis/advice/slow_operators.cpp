@@ -20,7 +20,8 @@ using OperatorKind = std::pair<OperatorFamily, std::optional<Precision>>;
 /// In FLOPs or else in bytes, for each nanosecond. Nothing for a row whose rate is no measure of its speed.
 std::optional<double> rateOfRow(const OperatorRow& row)
 {
-    if (!row.family || *row.family >= OperatorFamily::Copy || row.isEstimate || row.shapes.empty() || row.mean() < kShortestRatedCall)
+    if (!row.family || *row.family >= OperatorFamily::Copy || row.isEstimate || row.shapes.empty()
+        || row.mean() < kShortestRatedCall)
         return std::nullopt;
     if (countsFlops(*row.family))
         return row.flops ? row.allFlops.rate() : std::nullopt;
@@ -83,8 +84,10 @@ std::optional<std::int64_t> unalignedSizeOf(const OperatorRow& row)
     constexpr std::int64_t kAlignment = 8;
     try {
         const OperatorInputs inputs({row.shapes, row.types});
-        for (std::size_t position = 0; row.family == OperatorFamily::MatrixProduct && position < inputs.size(); ++position) {
-            const std::vector<std::int64_t> sizes = inputs.isTensor(position) ? inputs.tensor(position).sizes : std::vector<std::int64_t>();
+        for (std::size_t position = 0; row.family == OperatorFamily::MatrixProduct && position < inputs.size();
+             ++position) {
+            const std::vector<std::int64_t> sizes =
+                inputs.isTensor(position) ? inputs.tensor(position).sizes : std::vector<std::int64_t>();
             if (sizes.size() >= 2 && sizes.back() > kAlignment && sizes.back() % kAlignment != 0)
                 return sizes.back();
         }
@@ -97,11 +100,13 @@ std::optional<std::int64_t> unalignedSizeOf(const OperatorRow& row)
 std::string remedyForOperator(const OperatorRow& row)
 {
     if (const std::optional<std::int64_t> size = unalignedSizeOf(row))
-        return fmt::format("{} is no multiple of 8. Pad it to a multiple of 64, so that Tensor Cores can load it aligned.", *size);
+        return fmt::format(
+            "{} is no multiple of 8. Pad it to a multiple of 64, so that Tensor Cores can load it aligned.", *size);
     if (row.family == OperatorFamily::Convolution)
         return "Try torch.backends.cudnn.benchmark = True and the channels_last memory format.";
     if (row.flops)
-        return "Try sizes that are multiples of 64, batch small calls together, or let torch.compile tune it with mode=\"max-autotune\".";
+        return "Try sizes that are multiples of 64, batch small calls together, or let torch.compile tune it with "
+               "mode=\"max-autotune\".";
     return "Make its inputs contiguous and of one type, or fuse it with its neighbours through torch.compile.";
 }
 
@@ -118,13 +123,17 @@ Candidate candidateOfOperator(const AdviceContext& context, const SlowOperator& 
     Candidate candidate{.mostGain = static_cast<Nanos>(static_cast<double>(time) * (1 - slow.factor))};
     Cause& cause = candidate.cause;
     cause.finding.headline = fmt::format("One shape of {} runs slower than others of its kind.", row.name);
-    cause.finding.detail = fmt::format("On {} it takes {} of {} at {}, where {} on {} reaches {}.", tensorWords(row), timeWords(time),
-                                       context.period(), rateWords(row), slow.best->name, tensorWords(*slow.best), rateWords(*slow.best));
+    cause.finding.detail =
+        fmt::format("On {} it takes {} of {} at {}, where {} on {} reaches {}.", tensorWords(row), timeWords(time),
+                    context.period(), rateWords(row), slow.best->name, tensorWords(*slow.best), rateWords(*slow.best));
     cause.finding.evidence = {.tab = Tab::Operators};
     cause.frame = row.name;
     cause.source = usersFrameAt(capture, nodeOfWork(capture, row.slowest));
     cause.remedy = remedyForOperator(row);
-    cause.changes = {{WhatIf::Target::Operator, patternOfOperator(row.name, row.shapes, row.types), roundedFactor(slow.factor), {},
+    cause.changes = {{WhatIf::Target::Operator,
+                      patternOfOperator(row.name, row.shapes, row.types),
+                      roundedFactor(slow.factor),
+                      {},
                       row.name + " on " + tensorWords(row)}};
     setRanksOf(cause, capture, ranks);
     return candidate;

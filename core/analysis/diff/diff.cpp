@@ -100,7 +100,7 @@ diffCollectives(const Diff& diff, const Sides<std::vector<DiffedRank>>& ranks, c
         return std::nullopt;
     using Size = std::pair<std::optional<Bytes>, std::string_view>;
     std::map<std::string_view, std::map<Size, CallChange>> tally;
-    const auto count = [&](const std::vector<DiffedRank>& side, const Filter& filter, double CallChange::*calls) {
+    const auto count = [&](const std::vector<DiffedRank>& side, const Filter& filter, double CallChange::* calls) {
         for (const DiffedRank& rank : side) {
             progress.throwIfCancelled();
             const double share =
@@ -224,7 +224,7 @@ Sides<Weights> accumulateDiffDomains(Diff& diff)
     diff.total = {};
     diff.winners.assign(nodes, diff.verdicts.base->noRule());
     const auto fold = [&](const Weights& weights, const Verdicts& verdicts, const std::vector<NodeId>& places,
-                          Weight Change::*side) {
+                          Weight Change::* side) {
         Weights merged(nodes);
         for (std::size_t node = 0; node < weights.size(); ++node) {
             if (weights[node] == 0)

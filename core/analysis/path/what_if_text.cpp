@@ -60,7 +60,8 @@ WhatIf parseWhatIf(WhatIf::Target target, std::string_view text, std::string_vie
     }
     const std::string_view amount = hasPattern ? text.substr(equals + 1) : text;
     const std::size_t at = amount.find('@');
-    WhatIf change{target, std::string(text.substr(0, hasPattern ? equals : 0)), parseFactor(amount.substr(0, at), flag)};
+    WhatIf change{target, std::string(text.substr(0, hasPattern ? equals : 0)),
+                  parseFactor(amount.substr(0, at), flag)};
     if (at != std::string_view::npos)
         change.ranks = parseRankList(amount.substr(at + 1), flag);
     return change;
@@ -69,12 +70,15 @@ WhatIf parseWhatIf(WhatIf::Target target, std::string_view text, std::string_vie
 std::vector<int> parseRankList(std::string_view text, std::string_view flag)
 {
     constexpr int kMostRanks = 1 << 20;
-    const auto refusal = [&] { return Error(fmt::format("{}: \"{}\" is no list of ranks, such as 0,4-7", flag, printable(text))); };
+    const auto refusal = [&] {
+        return Error(fmt::format("{}: \"{}\" is no list of ranks, such as 0,4-7", flag, printable(text)));
+    };
     std::vector<int> ranks;
     for (const std::string_view item : split(text, ',')) {
         const std::size_t dash = item.find('-');
         const std::optional<int> first = parseInteger<int>(trimmed(item.substr(0, dash)));
-        const std::optional<int> last = dash == std::string_view::npos ? first : parseInteger<int>(trimmed(item.substr(dash + 1)));
+        const std::optional<int> last =
+            dash == std::string_view::npos ? first : parseInteger<int>(trimmed(item.substr(dash + 1)));
         if (!first || !last || *last < *first || *last >= kMostRanks || ranks.size() > kMostRanks)
             throw refusal();
         for (int rank = *first; rank <= *last; ++rank)

@@ -55,9 +55,8 @@ std::vector<TimeRange> timesOfAnyGpuWork(const Rank& rank)
 {
     std::vector<TimeRange> ranges;
     for (const GpuTrack& stream : rank.streams)
-        std::ranges::transform(stream.starts, stream.ends, std::back_inserter(ranges), [](Nanos start, Nanos end) {
-            return TimeRange{start, end};
-        });
+        std::ranges::transform(stream.starts, stream.ends, std::back_inserter(ranges),
+                               [](Nanos start, Nanos end) { return TimeRange{start, end}; });
     return unionOf(std::move(ranges));
 }
 

@@ -134,8 +134,8 @@ void importTrace(InputFile& input, const ImportOptions& options, const Progress&
 {
     const std::string header = readHeader(input);
     RawTrace trace(out.frames);
-    const std::string trailer = readEventList(
-        input, options.chunks, [&] { return makeTraceParser(trace); }, out.problems);
+    const std::string trailer =
+        readEventList(input, options.chunks, [&] { return makeTraceParser(trace); }, out.problems);
     if (findValue(trailer, "\"ph\"", '"') != kAbsent)
         out.problems.report(ProblemKind::UnreadableEvent, Place::byte(input.position() - trailer.size()),
                             "events after the end of the list");

@@ -112,7 +112,7 @@ void StepFinder::noteThread(const RawTrack& raw, const Progress& progress)
     std::inplace_merge(m_backwardStarts.begin(), m_backwardStarts.begin() + earlierStarts, m_backwardStarts.end());
 }
 
-const StepFinder::ThreadCalls* StepFinder::busiestThread(std::vector<Call> ThreadCalls::*calls) const
+const StepFinder::ThreadCalls* StepFinder::busiestThread(std::vector<Call> ThreadCalls::* calls) const
 {
     const auto busiest =
         std::ranges::max_element(m_threads, {}, [&](const ThreadCalls& thread) { return (thread.*calls).size(); });

@@ -32,7 +32,7 @@ private:
 
     [[nodiscard]] Role roleOf(const Frame& frame) const;
     /// The thread with the most calls of one role. Null if none has any.
-    [[nodiscard]] const ThreadCalls* busiestThread(std::vector<Call> ThreadCalls::*calls) const;
+    [[nodiscard]] const ThreadCalls* busiestThread(std::vector<Call> ThreadCalls::* calls) const;
     [[nodiscard]] std::vector<Step> stepsOfMarkers(const Rank& rank) const;
     [[nodiscard]] static std::vector<Step> stepsOfNamedCalls(const std::vector<Call>& calls, const ImportedFile& file);
     /// The last call of an optimizer in each step.

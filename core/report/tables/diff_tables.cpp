@@ -120,7 +120,7 @@ Table domainChangeTable(const std::shared_ptr<const Diff>& diff)
 }
 
 Table frameChangeTable(const std::shared_ptr<const Diff>& diff, std::vector<FrameChange> frames,
-                       Change FrameChange::*figure)
+                       Change FrameChange::* figure)
 {
     TableOf<FrameChange> table("frames", std::move(frames));
     table

@@ -15,7 +15,7 @@ Cell callsCell(double calls);
 // For people, each has a name, the two sides, their difference, and that as a share.
 Table domainChangeTable(const std::shared_ptr<const Diff>& diff);
 Table frameChangeTable(const std::shared_ptr<const Diff>& diff, std::vector<FrameChange> frames,
-                       Change FrameChange::*figure);
+                       Change FrameChange::* figure);
 /// Those whose time or calls changed, by shape.
 Table operatorChangeTable(const Diff& diff);
 /// Each collective's operator, with the sizes that changed beneath it.
