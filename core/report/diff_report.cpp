@@ -101,12 +101,14 @@ Cell diffJson(const Diff& diff, std::size_t mostFrames)
                            {"self", changeJson(row.self)},
                            {"total", changeJson(row.total)}});
     };
+    const std::optional<StepTime>& compared = diff.steps.times.base;
     return jsonObject(
         {{"base", diffSideJson(diff.request.sides.base, diff.extents.base)},
          {"candidate", diffSideJson(diff.request.sides.candidate, diff.extents.candidate)},
          {"step_ns", stepChangeJson(diff.steps, &StepTime::median)},
          {"step_deviation_ns", stepChangeJson(diff.steps, &StepTime::deviation)},
          {"steps_inferred", stepChangeJson(diff.steps, &StepTime::inferred)},
+         {"phase", compared && compared->phase ? Cell(kBatchPhaseNames[toIndex(*compared->phase)]) : Cell()},
          {"verdict", kStepVerdictNames[toIndex(diff.steps.verdict())]},
          {"metric", infoOf(diff.request.metric).name},
          {"unit", unitName(diff.unit())},
@@ -211,14 +213,14 @@ std::string verdictHeadline(const Diff& diff)
         return {};
     const auto& [left, right] = diff.request.sides;
     const bool inferred = base->inferred || candidate->inferred;
+    const std::string step = inferred ? "an inferred step" : "a " + base->noun();
     if (left.capture == right.capture && left.filter.rank && right.filter.rank && left.filter.rank != right.filter.rank)
-        return fmt::format("{} step takes {} on {}, and {} on {}.", inferred ? "An inferred" : "A",
+        return fmt::format("{} takes {} on {}, and {} on {}.", withCapital(step),
                            formatWeight(candidate->median, Unit::Time),
                            right.capture->ranks[*right.filter.rank].label(), formatWeight(base->median, Unit::Time),
                            left.capture->ranks[*left.filter.rank].label());
-    return fmt::format("{}: {} step takes {}, and took {}.", kVerdictWords[toIndex(diff.steps.verdict())],
-                       inferred ? "an inferred" : "a", formatWeight(candidate->median, Unit::Time),
-                       formatWeight(base->median, Unit::Time));
+    return fmt::format("{}: {} takes {}, and took {}.", kVerdictWords[toIndex(diff.steps.verdict())], step,
+                       formatWeight(candidate->median, Unit::Time), formatWeight(base->median, Unit::Time));
 }
 
 std::string slowestStepsNote(const Diff& diff)

@@ -1,5 +1,6 @@
 #include "core/base/text.h"
 #include "tests/bench/bench_process.h"
+#include <sys/resource.h>
 
 #include <QStandardPaths>
 #include <sys/resource.h>
@@ -215,4 +216,3 @@ private slots:
 
 RINGFIRE_TEST(GlooTest);
 #include "gloo_test.moc"
-#include <sys/resource.h>

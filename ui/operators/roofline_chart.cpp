@@ -70,6 +70,16 @@ void RooflineChart::placePoints()
     const auto timeOf = [this](const Point& point) { return m_listing->rows[point.row].allFlops.time; };
     std::ranges::stable_sort(m_points, std::greater(), timeOf);
     m_points.resize(std::min(m_points.size(), kMostRooflinePoints));
+    // A speck far from the others would stretch the axes, and bring a roof that applies to nothing else.
+    const Nanos leastTime = m_points.empty() ? 0 : timeOf(m_points[0]) / 500;
+    std::erase_if(m_points, [&](const Point& point) { return timeOf(point) < leastTime; });
+    m_roofs = m_listing ? m_listing->roofs : std::vector<Roof>();
+    std::erase_if(m_roofs, [this](const Roof& roof) {
+        return std::ranges::none_of(m_points, [&](const Point& point) {
+            const std::optional<Precision> precision = m_listing->rows[point.row].precision;
+            return !precision || precision == roof.precision;
+        });
+    });
     constexpr double kLargest = 26;
     constexpr int kSmallest = 6;
     for (Point& point : m_points) {
@@ -95,7 +105,7 @@ void RooflineChart::redraw(Theme theme)
         all << point.place;
     // The room around a ridge shows that it is one, and holds its label.
     constexpr double kBeyond = 0.3;
-    for (const Roof& roof : m_listing->roofs) {
+    for (const Roof& roof : m_roofs) {
         const double x = ridgeOf(roof) ? std::log10(*ridgeOf(roof)) : all.first().x();
         const double y = std::log10(roof.teraflops.value_or(1));
         all << QPointF(x - kBeyond, y - kBeyond) << QPointF(x + 2 * kBeyond, y + kBeyond);
@@ -113,7 +123,7 @@ void RooflineChart::redraw(Theme theme)
     makeRoom(m_intensities, bounds.left(), std::max(plot().width(), 4.0 * kWide));
     makeRoom(m_rates, bounds.top(), std::max(plot().height(), 4.0 * kWide));
     setAxes(m_intensities, m_rates);
-    for (const Roof& roof : m_listing->roofs)
+    for (const Roof& roof : m_roofs)
         addRoof(roof);
     addPoints();
 }
@@ -165,8 +175,7 @@ QList<ChartLegend::Entry> RooflineChart::legend() const
     }
     if (!m_points.empty() && m_points.size() < m_listing->rows.size())
         entries << ChartLegend::Entry{
-            (m_points.size() < kMostRooflinePoints ? tr("%1 without FLOPs or bytes") : tr("%1 not drawn"))
-                .arg(qs(formatCount(m_listing->rows.size() - m_points.size(), "row"))),
+            tr("%1 not drawn").arg(qs(formatCount(m_listing->rows.size() - m_points.size(), "row"))),
             {},
             ChartLegend::Key::None};
     return entries;
@@ -208,7 +217,7 @@ void RooflineChart::drawForeground(QPainter* painter, const QRectF&)
 void RooflineChart::labelRoofs(QPainter& painter) const
 {
     std::map<double, QStringList, std::greater<>> byRate;
-    for (const Roof& roof : m_listing->roofs) {
+    for (const Roof& roof : m_roofs) {
         QStringList& precisions = byRate[roof.teraflops.value_or(1)];
         if (roof.precision)
             precisions << qs(kPrecisionNames[toIndex(*roof.precision)]);

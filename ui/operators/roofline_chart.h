@@ -47,6 +47,7 @@ private:
 
     std::shared_ptr<const OperatorListing> m_listing;
     std::vector<Point> m_points; ///< the largest first
+    std::vector<Roof> m_roofs; ///< those that a point lies under
     std::optional<std::size_t> m_marked;
     AxisTicks m_intensities;
     AxisTicks m_rates;

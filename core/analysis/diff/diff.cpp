@@ -329,8 +329,13 @@ Diff buildDiff(const DiffRequest& request, const Progress& progress, const Diff*
         diff.pairing = std::make_shared<const Pairing>(pairCaptures(base, candidate, progress));
 
     if (was.sides != request.sides) {
-        diff.steps.times = {stepTimeOf(base, request.sides.base.filter, progress),
-                            stepTimeOf(candidate, request.sides.candidate.filter, progress)};
+        const Filter& baseFilter = request.sides.base.filter;
+        const Filter& candidateFilter = request.sides.candidate.filter;
+        const std::optional<StepChange> ofPhase = changeOfDecidingPhase(
+            {stepTimesByPhase(base, baseFilter, progress), stepTimesByPhase(candidate, candidateFilter, progress)});
+        diff.steps = ofPhase
+            ? *ofPhase
+            : StepChange{{stepTimeOf(base, baseFilter, progress), stepTimeOf(candidate, candidateFilter, progress)}};
     }
     const bool newWeights = was.sides != request.sides || was.metric != request.metric
         || was.wholeTotals != request.wholeTotals || was.perRank != request.perRank

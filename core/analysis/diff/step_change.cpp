@@ -14,4 +14,28 @@ StepVerdict StepChange::verdict(double leastPercent) const
     return change < 0 ? StepVerdict::Faster : StepVerdict::Slower;
 }
 
+std::optional<StepChange> changeOfDecidingPhase(const Sides<std::map<BatchPhase, StepTime>>& phases)
+{
+    std::optional<StepChange> deciding;
+    std::pair<int, double> highestClaim{-1, 0};
+    for (const auto& [phase, base] : phases.base) {
+        const auto found = phases.candidate.find(phase);
+        if (found == phases.candidate.end())
+            continue;
+        const StepChange change{{base, found->second}};
+        const double ratio =
+            static_cast<double>(found->second.median) / static_cast<double>(std::max<Nanos>(base.median, 1));
+        std::pair claim{0, static_cast<double>(base.count)};
+        if (change.verdict() == StepVerdict::Slower)
+            claim = {2, ratio};
+        else if (change.verdict() == StepVerdict::Faster)
+            claim = {1, -ratio};
+        if (claim > highestClaim) {
+            highestClaim = claim;
+            deciding = change;
+        }
+    }
+    return deciding;
+}
+
 } // namespace ringfire

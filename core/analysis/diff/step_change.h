@@ -20,4 +20,8 @@ struct StepChange {
     [[nodiscard]] StepVerdict verdict(double leastPercent = kLeastPercent) const;
 };
 
+/// A server's mix of phases depends on its requests, so its steps are compared within one phase: the one that slowed
+/// most, or else the one that gained most, or else the one with most steps. Nothing if the sides share no phase.
+std::optional<StepChange> changeOfDecidingPhase(const Sides<std::map<BatchPhase, StepTime>>& phases);
+
 } // namespace ringfire

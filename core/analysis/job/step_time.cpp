@@ -35,11 +35,36 @@ std::map<std::int64_t, JobStepSpan> jobStepSpans(const Capture& capture, const C
     return steps;
 }
 
+std::optional<StepTime> stepTimeAmong(std::vector<Nanos> times, bool inferred, std::optional<BatchPhase> phase = {})
+{
+    const std::optional<TimeSpread> spread = timeSpreadOf(times);
+    if (!spread)
+        return std::nullopt;
+    for (Nanos& time : times)
+        time = std::abs(time - spread->median);
+    return StepTime{spread->median, spread->p95, medianOf(times), times.size(), inferred, phase};
+}
+
+/// One rank needs no comparison of clocks.
+Clocks clocksForSteps(const Capture& capture, const Filter& filter, const Progress& progress)
+{
+    if (filter.rank || capture.ranks.size() == 1)
+        return {.errors = std::vector<ClockError>(capture.ranks.size())};
+    return matchCollectives(capture, progress).clocks;
+}
+
 } // namespace
+
+std::string StepTime::noun() const
+{
+    if (phase)
+        return fmt::format("{} step", kBatchPhaseNames[toIndex(*phase)]);
+    return inferred ? "inferred step" : "step";
+}
 
 std::string StepTime::describe() const
 {
-    const std::string steps = formatCount(count, inferred ? "inferred step" : "step");
+    const std::string steps = formatCount(count, noun());
     if (count == 1)
         return formatWeight(median, Unit::Time) + " in " + steps;
     return fmt::format("{} ± {} over {}", formatWeight(median, Unit::Time), formatWeight(deviation, Unit::Time), steps);
@@ -73,21 +98,39 @@ std::optional<StepTime> stepTimeOf(const Capture& capture, const Clocks& clocks,
         if (filter.step.value_or(number) == number)
             times.push_back(lengthOf(range));
     }
-    const std::optional<TimeSpread> spread = timeSpreadOf(times);
-    if (!spread)
-        return std::nullopt;
-    for (Nanos& time : times)
-        time = std::abs(time - spread->median);
-    return StepTime{spread->median, spread->p95, medianOf(times), times.size(), hasInferredSteps(capture, filter.rank)};
+    return stepTimeAmong(std::move(times), hasInferredSteps(capture, filter.rank));
 }
 
 std::optional<StepTime> stepTimeOf(const Capture& capture, const Filter& filter, const Progress& progress)
 {
     if (std::ranges::all_of(capture.ranks, [](const Rank& rank) { return rank.steps.empty(); }))
         return std::nullopt;
-    if (filter.rank || capture.ranks.size() == 1)
-        return stepTimeOf(capture, {.errors = std::vector<ClockError>(capture.ranks.size())}, filter, progress);
-    return stepTimeOf(capture, matchCollectives(capture, progress).clocks, filter, progress);
+    return stepTimeOf(capture, clocksForSteps(capture, filter, progress), filter, progress);
+}
+
+std::map<BatchPhase, StepTime> stepTimesByPhase(const Capture& capture, const Filter& filter, const Progress& progress)
+{
+    std::map<std::int64_t, BatchPhase> phases;
+    for (std::size_t rank = 0; rank < capture.ranks.size(); ++rank) {
+        for (const Step& step : capture.ranks[rank].steps) {
+            const bool isWanted =
+                filter.rank.value_or(rank) == rank && filter.step.value_or(step.number) == step.number;
+            if (isWanted && step.batch.phase)
+                phases.try_emplace(step.number, *step.batch.phase);
+        }
+    }
+    if (phases.empty())
+        return {};
+    std::map<BatchPhase, std::vector<Nanos>> times;
+    const Clocks clocks = clocksForSteps(capture, filter, progress);
+    for (const auto& [number, range] : rangesByStep(capture, clocks, filter.rank, progress)) {
+        if (const auto phase = phases.find(number); phase != phases.end())
+            times[phase->second].push_back(lengthOf(range));
+    }
+    std::map<BatchPhase, StepTime> byPhase;
+    for (auto& [phase, ofPhase] : times)
+        byPhase[phase] = stepTimeAmong(std::move(ofPhase), false, phase).value_or(StepTime());
+    return byPhase;
 }
 
 } // namespace ringfire

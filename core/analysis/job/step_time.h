@@ -16,8 +16,11 @@ struct StepTime {
     Nanos deviation = 0; ///< the median distance of a step from the median
     std::size_t count = 0;
     bool inferred = false; ///< the trace does not mark these steps
+    std::optional<BatchPhase> phase; ///< if only the steps of one were measured
 
-    /// "16.1 ms ± 0.2 ms over 5 steps", or "over 5 inferred steps".
+    /// "step", "inferred step" or "decode step".
+    [[nodiscard]] std::string noun() const;
+    /// "16.1 ms ± 0.2 ms over 5 steps".
     [[nodiscard]] std::string describe() const;
 };
 
@@ -31,5 +34,7 @@ std::optional<StepTime> stepTimeOf(const Capture& capture, const Clocks& clocks,
                                    const Progress& progress);
 /// The same, for a caller that has not compared the clocks.
 std::optional<StepTime> stepTimeOf(const Capture& capture, const Filter& filter, const Progress& progress);
+/// For each phase that a serving engine's steps have. Empty without an engine's markers.
+std::map<BatchPhase, StepTime> stepTimesByPhase(const Capture& capture, const Filter& filter, const Progress& progress);
 
 } // namespace ringfire

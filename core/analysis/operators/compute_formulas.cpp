@@ -27,7 +27,11 @@ ProductSizes sizesOfProduct(const ProductFormula& formula, const OperatorInputs&
     requireShapesToFit(left.size() == right.size() || formula.offsets != kNoArgument);
     const bool isBatched = left.size() == 3 && right.size() == 3;
     requireShapesToFit(!isBatched || left[0] == right[0]);
-    return {isBatched ? left[0] : 1, left[left.size() - 2], left.back(), right.back()};
+    const ProductSizes sizes{isBatched ? left[0] : 1, left[left.size() - 2], left.back(), right.back()};
+    const std::int64_t results = elementsOfResult(std::array{sizes.batches, sizes.rows, sizes.columns});
+    const bool hasAddend = formula.left > 0 && inputs.isTensor(0);
+    requireShapesToFit(!hasAddend || results == 0 || inputs.tensor(0).elements() <= results);
+    return sizes;
 }
 
 bool isTransposedConvolution(const ConvolutionFormula& formula, const OperatorInputs& inputs)
@@ -87,6 +91,8 @@ std::vector<bool> wantedGradients(const OperatorInputs& inputs)
     constexpr std::size_t kMask = 10;
     std::vector<bool> wanted = inputs.flags(kMask);
     requireShapesToFit(wanted.size() == 3);
+    const std::size_t axes = inputs.tensor(2).sizes.size();
+    requireShapesToFit(inputs.tensor(0).sizes.size() == axes && inputs.tensor(1).sizes.size() == axes);
     return wanted;
 }
 
@@ -175,11 +181,14 @@ std::int64_t AttentionFormula::flops(const OperatorInputs& inputs) const
     const std::size_t sequence = layout == Layout::BSHD ? 1 : 2;
     requireShapesToFit(query.size() == 4 && key.size() == 4 && value.size() == 4);
     requireShapesToFit(query[3] == key[3] && key[sequence] == value[sequence]);
+    requireShapesToFit(query[0] == key[0] && key[0] == value[0]);
 
     const bool isCausal = causalIsNumber ? inputs.integer(causal) != 0 : inputs.flag(causal);
     if (isCausal && query[sequence] != key[sequence])
         throw Uncountable("it is causal with sequences of two lengths, whose alignment is not counted");
-    if (hasAttentionWindow(inputs, window, 1) || (!isCausal && hasAttentionWindow(inputs, rightWindow, 0)))
+    // Flash attention, which has two windows, writes -1 for none, and the others write 0.
+    const std::int64_t smallestWindow = rightWindow == kNoArgument ? 1 : 0;
+    if (hasAttentionWindow(inputs, window, smallestWindow) || (!isCausal && hasAttentionWindow(inputs, rightWindow, 0)))
         throw Uncountable("it has a sliding window, which is not counted");
     // Backward forms the scores again, and then the gradients of the query, the key, the weights and the value.
     const std::int64_t depth = isBackward ? 3 * query[3] + 2 * value[3] : query[3] + value[3];

@@ -138,6 +138,14 @@ std::int64_t productOfSizes(std::span<const std::int64_t> sizes)
     return product;
 }
 
+std::int64_t elementsOfResult(std::span<const std::int64_t> sizes)
+{
+    const std::int64_t elements = productOfSizes(sizes);
+    if (elements > kMostTensorElements)
+        throw Uncountable(kAbsurdShapes);
+    return elements;
+}
+
 const TensorType* tensorTypeNamed(std::string_view name)
 {
     const auto* found = std::ranges::find_if(kSpelledTypes, [&](const SpelledType& each) {

@@ -2,6 +2,7 @@
 
 #include "core/base/spread.h"
 #include "core/base/text.h"
+#include "core/import/graphs/graph_frames.h"
 #include "core/model/frame_view.h"
 
 #include <fmt/core.h>
@@ -99,13 +100,25 @@ public:
     [[nodiscard]] std::vector<std::string> advice() const
     {
         std::vector<std::string> lines;
-        if (m_timeInOperators > 0 && !m_listing.hasShapes)
+        if (m_timeInOperators > m_borrowedTimeWithoutShapes && !m_listing.hasShapes)
             lines.emplace_back(
                 "The trace has no shapes, so FLOPs and bytes are unknown. Profile with record_shapes=True.");
+        if (m_borrowedTimeWithoutShapes > 0) {
+            lines.push_back(fmt::format("{} of the GPU time has its operators from a graph's capture, but no shapes. "
+                                        "The capture has none, or is not surely of the size that was replayed.",
+                                        formatShare(m_borrowedTimeWithoutShapes, m_listing.time)));
+        }
+        if (m_timeMatchedByCount > 0) {
+            lines.push_back(
+                fmt::format("{} of the GPU time has operators that are a guess: a graph's capture has as many "
+                            "launches, but names no kernels. If it is the wrong capture, these rows are wrong.",
+                            formatShare(m_timeMatchedByCount, m_listing.time)));
+        }
         if (m_graphTime > 0) {
-            lines.push_back(fmt::format(
-                "{} of the GPU time is in CUDA graphs, whose kernels have no operator. Group by kernel to see them.",
-                formatShare(m_graphTime, m_listing.time)));
+            lines.push_back(
+                fmt::format("{} of the GPU time is in CUDA graphs, whose kernels have no operator. Group by kernel, or "
+                            "give a trace of their capture with --graphs, or with Graph capture in the Steps view.",
+                            formatShare(m_graphTime, m_listing.time)));
         } else if (m_timeInOperators == 0 && m_listing.time > 0) {
             lines.emplace_back("No GPU work was launched by a recorded operator. Group by kernel, or profile with "
                                "ProfilerActivity.CPU and record_shapes=True.");
@@ -154,12 +167,23 @@ private:
         }
     }
 
+    [[nodiscard]] bool isMatchedByCount(NodeId node) const
+    {
+        for (; node != kRootNode; node = m_capture.tree.parent(node)) {
+            if (const auto origin = graphOriginMarkedBy(m_capture.frames[m_capture.tree.frame(node)]))
+                return origin == GraphOrigin::Inferred;
+        }
+        return false;
+    }
+
     void noteCall(const Rank& rank, const OperatorCall& call, const ModelledCall& modelled)
     {
         m_listing.time += modelled.time;
         m_listing.hasShapes = m_listing.hasShapes || !modelled.shapes.empty();
         m_timeInOperators += call.node == kRootNode ? 0 : modelled.time;
         m_graphTime += modelled.name == kGraphWorkName ? modelled.time : 0;
+        m_borrowedTimeWithoutShapes += call.isInferred && modelled.shapes.empty() ? modelled.time : 0;
+        m_timeMatchedByCount += call.isInferred && isMatchedByCount(call.node) ? modelled.time : 0;
         const bool needsPeak = modelled.flops || (modelled.bytes && modelled.family != OperatorFamily::Copy);
         if (needsPeak && m_seenPeaks.emplace(rank.gpu, modelled.flops.has_value(), modelled.precision).second)
             notePeaks(rank.gpu, modelled);
@@ -194,6 +218,8 @@ private:
     absl::flat_hash_map<RowKey, std::size_t> m_rowsByKey;
     Nanos m_timeInOperators = 0;
     Nanos m_graphTime = 0;
+    Nanos m_borrowedTimeWithoutShapes = 0;
+    Nanos m_timeMatchedByCount = 0;
     std::set<std::tuple<std::string_view, bool, std::optional<Precision>>> m_seenPeaks;
     std::set<std::string> m_lackedPeaks;
 };

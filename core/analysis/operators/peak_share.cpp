@@ -12,7 +12,9 @@ std::optional<double> PeakShare::modelledShare() const
 
 std::optional<double> PeakShare::shareOfPeakFlops() const
 {
-    return timeAtPeak && elapsed > 0 ? std::optional(*timeAtPeak / static_cast<double>(elapsed)) : std::nullopt;
+    if (!timeAtPeak || elapsed <= 0 || flopsWithoutPeak > flops / 20)
+        return std::nullopt;
+    return *timeAtPeak / static_cast<double>(elapsed);
 }
 
 std::optional<double> PeakShare::teraflops() const
@@ -26,6 +28,7 @@ void PeakShare::add(const PeakShare& other)
     modelledTime += other.modelledTime;
     elapsed += other.elapsed;
     flops += other.flops;
+    flopsWithoutPeak += other.flopsWithoutPeak;
     if (other.timeAtPeak)
         timeAtPeak = timeAtPeak.value_or(0) + *other.timeAtPeak;
 }
@@ -44,9 +47,11 @@ RankPeakShare::RankPeakShare(const Rank& rank, const Filter& filter)
 void RankPeakShare::add(const ModelledCall& call, std::span<const EventPlace> work)
 {
     const Nanos time = call.time - call.communicationTime;
+    const auto flops = static_cast<double>(call.flops.value_or(0));
     m_sum.add({.gpuTime = time,
                .modelledTime = call.flops || call.bytes ? time : 0,
-               .flops = static_cast<double>(call.flops.value_or(0)),
+               .flops = flops,
+               .flopsWithoutPeak = call.computeTime ? 0 : flops,
                .timeAtPeak = call.computeTime});
     for (const EventPlace place : work) {
         const GpuTrack& stream = m_rank.streams[place.track];

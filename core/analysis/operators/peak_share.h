@@ -11,12 +11,14 @@ struct PeakShare {
     /// For each GPU that ran counted FLOPs: the span of its work or of its rank's steps, whichever is longer.
     Nanos elapsed = 0;
     double flops = 0;
+    double flopsWithoutPeak = 0;
     /// Nanoseconds that those FLOPs would take at the peak rates of their precisions. Nothing if none has a peak.
     std::optional<double> timeAtPeak;
 
     /// Of the GPU time without communication. Nothing if there is none.
     [[nodiscard]] std::optional<double> modelledShare() const;
     /// Over the elapsed time, idle time included. FLOPs that are not counted make this and the next lower bounds.
+    /// Nothing if over a twentieth of the FLOPs have no known peak.
     [[nodiscard]] std::optional<double> shareOfPeakFlops() const;
     /// Of one GPU.
     [[nodiscard]] std::optional<double> teraflops() const;

@@ -66,7 +66,7 @@ std::int64_t broadcastElements(const OperatorInputs& inputs, std::size_t operand
                 throw Uncountable("its shapes do not broadcast");
         }
     }
-    return productOfSizes(lastFirst);
+    return elementsOfResult(lastFirst);
 }
 
 std::int64_t elementsLeftByReduction(const OperatorInputs& inputs, std::size_t position)
@@ -113,7 +113,11 @@ Bytes ReductionFormula::bytes(const OperatorInputs& inputs) const
 
 Bytes NormFormula::bytes(const OperatorInputs& inputs) const
 {
-    return checkedProduct({passes, inputs.tensor(0).elements(), inputs.tensor(0).knownType().size});
+    const Bytes size = inputs.tensor(0).knownType().size;
+    Bytes resultSize = inputs[halfToFloat].value == "True" ? 4 : size;
+    if (const TensorType* chosen = inputs[resultType].value.empty() ? nullptr : inputs.chosenType(resultType))
+        resultSize = chosen->size;
+    return checkedProduct({inputs.tensor(0).elements(), (passes - 1) * size + resultSize});
 }
 
 Bytes TritonFormula::bytes(const OperatorInputs& inputs)

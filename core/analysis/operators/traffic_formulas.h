@@ -35,7 +35,9 @@ struct ReductionFormula {
 
 /// Norms and softmax, which pass over tensors as large as their first.
 struct NormFormula {
-    int passes = 2;
+    int passes = 2; ///< the last writes the result
+    std::size_t halfToFloat = kNoArgument;
+    std::size_t resultType = kNoArgument;
 
     [[nodiscard]] Bytes bytes(const OperatorInputs& inputs) const;
 };

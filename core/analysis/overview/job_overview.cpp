@@ -169,7 +169,7 @@ std::vector<KeyFigure> peakFiguresOf(const Capture& capture, const Filter& filte
 {
     const PeakShare share = peakShareOf(capture, filter, peaks, progress);
     std::vector<KeyFigure> figures;
-    if (share.timeAtPeak && share.elapsed > 0) {
+    if (share.timeAtPeak && share.shareOfPeakFlops()) {
         figures.push_back(
             {"Of peak FLOP/s", formatShare(std::llround(*share.timeAtPeak), share.elapsed),
              "The FLOPs of matrix products, convolutions and attention, over what the GPUs could do in the "

@@ -5,8 +5,6 @@
 #include "core/base/parallel.h"
 #include "core/base/time_range.h"
 
-#include <cmath>
-
 namespace ringfire {
 namespace {
 
@@ -90,36 +88,62 @@ void addGpuFigures(const Capture& capture, const Rank& rank, const Progress& pro
     }
 }
 
-/// Batches of one class differ by less than a fifth.
-int sizeClassOf(const Batch& batch)
+double sizeOfStep(const StepRow* row)
 {
-    constexpr double kClassesInADoubling = 4;
-    const std::int64_t size = batch.tokens.value_or(batch.requests.value_or(0));
-    return static_cast<int>(kClassesInADoubling * std::log2(static_cast<double>(size + 1)));
+    return static_cast<double>(row->batch.tokens.value_or(row->batch.requests.value_or(0)));
+}
+
+/// The times of the steps within a fifth of a size or, if those are too few, of up to twice the size. A sample of them
+/// if they are many, and none if they are still too few. `bySize` is sorted.
+std::vector<Nanos> timesOfLikeSteps(std::span<StepRow* const> bySize, double size)
+{
+    constexpr std::ptrdiff_t kFewest = 4;
+    constexpr std::ptrdiff_t kMost = 512;
+    const auto first = std::ranges::lower_bound(bySize, size / 1.2, {}, sizeOfStep);
+    auto last = std::ranges::upper_bound(bySize, size * 1.2, {}, sizeOfStep);
+    if (last - first < kFewest)
+        last = std::ranges::upper_bound(bySize, size * 2, {}, sizeOfStep);
+    const std::ptrdiff_t count = last - first;
+    std::vector<Nanos> times(count < kFewest ? 0 : std::min(count, kMost));
+    for (std::ptrdiff_t i = 0; i < std::ssize(times); ++i)
+        times[i] = first[i * count / std::ssize(times)]->time;
+    return times;
 }
 
 /// A step is slow if it takes half as long again as its like, and those do not vary as much themselves.
-void markSlowSteps(std::span<StepRow> rows)
+void markSlowStepsOfPhase(std::vector<StepRow*>& rows)
 {
-    constexpr std::size_t kFewestAlike = 4;
     constexpr Nanos kDeviations = 5;
-    std::map<std::pair<std::optional<BatchPhase>, int>, std::vector<StepRow*>> classes;
-    for (StepRow& row : rows)
-        classes[{row.batch.phase, sizeClassOf(row.batch)}].push_back(&row);
-    for (const auto& [key, alike] : classes) {
-        if (alike.size() < kFewestAlike)
+    std::ranges::stable_sort(rows, {}, sizeOfStep);
+    for (auto next = rows.begin(); next != rows.end();) {
+        const double size = sizeOfStep(*next);
+        const auto ofSize = std::ranges::equal_range(rows, size, {}, sizeOfStep);
+        next = ofSize.end();
+        std::vector<Nanos> times = timesOfLikeSteps(rows, size);
+        if (times.empty())
             continue;
-        std::vector<Nanos> times(alike.size());
-        std::ranges::transform(alike, times.begin(), &StepRow::time);
         const Nanos usual = medianOf(times);
         for (Nanos& time : times)
             time = std::abs(time - usual);
         const Nanos deviation = medianOf(std::move(times));
-        for (StepRow* row : alike) {
+        for (StepRow* row : ofSize) {
             row->usualTime = usual;
             row->isSlow = row->time - usual > usual / 2 && (row->time - usual) / kDeviations > deviation;
         }
     }
+}
+
+void markSlowSteps(std::span<StepRow> rows)
+{
+    std::map<std::optional<BatchPhase>, std::vector<StepRow*>> byPhase;
+    for (StepRow& row : rows) {
+        // Only in decoding does the number of requests say how much work a step has.
+        const bool hidesItsSize = row.batch.requests && !row.batch.tokens && row.batch.phase != BatchPhase::Decode;
+        if (!hidesItsSize)
+            byPhase[row.batch.phase].push_back(&row);
+    }
+    for (auto& [phase, ofPhase] : byPhase)
+        markSlowStepsOfPhase(ofPhase);
 }
 
 std::vector<StepRow> stepRowsOf(const Capture& capture, std::size_t index, const Progress& progress)

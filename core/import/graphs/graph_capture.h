@@ -19,6 +19,7 @@ struct CapturedLaunch {
 struct GraphRecording {
     std::vector<CapturedLaunch> launches;
     std::optional<std::int64_t> tokens; ///< how many the graph holds, if an engine says so
+    bool countsRequests = false; ///< that size is one of requests, which may each have several tokens
     bool forks = false; ///< a stream waited for another, so branches may run in any order
 };
 

@@ -92,8 +92,8 @@ public:
             std::vector<const ReplayedNames*> names;
             for (; last != replays.end() && stepOf(*last) == after; ++last)
                 names.push_back(&*m_replayed.insert(namesOf(*last)).first);
-            const std::optional<std::int64_t> tokens =
-                after == rank.steps.begin() ? std::nullopt : after[-1].batch.tokens;
+            const Batch batch = after == rank.steps.begin() ? Batch() : after[-1].batch;
+            const std::optional<std::int64_t> tokens = m_sizesCountRequests ? batch.requests : batch.tokens;
             const std::vector<RecordingChooser::Choice> choices = chooser.choose(names, tokens, m_progress);
             for (std::ptrdiff_t i = 0; i < last - first; ++i)
                 lend(first[i], loansFor(names[i], choices[i]), hasShapesFor(choices[i], tokens));
@@ -139,6 +139,7 @@ private:
                                                               : m_file.frames.intern(capture.frames[launch.kernel]));
         }
         m_sizes.insert(recording.tokens);
+        m_sizesCountRequests = m_sizesCountRequests || recording.countsRequests;
         m_names.push_back(std::move(names));
         m_lenders.push_back({&capture, &recording});
     }
@@ -155,12 +156,14 @@ private:
     }
 
     /// Graphs of other sizes have the same kernels, with other shapes. A graph that is too small was not the one
-    /// replayed, and neither need a far larger one be, if it is the only one at hand.
+    /// replayed, and neither need a far larger one be, if it is the only one at hand or a smaller one would have done.
     [[nodiscard]] bool hasShapesFor(const RecordingChooser::Choice& choice, std::optional<std::int64_t> tokens) const
     {
         return !tokens || std::ranges::all_of(choice, [&](std::uint32_t index) {
             const std::int64_t size = m_names[index].tokens.value_or(*tokens);
-            return size == *tokens || (size > *tokens && (m_sizes.size() > 1 || size / 2 < *tokens));
+            if (size <= *tokens)
+                return size == *tokens;
+            return size / 2 < *tokens || (m_sizes.size() > 1 && *m_sizes.lower_bound(tokens) == size);
         });
     }
 
@@ -299,6 +302,7 @@ private:
     std::vector<RecordedNames> m_names;
     std::vector<Lender> m_lenders; ///< beside m_names
     std::set<std::optional<std::int64_t>> m_sizes;
+    bool m_sizesCountRequests = false;
     std::set<ReplayedNames> m_replayed;
     std::map<std::pair<const GraphCapture*, NodeId>, std::vector<FrameId>> m_stacks;
     std::map<std::pair<const ReplayedNames*, RecordingChooser::Choice>, std::vector<std::optional<Loan>>> m_loans;

@@ -19,19 +19,21 @@ std::vector<FrameId> framesAround(EventPlace place, const ImportedFile& file)
     return frames;
 }
 
-/// Engines annotate a capture as "capture_32_DECODE", or name its file as "bs_32_rank0.json.gz".
-std::optional<std::int64_t> tokensOfCapture(const std::vector<FrameId>& around, const ImportedFile& file)
+/// Engines annotate a capture with its tokens, as "capture_32_DECODE", or name its file by its requests, as
+/// "bs_32_rank0.json.gz".
+void readSizeOfCapture(const std::vector<FrameId>& around, const ImportedFile& file, GraphRecording& recording)
 {
     static const RE2 kAnnotation(R"(capture_(\d{1,9})(?:_.*)?)");
     static const RE2 kFile(R"((?:^|[^a-z])bs_?(\d{1,9})(?:\D|$))", RE2::Latin1);
-    std::int64_t tokens = 0;
+    std::int64_t size = 0;
     const auto statesTokens = [&](FrameId id) {
         const Frame frame = file.frames[id];
-        return frame.kind == FrameKind::Annotation && RE2::FullMatch(std::string(frame.name), kAnnotation, &tokens);
+        return frame.kind == FrameKind::Annotation && RE2::FullMatch(std::string(frame.name), kAnnotation, &size);
     };
-    const bool found = std::any_of(around.rbegin(), around.rend(), statesTokens)
-        || RE2::PartialMatch(std::string(baseName(file.rank.file)), kFile, &tokens);
-    return found ? std::optional(tokens) : std::nullopt;
+    const bool isAnnotated = std::any_of(around.rbegin(), around.rend(), statesTokens);
+    recording.countsRequests = !isAnnotated && RE2::PartialMatch(std::string(baseName(file.rank.file)), kFile, &size);
+    if (isAnnotated || recording.countsRequests)
+        recording.tokens = size;
 }
 
 } // namespace
@@ -124,7 +126,7 @@ void GraphLog::addRecording(std::span<const Call> calls, const ImportedFile& fil
 {
     std::vector<FrameId> enclosing = framesAround(calls.front().place, file);
     GraphRecording& recording = capture.recordings.emplace_back();
-    recording.tokens = tokensOfCapture(enclosing, file);
+    readSizeOfCapture(enclosing, file, recording);
     const std::vector<FrameId> atEnd = framesAround(calls.back().place, file);
     enclosing.erase(std::ranges::mismatch(enclosing, atEnd).in1, enclosing.end());
     std::map<EventPlace, std::uint32_t> operatorCalls;

@@ -45,6 +45,20 @@ Nanos lastEndBesidePython(const ImportedFile& file)
     return last;
 }
 
+/// An engine's last step runs to the end of the trace, unless it would then be mostly a wait for the profiler to stop.
+Nanos endOfLastEngineStep(const Rank& rank, TimeRange marker)
+{
+    const Nanos traceEnd = rank.cpuSpan().value_or(marker).end;
+    std::optional<Nanos> workEnd;
+    for (const GpuTrack& stream : rank.streams) {
+        for (std::size_t row = 0; row < stream.ends.size(); ++row) {
+            if (stream.launchThreads[row] != GpuTrack::kNoThread && stream.launchTimes[row] >= marker.start)
+                workEnd = std::max({workEnd.value_or(marker.end), stream.ends[row], stream.launchTimes[row] + 1});
+        }
+    }
+    return workEnd && traceEnd - *workEnd > *workEnd - marker.start ? *workEnd : traceEnd;
+}
+
 /// Each step lasts until the next one starts.
 void appendStep(std::vector<Step>& steps, TimeRange range, const Batch& batch = {})
 {
@@ -132,7 +146,7 @@ std::vector<Step> StepFinder::stepsOfMarkers(const Rank& rank) const
     std::vector<Step> steps;
     for (const Call& marker : markers)
         appendStep(steps, marker.range, engineMarkerOf(m_trace.text[marker.remark]).value_or(EngineMarker()).batch);
-    steps.back().range.end = rank.cpuSpan().value_or(steps.back().range).end;
+    steps.back().range.end = endOfLastEngineStep(rank, steps.back().range);
     return steps;
 }
 

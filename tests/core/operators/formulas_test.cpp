@@ -93,6 +93,10 @@ private slots:
         row("elements overflow", "aten::bmm", "[[4000000000,4000000000,4000000000],[1,1,1]]", "", "absurd");
         row("larger than any memory", "aten::mm", "[[1000000,1000000],[1000000,1]]", "", "absurd");
         row("FLOPs overflow", "aten::mm", "[[400000000000,1],[1,400000000000]]", "", "absurd");
+        row("a result larger than any memory", "aten::mm", "[[1000000,1],[1,1000000]]", "", "absurd");
+        row("an addend larger than the result", "aten::addmm", "[[7,99],[4,4],[4,4]]", "", "do not fit");
+        row("batches differ", "aten::_scaled_dot_product_flash_attention", "[[2,2,4,8],[5,2,4,8],[9,2,4,8],[],[]]",
+            "['','','','0.','False']", "do not fit");
         row("inner sizes differ", "aten::mm", "[[2,3],[4,5]]", "", "do not fit");
         row("an operand is missing", "aten::mm", "[[2,3]]", "", "argument 1");
         row("a stride of 0", "aten::cudnn_convolution", "[[1,1,8],[1,1,3],[],[],[]]", "['','','[0]','[0]','[1]']",
@@ -114,6 +118,16 @@ private slots:
         VERIFY_CONTAINS(cost.note, note.toStdString());
     }
 
+    void aSoftmaxWritesItsResultInTheResultsType()
+    {
+        const OperatorCost forward =
+            costOfLists("aten::_softmax", "[[10,10],[],[]]", "['c10::Half','Scalar','Scalar']", "['','1','True']");
+        QCOMPARE(forward.bytes, 100 * (2 + 4));
+        const OperatorCost backward = costOfLists("aten::_log_softmax_backward_data", "[[10,10],[10,10],[],[]]",
+                                                  "['float','float','Scalar','Scalar']", "['','','1','5']");
+        QCOMPARE(backward.bytes, 100 * (4 + 4 + 2));
+    }
+
     void aSlidingWindowHasNoFlops()
     {
         const auto withWindow = [](const QString& left) {
@@ -123,6 +137,7 @@ private slots:
                                "['','','','','','','','','True','','','" + left + "','0']");
         };
         QCOMPARE(withWindow("-1").flops, 2 * 4 * 4 * 16);
+        QVERIFY(!withWindow("0").flops);
         QVERIFY(!withWindow("2").flops && withWindow("2").bytes);
     }
 

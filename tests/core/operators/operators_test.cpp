@@ -118,6 +118,15 @@ private slots:
         QCOMPARE(listing.share.shareOfPeakFlops(), 400.0 / 4000);
     }
 
+    void flopsWithoutAPeakLeaveTheShareOfPeakUnknown()
+    {
+        SyntheticTrace trace = traceOnCard();
+        multiply(trace, 0, 400);
+        trace.op("aten::mm", 1000, 10, "'Input Dims':[[1000,1000],[1000,1000]],'Input type':['double','double']");
+        trace.kernel("dgemm", 1001, 1020, 400);
+        QVERIFY(listingOf(trace).share.teraflops() && !listingOf(trace).share.shareOfPeakFlops());
+    }
+
     void theKernelTellsTf32()
     {
         SyntheticTrace trace = traceOnCard();

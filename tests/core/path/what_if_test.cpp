@@ -1,4 +1,6 @@
 #include "core/analysis/job/step_time.h"
+#include "core/analysis/path/takeover.h"
+#include "core/analysis/path/what_if_text.h"
 #include "tests/core/path/path_support.h"
 #include "tests/support/simulated_job.h"
 
@@ -274,6 +276,4 @@ private slots:
 };
 
 RINGFIRE_TEST(WhatIfTest);
-#include "core/analysis/path/takeover.h"
-#include "core/analysis/path/what_if_text.h"
 #include "what_if_test.moc"

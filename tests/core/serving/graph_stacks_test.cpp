@@ -187,6 +187,35 @@ private slots:
         QCOMPARE(matchedIn(*loadWith(job, lone)), 4);
     }
 
+    void aFarLargerGraphLendsNoShapesIfASmallerOneWouldHaveDone()
+    {
+        SyntheticTrace capture;
+        record(capture, 0, {"layer:mm"}, 256);
+        record(capture, 100, {"layer:gemv"}, 8);
+        SyntheticTrace job;
+        job.annotation("step[DECODE bs=8]", 0, 50);
+        job.replay(1, 5, 5, {{"mm"}});
+        QCOMPARE(shapesIn(*loadWith(job, capture)), ""s);
+    }
+
+    void theSizeInAFilesNameCountsRequests()
+    {
+        const Scratch files;
+        SyntheticTrace capture;
+        record(capture, 0, {"layer:mm"});
+        SyntheticTrace job;
+        job.annotation("step[TARGET_VERIFY bs=8 g_sq=32]", 0, 50);
+        job.replay(1, 5, 5, {{"mm"}});
+        const auto shapesFrom = [&](const char* name) {
+            Progress progress;
+            const ReadChoices choices{{files.write(name, capture.text())}};
+            return shapesIn(
+                *loadCaptures({files.write("job.json", job.text())}, progress, {2}, {}, choices).captures.at(0));
+        };
+        QCOMPARE(shapesFrom("bs_8_rank0.json"), "[[0,4]]"s);
+        QCOMPARE(shapesFrom("bs_32_rank0.json"), ""s);
+    }
+
     void countsAloneAreInferredAndOnlyOnOneStream()
     {
         SyntheticTrace capture;

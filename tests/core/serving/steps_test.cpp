@@ -41,6 +41,19 @@ class StepsTest : public QObject {
         return trace;
     }
 
+    /// A step for each marker, whose one kernel fills the given microseconds but for the launch.
+    static SyntheticTrace serving(const std::vector<std::pair<std::string, int>>& steps)
+    {
+        SyntheticTrace trace;
+        int start = 0;
+        for (const auto& [marker, length] : steps) {
+            trace.annotation(marker, start, 5);
+            trace.kernel("gemm", start + 1, start + 3, length - 3);
+            start += length;
+        }
+        return trace;
+    }
+
 private slots:
     void markersSayWhatABatchIs_data()
     {
@@ -138,6 +151,36 @@ private slots:
         const StepListing listing(load(dataPath("serving")), {}, Progress());
         QCOMPARE(listing.slowCount(), std::size_t{1});
         QVERIFY(listing.rows.at(4).isSlow);
+    }
+
+    void aStepIsComparedWithThoseOfNearlyItsSize()
+    {
+        const std::pair<std::string, int> usual{"step[DECODE bs=37]", 100};
+        const SyntheticTrace trace = serving({usual, usual, {"step[DECODE bs=38]", 1000}, usual, usual, usual});
+        QCOMPARE(columnOf(stepsOf(trace), "slow"), "[false,false,true,false,false,false]"s);
+    }
+
+    void theLastStepDoesNotHoldTheWaitForTheProfiler()
+    {
+        SyntheticTrace trace = serving({{"step[DECODE bs=1]", 100}, {"step[DECODE bs=1]", 100}});
+        trace.runtime("cudaDeviceSynchronize", 50'000, 10);
+        QCOMPARE(columnOf(stepsOf(trace), "step_ns"), "[100000,100000]"s);
+    }
+
+    void aDiffComparesLikePhases()
+    {
+        const Scratch files;
+        const auto verdictOn = [&](const SyntheticTrace& base, const SyntheticTrace& candidate) {
+            const Json diff =
+                runCli({"diff", files.write("a.json", base.text()), files.write("b.json", candidate.text()), "--json"})
+                    .json();
+            return fmt::format("{} {}", diff.at("phase").get<std::string>(), diff.at("verdict").get<std::string>());
+        };
+        const std::pair<std::string, int> decode{"step[DECODE bs=1]", 100};
+        const std::pair<std::string, int> prefill{"step[EXTEND bs=1 toks=90]", 500};
+        const SyntheticTrace base = serving({prefill, decode, decode});
+        QCOMPARE(verdictOn(base, serving({prefill, prefill, decode})), "decode same"s);
+        QCOMPARE(verdictOn(base, serving({{prefill.first, 1500}, decode, decode})), "prefill slower"s);
     }
 
     void theOptimizerEndsAStep_data()
