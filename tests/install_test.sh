@@ -35,7 +35,7 @@ summary=$("$prefix/bin/ringfire-cli" summary "$prefix/share/ringfire/example/ddp
 [[ $summary == *"4 ranks"*NET* ]] || fail "the summary of the example is wrong: $summary"
 check_manual ringfire-bench
 check_manual ringfire-cli
-for command in summary explain flame collectives memory diff runs plan compare; do
+for command in advise path operators steps summary explain flame collectives memory diff runs plan compare; do
     check_manual ringfire-cli $command
 done
 for command in list check export; do

@@ -68,7 +68,7 @@ public:
         const Nanos gain = m_path.gainOf(replay, m_context.steps);
         candidate.cause.finding.gain = gain;
         if (!m_context.matters(gain)) {
-            remarkOnOddStep(candidate.cause, replay);
+            remarkOnOddStep(candidate, replay);
             if (m_context.matters(candidate.mostGain))
                 m_hidden.push_back(std::move(candidate));
             return;
@@ -114,12 +114,15 @@ private:
     }
 
     /// A checkpoint or a compilation in one step of many leaves the median as it is.
-    void remarkOnOddStep(const Cause& cause, const GraphReplay& replay)
+    void remarkOnOddStep(const Candidate& candidate, const GraphReplay& replay)
     {
+        const Cause& cause = candidate.cause;
         const auto gainIn = [&](std::size_t step) { return m_path.gainOf(replay, {step}); };
         const std::size_t worst = std::ranges::max(m_context.steps, {}, gainIn);
         const std::optional<std::int64_t> number = m_path.graph().steps[worst].number;
-        if (m_isReliable && number && gainIn(worst) > m_context.step / 5) {
+        // Work that every step has may show in the first alone, before the GPU has a backlog.
+        const bool isRare = gainIn(worst) > candidate.mostGain + candidate.mostGain / 2;
+        if (m_isReliable && number && isRare && gainIn(worst) > m_context.step / 5) {
             std::erase(m_advice.checked, cause.finding.kind);
             m_advice.remarks.push_back(fmt::format("Step {} loses {} to {}, but most steps do not.", *number,
                                                    timeWords(gainIn(worst)), titleOfKind(cause.finding.kind)));

@@ -64,14 +64,10 @@ private slots:
     {
         QTest::addColumn<QString>("frame");
         QTest::addColumn<QString>("first");
-        QTest::newRow("loader") << "torch/utils/data/dataloader.py(700): __next__"
-                                << "data-loading 4000";
-        QTest::newRow("save") << "torch/serialization.py(900): save"
-                              << "checkpoint 4000";
-        QTest::newRow("collector") << "<built-in function collect>"
-                                   << "garbage-collection 4000";
-        QTest::newRow("compiler") << "torch/_dynamo/convert_frame.py(1): _compile"
-                                  << "compilation 4000";
+        QTest::newRow("loader") << "torch/utils/data/dataloader.py(700): __next__" << "data-loading 4000";
+        QTest::newRow("save") << "torch/serialization.py(900): save" << "checkpoint 4000";
+        QTest::newRow("collector") << "<built-in function collect>" << "garbage-collection 4000";
+        QTest::newRow("compiler") << "torch/_dynamo/convert_frame.py(1): _compile" << "compilation 4000";
     }
 
     void hostWorkIsFoundByItsDomain()

@@ -22,7 +22,7 @@ private slots:
         const Json written = Json::parse(writeSavedView(saved, "/"))["view"];
         Json both = written;
         both.merge_patch(readJson(dataPath("saved/view-1.ringfire"))["view"]);
-        QCOMPARE(both.dump(), written.dump());
+        QVERIFY2(both == written, Json::diff(written, both).dump().c_str());
     }
 
     void itFindsItsCapturesWhetherItMovesAloneOrWithThem()
@@ -57,19 +57,13 @@ private slots:
     {
         QTest::addColumn<QString>("text");
         QTest::addColumn<QString>("cause");
-        QTest::newRow("newer") << "{'ringfire_view': 2}"
-                               << "Use a newer release";
-        QTest::newRow("cut short") << "{'ringfire_view': 1,\n'captures': ["
-                                   << "line 2";
-        QTest::newRow("no view") << "[]"
-                                 << "no saved view";
-        QTest::newRow("no captures") << "{'ringfire_view': 1, 'view': {}}"
-                                     << "captures";
-        QTest::newRow("unknown tab") << "{'ringfire_view': 1, 'captures': [], 'view': {'tab': 'x'}}"
-                                     << "tab";
+        QTest::newRow("newer") << "{'ringfire_view': 2}" << "Use a newer release";
+        QTest::newRow("cut short") << "{'ringfire_view': 1,\n'captures': [" << "line 2";
+        QTest::newRow("no view") << "[]" << "no saved view";
+        QTest::newRow("no captures") << "{'ringfire_view': 1, 'view': {}}" << "captures";
+        QTest::newRow("unknown tab") << "{'ringfire_view': 1, 'captures': [], 'view': {'tab': 'x'}}" << "tab";
         QTest::newRow("backward range")
-            << "{'ringfire_view': 1, 'captures': [], 'view': {'range': {'start_ns': 5, 'end_ns': 1}}}"
-            << "no range";
+            << "{'ringfire_view': 1, 'captures': [], 'view': {'range': {'start_ns': 5, 'end_ns': 1}}}" << "no range";
     }
 
     void aBadFileNamesItselfAndTheCause()
