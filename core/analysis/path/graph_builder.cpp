@@ -109,7 +109,7 @@ void GraphBuilder::linkThreads()
         linkThread(graph.threads[index], mergeWaitsEndingTogether(std::move(m_waits[index])));
 }
 
-void GraphBuilder::linkThread(GraphThread& thread, std::vector<ThreadWait> waits)
+void GraphBuilder::linkThread(GraphThread& thread, const std::vector<ThreadWait>& waits)
 {
     for (const ThreadWait& wait : waits)
         pointOn(thread, wait.range.start);

@@ -62,7 +62,7 @@ public:
     std::map<std::optional<std::int64_t>, std::map<std::pair<std::uint32_t, std::uint32_t>, UnexplainedLag>> lags;
 
 private:
-    void linkThread(GraphThread& thread, std::vector<ThreadWait> waits);
+    void linkThread(GraphThread& thread, const std::vector<ThreadWait>& waits);
 
     std::vector<CallRole> m_roles;
     std::vector<std::vector<ThreadWait>> m_waits; ///< by the graph's threads

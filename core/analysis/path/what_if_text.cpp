@@ -8,6 +8,8 @@
 
 #include <algorithm>
 
+#include <cmath>
+
 namespace ringfire {
 namespace {
 
@@ -91,7 +93,7 @@ std::vector<int> parseRankList(std::string_view text, std::string_view flag)
 
 void checkFactor(double factor, std::string_view spelled, std::string_view flag)
 {
-    if (!(factor >= 0 && factor <= WhatIf::kLargestFactor)) {
+    if (std::isnan(factor) || factor < 0 || factor > WhatIf::kLargestFactor) {
         throw Error(fmt::format("{}: the factor \"{}\" must be a number from 0 to {}. For twice as fast, give 0.5",
                                 flag, printable(spelled), formatCount(std::int64_t{1'000'000})));
     }
