@@ -7,7 +7,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-
 #include <cmath>
 
 namespace ringfire {
