@@ -124,7 +124,7 @@ std::string describeStepSource(const StepListing& listing)
         return {};
     switch (rank->stepSource) {
     case StepSource::Profiler: return "The profiler marks the steps.";
-    case StepSource::Engine: return "The engine marks the steps. The last runs to the end of the trace.";
+    case StepSource::Engine: return "The engine marks the steps. The last may run to the end of the trace.";
     case StepSource::Optimizer: return fmt::format("The steps are inferred: each ends with {}.", rank->stepFrame);
     case StepSource::NamedFrame: break;
     }
