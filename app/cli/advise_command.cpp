@@ -12,12 +12,10 @@ Advice adviceOnPaths(const CaptureOptions& options)
 {
     const Progress progress;
     const std::shared_ptr<const RuleSet> rules = openRules(options.rules).set;
-    const std::shared_ptr<const Capture> recorded = options.load();
-    const auto capture =
-        withDeclaredKernels(recorded, declaredKernels(*recorded, declarationsOf(rules.get()), progress), progress);
+    const auto capture = withDeclaredKernels(options.load(), rules.get(), progress);
     const auto job = std::make_shared<const JobAnalysis>(analyseJob(capture, progress));
     std::optional<JobPath> path;
-    if (std::ranges::any_of(capture->ranks, hasTimedWork))
+    if (hasCriticalPath(*capture))
         path.emplace(capture, job->matching, progress);
     return adviseOn(job, path ? &*path : nullptr, Verdicts(rules, capture->frames, capture->tree, progress), progress);
 }

@@ -64,10 +64,8 @@ void addOperators(CLI::App& app)
         options->metric = infoOf(Metric::GpuTime).name;
         const SceneRequest request = options->open();
         const Progress progress;
-        const std::vector<NodeId> declared =
-            declaredKernels(*request.capture, declarationsOf(request.rules.get()), progress);
         const auto listing = std::make_shared<const OperatorListing>(
-            withDeclaredKernels(request.capture, declared, progress), request.filter,
+            withDeclaredKernels(request.capture, request.rules.get(), progress), request.filter,
             operatorGroupingNamed(options->by), peaks, progress);
         if (options->csv) {
             for (const std::string& note : operatorNotes(*listing))

@@ -86,8 +86,7 @@ void runPath(const PathOptions& options)
 
     const Progress progress;
     const std::shared_ptr<const RuleSet> rules = openRules(options.rules).set;
-    std::shared_ptr<const Capture> capture = options.load();
-    capture = withDeclaredKernels(capture, declaredKernels(*capture, declarationsOf(rules.get()), progress), progress);
+    const auto capture = withDeclaredKernels(options.load(), rules.get(), progress);
     std::optional<Verdicts> verdicts;
     if (!options.domains.empty() || !options.kindsOfWait.empty())
         verdicts.emplace(rules, capture->frames, capture->tree, progress);

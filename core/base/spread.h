@@ -3,6 +3,7 @@
 #include "core/base/units.h"
 
 #include <algorithm>
+#include <cstdlib>
 #include <optional>
 #include <vector>
 
@@ -31,6 +32,14 @@ inline std::optional<TimeSpread> timeSpreadOf(std::vector<Nanos> values)
 inline Nanos medianOf(std::vector<Nanos> values)
 {
     return timeSpreadOf(std::move(values)).value_or(TimeSpread()).median;
+}
+
+/// The median distance of the values from their `median`.
+inline Nanos deviationOf(std::vector<Nanos> values, Nanos median)
+{
+    for (Nanos& value : values)
+        value = std::abs(value - median);
+    return medianOf(std::move(values));
 }
 
 /// For each value, the median of all the others.

@@ -43,6 +43,13 @@ std::string lowerCase(std::string_view text)
     return lower;
 }
 
+std::string withCapital(std::string text)
+{
+    if (!text.empty() && text[0] >= 'a' && text[0] <= 'z')
+        text[0] = static_cast<char>(text[0] - 'a' + 'A');
+    return text;
+}
+
 std::string replaceAll(std::string_view text, std::string_view from, std::string_view to)
 {
     std::string out;

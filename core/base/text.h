@@ -50,6 +50,7 @@ std::optional<Integer> parseInteger(std::string_view text, int base = 10)
 std::vector<std::string_view> split(std::string_view text, char separator);
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
 std::string lowerCase(std::string_view text);
+std::string withCapital(std::string text);
 std::string replaceAll(std::string_view text, std::string_view from, std::string_view to);
 /// What follows the last slash or backslash.
 std::string_view baseName(std::string_view path);

@@ -32,6 +32,11 @@ constexpr std::string_view kindName(FrameKind kind)
 }
 std::optional<FrameKind> kindNamed(std::string_view name);
 
+constexpr bool isOperator(FrameKind kind)
+{
+    return kind == FrameKind::Op || kind == FrameKind::ForwardOp;
+}
+
 constexpr bool isGpuWork(FrameKind kind)
 {
     return kind == FrameKind::Kernel || kind == FrameKind::Memcpy || kind == FrameKind::Memset;

@@ -4,6 +4,7 @@
 #include "core/analysis/advice/failures.h"
 #include "core/analysis/flame/evidence.h"
 #include "core/analysis/path/what_if_text.h"
+#include "core/base/text.h"
 #include "core/model/frame_text.h"
 #include "core/table/json.h"
 #include "core/table/table_of.h"
@@ -16,6 +17,12 @@ namespace {
 std::string placeInUsersCode(const Capture& capture, std::optional<FrameId> frame)
 {
     return frame ? fmt::format("{}, in {}", placeOf(capture.frames[*frame]), capture.frames[*frame].name) : "";
+}
+
+/// "train.py:212, in step". Empty if the cause has no frame in the user's code.
+std::string sourceLineOf(const Advice& advice, const Cause& cause)
+{
+    return placeInUsersCode(*advice.job->capture, cause.source);
 }
 
 /// "Gains 61.0 ms, or 15.0% of a step."
@@ -118,11 +125,6 @@ Cell adviceJson(const std::shared_ptr<const Advice>& advice)
 }
 
 } // namespace
-
-std::string sourceLineOf(const Advice& advice, const Cause& cause)
-{
-    return placeInUsersCode(*advice.job->capture, cause.source);
-}
 
 Table idleSiteTable(const std::shared_ptr<const Advice>& advice)
 {

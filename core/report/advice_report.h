@@ -10,9 +10,6 @@ Report adviceReport(const std::shared_ptr<const Advice>& advice);
 /// The places where the GPU is waited for or runs dry. Each row leads to its stack.
 Table idleSiteTable(const std::shared_ptr<const Advice>& advice);
 
-/// "train.py:212, in step". Empty if the cause has no frame in the user's code.
-std::string sourceLineOf(const Advice& advice, const Cause& cause);
-
 /// Why a check that allows gains of up to this share of a step would fail. Empty if it passes.
 std::vector<std::string> failuresAbove(const Advice& advice, double percent);
 

@@ -87,8 +87,7 @@ std::vector<std::string> openingOfPath(const PathQuestion& question, const Repla
     return lines;
 }
 
-} // namespace
-
+/// The parts of a path that have any time.
 Table pathBoundTable(const PathBound& bound)
 {
     std::vector<std::size_t> parts;
@@ -119,6 +118,8 @@ std::string describePrediction(const ReplayQuality& quality, Nanos gain)
                        formatWeight(quality.replayed - gain, Unit::Time), amount, gain > 0 ? "less" : "more",
                        formatShare(std::abs(gain), std::max<Nanos>(quality.replayed, 1)));
 }
+
+} // namespace
 
 Report pathReport(const PathQuestion& question, const Progress& progress)
 {

@@ -18,10 +18,4 @@ struct PathQuestion {
 
 Report pathReport(const PathQuestion& question, const Progress& progress);
 
-/// The parts of a path that have any time.
-Table pathBoundTable(const PathBound& bound);
-
-/// "It would take 301 ms, which gains 111 ms (27%)". Without a reliable replay it gives only a rough figure.
-std::string describePrediction(const ReplayQuality& quality, Nanos gain);
-
 } // namespace ringfire

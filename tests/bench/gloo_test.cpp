@@ -1,6 +1,5 @@
 #include "core/base/text.h"
 #include "tests/bench/bench_process.h"
-#include <sys/resource.h>
 
 #include <QStandardPaths>
 #include <sys/resource.h>
@@ -216,3 +215,4 @@ private slots:
 
 RINGFIRE_TEST(GlooTest);
 #include "gloo_test.moc"
+#include <sys/resource.h>

@@ -20,15 +20,12 @@ private slots:
         QTest::addColumn<QString>("shapes");
         QTest::addColumn<QString>("types");
         QTest::addColumn<QString>("text");
-        QTest::newRow("one type is named once") << "[[8,16],[16,32]]"
-                                                << R"(["c10::BFloat16","c10::BFloat16"])" << "[8×16], [16×32] bfloat16";
+        QTest::newRow("one type is named once")
+            << "[[8,16],[16,32]]" << R"(["c10::BFloat16","c10::BFloat16"])" << "[8×16], [16×32] bfloat16";
         QTest::newRow("numbers and options are no tensors")
-            << "[[4],[],[],[2]]"
-            << R"(["float","Scalar","","long int"])" << "[4] float32; [2] int64";
-        QTest::newRow("a tensor may have no dimension") << "[[]]"
-                                                        << R"(["float"])" << "scalar float32";
-        QTest::newRow("a list is counted") << "[[[1],[2,3]]]"
-                                           << R"(["TensorList"])" << "a list of 2 tensors";
+            << "[[4],[],[],[2]]" << R"(["float","Scalar","","long int"])" << "[4] float32; [2] int64";
+        QTest::newRow("a tensor may have no dimension") << "[[]]" << R"(["float"])" << "scalar float32";
+        QTest::newRow("a list is counted") << "[[[1],[2,3]]]" << R"(["TensorList"])" << "a list of 2 tensors";
         QTest::newRow("types may be missing") << "[[8,16],[]]" << "" << "[8×16]";
         QTest::newRow("other text is shown as it is") << "[[8," << "7" << "[[8,";
     }

@@ -3,9 +3,6 @@
 #include "tests/ui/driver.h"
 #include "ui/common/banner.h"
 #include "ui/common/tables.h"
-#include <QSignalSpy>
-#include <csignal>
-#include <sys/resource.h>
 
 #include <QAbstractItemModelTester>
 #include <QSignalSpy>
@@ -444,3 +441,6 @@ private slots:
 
 RINGFIRE_TEST(RuleEditorTest);
 #include "rule_editor_test.moc"
+#include <QSignalSpy>
+#include <csignal>
+#include <sys/resource.h>

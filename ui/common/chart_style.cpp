@@ -221,6 +221,30 @@ void StyledChart::setAxes(const AxisTicks& x, const AxisTicks& y)
     }
 }
 
+void StyledChart::drawHeading(QPainter& painter, const QString& title, const QString& note) const
+{
+    QRect heading(0, 0, viewport()->width() - kGap, rowHeight());
+    const auto write = [&](const QString& text, TextStyle style, Ink ink) {
+        painter.setFont(fontOf(style));
+        painter.setPen(colorOf(ink, m_theme));
+        const QFontMetrics metrics = painter.fontMetrics();
+        painter.drawText(heading, Qt::AlignVCenter, metrics.elidedText(text, Qt::ElideRight, heading.width()));
+        heading.setLeft(heading.left() + metrics.horizontalAdvance(text));
+    };
+    write(title, TextStyle::Strong, Ink::Text);
+    write(note.isEmpty() ? QString() : " · " + note, TextStyle::Body, Ink::Dim);
+}
+
+void StyledChart::drawEmptyPlot(QPainter& painter, const QString& why) const
+{
+    const QRectF empty(QPointF(0.5, m_plot.top()), m_plot.bottomRight());
+    painter.setFont(fontOf(TextStyle::Body));
+    painter.setPen(colorOf(Ink::Dim, m_theme));
+    painter.drawText(empty.adjusted(kMargin, 0, -kMargin, 0), Qt::AlignCenter | Qt::TextWordWrap, why);
+    painter.setPen(colorOf(Ink::Border, m_theme));
+    painter.drawRoundedRect(empty, kRadius, kRadius);
+}
+
 void StyledChart::addSeries(QAbstractSeries* series)
 {
     chart()->addSeries(series);

@@ -66,6 +66,10 @@ protected:
     void setAxes(const AxisTicks& x, const AxisTicks& y);
     /// After the axes are set.
     void addSeries(QAbstractSeries* series);
+    /// The row above the plot. The note may be empty.
+    void drawHeading(QPainter& painter, const QString& title, const QString& note) const;
+    /// A frame in the plot's place, which says why there is nothing to draw.
+    void drawEmptyPlot(QPainter& painter, const QString& why) const;
 
     [[nodiscard]] const QRectF& plot() const { return m_plot; }
     [[nodiscard]] Theme theme() const { return m_theme; }

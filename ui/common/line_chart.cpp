@@ -153,23 +153,9 @@ void LineChart::addMarks(const Line& line)
 
 void LineChart::drawForeground(QPainter* painter, const QRectF&)
 {
-    QRect heading(0, 0, viewport()->width() - kGap, rowHeight());
-    const auto write = [&](const QString& text, TextStyle style, Ink ink) {
-        painter->setFont(fontOf(style));
-        painter->setPen(colorOf(ink, theme()));
-        const QFontMetrics metrics = painter->fontMetrics();
-        painter->drawText(heading, Qt::AlignVCenter, metrics.elidedText(text, Qt::ElideRight, heading.width()));
-        heading.setLeft(heading.left() + metrics.horizontalAdvance(text));
-    };
-    write(m_contents.title, TextStyle::Strong, Ink::Text);
-    write(m_contents.note.isEmpty() ? QString() : " · " + m_contents.note, TextStyle::Body, Ink::Dim);
-    if (lines().empty()) {
-        const QRectF empty(QPointF(0.5, plot().top()), plot().bottomRight());
-        painter->drawText(empty.adjusted(kMargin, 0, -kMargin, 0), Qt::AlignCenter | Qt::TextWordWrap,
-                          m_contents.whenEmpty);
-        painter->setPen(colorOf(Ink::Border, theme()));
-        return painter->drawRoundedRect(empty, kRadius, kRadius);
-    }
+    drawHeading(*painter, m_contents.title, m_contents.note);
+    if (lines().empty())
+        return drawEmptyPlot(*painter, m_contents.whenEmpty);
     for (const Line& line : lines()) {
         if (line.stroke != Stroke::Guide)
             continue;

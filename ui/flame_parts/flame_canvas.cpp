@@ -51,9 +51,8 @@ QString flameTipCalls(const Scene& scene, BoxId box)
         + flameTipRow(QObject::tr("Mean"),
                       ranOnCpu && request.metric != Metric::CpuTime ? QObject::tr("%1 on the CPU").arg(mean) : mean);
     // Only then is the box's weight all that these calls launched. A Python call may outlast a step.
-    const bool isOperator = frame.kind == FrameKind::Op || frame.kind == FrameKind::ForwardOp;
     const bool holdsWholeCalls = request.flame.direction == Direction::TopDown && !request.filter.times
-        && !request.filter.track && !request.isolatedDomain && (!request.filter.step || isOperator);
+        && !request.filter.track && !request.isolatedDomain && (!request.filter.step || isOperator(frame.kind));
     if (ranOnCpu && request.metric == Metric::GpuTime && holdsWholeCalls) {
         const std::string each = formatWeight(scene.flame->total(box) / calls.count, Unit::Time);
         rows += flameTipRow(QObject::tr("GPU time"), QObject::tr("%1 a call").arg(qs(each)));

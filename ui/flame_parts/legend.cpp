@@ -177,7 +177,7 @@ void Legend::refresh()
 
 void Legend::showMenu(const std::string& domain, const QPoint& position)
 {
-    if (listsRules() || std::ranges::none_of(m_session.scene()->capture().ranks, hasTimedWork))
+    if (listsRules() || !hasCriticalPath(m_session.scene()->capture()))
         return;
     auto* menu = new QMenu(this);
     menu->setAttribute(Qt::WA_DeleteOnClose);

@@ -190,22 +190,9 @@ QString RooflineChart::whyEmpty() const
 
 void RooflineChart::drawForeground(QPainter* painter, const QRectF&)
 {
-    QRect heading(0, 0, viewport()->width() - kGap, rowHeight());
-    const auto write = [&](const QString& text, TextStyle style, Ink ink) {
-        painter->setFont(fontOf(style));
-        painter->setPen(colorOf(ink, theme()));
-        const QFontMetrics metrics = painter->fontMetrics();
-        painter->drawText(heading, Qt::AlignVCenter, metrics.elidedText(text, Qt::ElideRight, heading.width()));
-        heading.setLeft(heading.left() + metrics.horizontalAdvance(text));
-    };
-    write(tr("Roofline"), TextStyle::Strong, Ink::Text);
-    write(tr(" · TFLOP/s by FLOPs per byte, sized by time"), TextStyle::Body, Ink::Dim);
-    if (m_points.empty()) {
-        const QRectF empty(QPointF(0.5, plot().top()), plot().bottomRight());
-        painter->drawText(empty.adjusted(kMargin, 0, -kMargin, 0), Qt::AlignCenter | Qt::TextWordWrap, whyEmpty());
-        painter->setPen(colorOf(Ink::Border, theme()));
-        return painter->drawRoundedRect(empty, kRadius, kRadius);
-    }
+    drawHeading(*painter, tr("Roofline"), tr("TFLOP/s by FLOPs per byte, sized by time"));
+    if (m_points.empty())
+        return drawEmptyPlot(*painter, whyEmpty());
     labelRoofs(*painter);
     if (const auto marked = std::ranges::find(m_points, m_marked, &Point::row); marked != m_points.end()) {
         const double radius = marked->size / 2.0 + 3;

@@ -84,7 +84,7 @@ void AdviceList::findAdvice()
         || scene->request.capture != m_overview->job->recorded)
         return;
     const std::shared_ptr<const JobPath> path = m_store.path();
-    const bool awaitsPath = !path && std::ranges::any_of(scene->capture().ranks, hasTimedWork);
+    const bool awaitsPath = !path && hasCriticalPath(scene->capture());
     if (awaitsPath && !m_store.pathFailure().isEmpty())
         m_remark->hide();
     if (awaitsPath || (m_verdicts && m_verdicts->rules() == scene->rules()))

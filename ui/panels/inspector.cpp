@@ -245,7 +245,7 @@ void Inspector::showFrame(FrameId id)
                         usersFrame && usersFrame != id);
 
     const FrameId recorded = recordedFrameOf(scene.capture(), id);
-    const bool isTimed = scene.unit() == Unit::Time && std::ranges::any_of(scene.capture().ranks, hasTimedWork);
+    const bool isTimed = scene.unit() == Unit::Time && hasCriticalPath(scene.capture());
     if (isTimed && recorded != kRootFrame && !scene.capture().frames.isSynthetic(recorded))
         m_recordedFrame = recorded;
     m_whatIf->setVisible(m_recordedFrame.has_value());

@@ -58,7 +58,7 @@ void AnalysisStore::forgetPath()
 
 void AnalysisStore::findPath()
 {
-    if (!m_wantsPath || !m_job || std::ranges::none_of(m_job->capture->ranks, hasTimedWork))
+    if (!m_wantsPath || !m_job || !hasCriticalPath(*m_job->capture))
         return;
     m_finding.start([this, job = m_job](Progress& progress) {
         return [this, path = std::make_shared<const JobPath>(job->capture, job->matching, progress)] {

@@ -149,7 +149,7 @@ void WhatIfPage::refresh()
     if (!isVisible())
         return;
     showCards();
-    if (!capture || std::ranges::none_of(capture->ranks, hasTimedWork))
+    if (!capture || !hasCriticalPath(*capture))
         return showAbsence(tr("A prediction needs a trace from torch.profiler or Nsight Systems."));
     const std::shared_ptr<const JobPath> path = m_store.path();
     const std::shared_ptr<const Scene>& scene = m_session.scene();

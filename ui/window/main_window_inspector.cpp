@@ -98,7 +98,7 @@ void MainWindow::connectWhatIf()
 {
     const auto offer = [this](QMenu* menu, FrameId frame) {
         const Capture& capture = *m_session.scene()->request.capture;
-        if (toIndex(frame) < capture.frames.size() && std::ranges::any_of(capture.ranks, hasTimedWork))
+        if (toIndex(frame) < capture.frames.size() && hasCriticalPath(capture))
             menu->addAction(tr("What if…"), this, [this, frame] { tryFrame(frame); });
     };
     connect(m_flame, &FlameView::frameMenuOpening, this, offer);

@@ -63,7 +63,7 @@ public:
             }
             return;
         }
-        candidate.scenario += scenarioOf(m_path.graph(), candidate.cause.changes, &m_context.verdicts);
+        candidate.scenario = scenarioOf(m_path.graph(), candidate.cause.changes, &m_context.verdicts);
         const GraphReplay replay(m_path.graph(), candidate.scenario, m_context.progress);
         const Nanos gain = m_path.gainOf(replay, m_context.steps);
         candidate.cause.finding.gain = gain;

@@ -15,13 +15,6 @@ std::string timeWords(Nanos time)
     return formatWeight(time, Unit::Time);
 }
 
-std::string withCapital(std::string text)
-{
-    if (!text.empty() && text[0] >= 'a' && text[0] <= 'z')
-        text[0] = static_cast<char>(text[0] - 'a' + 'A');
-    return text;
-}
-
 std::string frameWords(const Capture& capture, FrameId frame)
 {
     constexpr std::size_t kLongestName = 70;

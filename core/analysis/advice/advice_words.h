@@ -8,7 +8,6 @@
 namespace ringfire {
 
 std::string timeWords(Nanos time);
-std::string withCapital(std::string text);
 /// A frame's short name, cut to fit a sentence.
 std::string frameWords(const Capture& capture, FrameId frame);
 std::string frameWords(const Capture& capture, NodeId node);

@@ -11,7 +11,7 @@ namespace ringfire {
 
 struct Candidate {
     Cause cause; ///< without its kind and its gain
-    Scenario scenario; ///< beside the cause's changes, for what no WhatIf can say
+    Scenario scenario; ///< made from the cause's changes when it is weighed
     /// What it cannot gain more than, whatever the replay says: usually the time that it takes in a step.
     Nanos mostGain = 0;
     std::optional<Nanos> gainBesideReplay; ///< for a fix that reorders the work, which no replay can show

@@ -1,5 +1,7 @@
 #include "core/analysis/advice/detectors.h"
 
+#include "core/base/text.h"
+
 #include <fmt/core.h>
 
 #include <algorithm>

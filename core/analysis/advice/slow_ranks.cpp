@@ -15,12 +15,20 @@ struct SlowRank {
     Nanos own = 0, others = 0; ///< in that frame
 };
 
-std::optional<SlowRank> slowRankOf(const AdviceContext& context, const Straggler& straggler)
+/// By rank: how much more than its peers it spends in the host work that has detectors of its own.
+std::vector<Nanos> excessOfClaimedWork(const AdviceContext& context)
 {
-    const std::vector<Nanos> claimed = context.timeIn(context.claimed, false);
+    std::vector<Nanos> times = context.timeIn(context.claimed, false);
+    const std::vector<Nanos> others = mediansOfOthers(times);
+    for (std::size_t rank = 0; rank < times.size(); ++rank)
+        times[rank] = std::max<Nanos>(0, times[rank] - others[rank]);
+    return times;
+}
+
+std::optional<SlowRank> slowRankOf(const AdviceContext& context, const Straggler& straggler, Nanos claimedExcess)
+{
     const Nanos lateness = straggler.lateness / std::ssize(context.steps);
-    SlowRank slow{&straggler,
-                  lateness - std::max<Nanos>(0, claimed[straggler.rank] - mediansOfOthers(claimed)[straggler.rank])};
+    SlowRank slow{&straggler, lateness - claimedExcess};
     if (slow.excess < lateness / 4)
         return std::nullopt;
     const auto isUnclaimed = [&](const ExcessFrame& frame) { return !context.claimed[toIndex(frame.node)]; };
@@ -85,9 +93,10 @@ Detection detectSlowRanks(const AdviceContext& context)
     Cause& cause = candidate.cause;
     std::vector<SlowRank> slow;
     std::vector<std::uint32_t> ranks;
+    const std::vector<Nanos> claimedExcess = excessOfClaimedWork(context);
     for (const Straggler& straggler : context.job.skew.stragglers) {
         const std::optional<SlowRank> one =
-            slow.size() < kMostSlowRanks ? slowRankOf(context, straggler) : std::nullopt;
+            slow.size() < kMostSlowRanks ? slowRankOf(context, straggler, claimedExcess[straggler.rank]) : std::nullopt;
         if (!one)
             continue;
         slow.push_back(*one);

@@ -125,8 +125,7 @@ public:
 private:
     [[nodiscard]] bool isOperator(NodeId node) const
     {
-        const FrameKind kind = m_capture.frames[m_capture.tree.frame(node)].kind;
-        return kind == FrameKind::Op || kind == FrameKind::ForwardOp;
+        return ringfire::isOperator(m_capture.frames[m_capture.tree.frame(node)].kind);
     }
 
     const Capture& m_capture;

@@ -35,14 +35,13 @@ std::map<std::int64_t, JobStepSpan> jobStepSpans(const Capture& capture, const C
     return steps;
 }
 
-std::optional<StepTime> stepTimeAmong(std::vector<Nanos> times, bool inferred, std::optional<BatchPhase> phase = {})
+std::optional<StepTime> stepTimeAmong(const std::vector<Nanos>& times, bool inferred,
+                                      std::optional<BatchPhase> phase = {})
 {
     const std::optional<TimeSpread> spread = timeSpreadOf(times);
     if (!spread)
         return std::nullopt;
-    for (Nanos& time : times)
-        time = std::abs(time - spread->median);
-    return StepTime{spread->median, spread->p95, medianOf(times), times.size(), inferred, phase};
+    return StepTime{spread->median, spread->p95, deviationOf(times, spread->median), times.size(), inferred, phase};
 }
 
 /// One rank needs no comparison of clocks.
@@ -98,7 +97,7 @@ std::optional<StepTime> stepTimeOf(const Capture& capture, const Clocks& clocks,
         if (filter.step.value_or(number) == number)
             times.push_back(lengthOf(range));
     }
-    return stepTimeAmong(std::move(times), hasInferredSteps(capture, filter.rank));
+    return stepTimeAmong(times, hasInferredSteps(capture, filter.rank));
 }
 
 std::optional<StepTime> stepTimeOf(const Capture& capture, const Filter& filter, const Progress& progress)
@@ -128,8 +127,8 @@ std::map<BatchPhase, StepTime> stepTimesByPhase(const Capture& capture, const Fi
             times[phase->second].push_back(lengthOf(range));
     }
     std::map<BatchPhase, StepTime> byPhase;
-    for (auto& [phase, ofPhase] : times)
-        byPhase[phase] = stepTimeAmong(std::move(ofPhase), false, phase).value_or(StepTime());
+    for (const auto& [phase, ofPhase] : times)
+        byPhase[phase] = stepTimeAmong(ofPhase, false, phase).value_or(StepTime());
     return byPhase;
 }
 

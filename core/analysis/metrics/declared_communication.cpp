@@ -211,4 +211,10 @@ std::shared_ptr<const Capture> withDeclaredKernels(const std::shared_ptr<const C
     return copy;
 }
 
+std::shared_ptr<const Capture> withDeclaredKernels(const std::shared_ptr<const Capture>& capture, const RuleSet* rules,
+                                                   const Progress& progress)
+{
+    return withDeclaredKernels(capture, declaredKernels(*capture, declarationsOf(rules), progress), progress);
+}
+
 } // namespace ringfire

@@ -24,5 +24,8 @@ void declareKernels(const Capture& capture, const std::vector<NodeId>& kernels, 
 /// the capture itself.
 std::shared_ptr<const Capture> withDeclaredKernels(const std::shared_ptr<const Capture>& capture,
                                                    const std::vector<NodeId>& kernels, const Progress& progress);
+/// The same for the kernels that some rules declare.
+std::shared_ptr<const Capture> withDeclaredKernels(const std::shared_ptr<const Capture>& capture, const RuleSet* rules,
+                                                   const Progress& progress);
 
 } // namespace ringfire

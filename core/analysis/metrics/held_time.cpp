@@ -151,8 +151,7 @@ void addHoldsOnCpus(const Capture& capture, const Rank& rank, const Progress& pr
 
 bool mayBeWaiting(const Frame& frame)
 {
-    const bool isCall =
-        frame.kind == FrameKind::Op || frame.kind == FrameKind::ForwardOp || frame.name.starts_with("<built-in");
+    const bool isCall = isOperator(frame.kind) || frame.name.starts_with("<built-in");
     constexpr std::array kWaitingWords{"wait", "c10d", "run_backward"};
     return !isCall || std::ranges::any_of(kWaitingWords, [&](const char* word) { return contains(frame.name, word); });
 }

@@ -127,6 +127,11 @@ bool hasTimedWork(const Rank& rank)
     return rank.format.holdsAllWork && (!rank.threads.empty() || !rank.streams.empty());
 }
 
+bool hasCriticalPath(const Capture& capture)
+{
+    return std::ranges::any_of(capture.ranks, hasTimedWork);
+}
+
 std::span<const MetricInfo> allMetrics()
 {
     return kMetrics;

@@ -46,6 +46,8 @@ struct MetricInfo {
 
 /// Whether a rank has the events that a critical path is made of.
 bool hasTimedWork(const Rank& rank);
+/// Whether any rank has.
+bool hasCriticalPath(const Capture& capture);
 
 /// In the order of preference for a capture's default.
 std::span<const MetricInfo> allMetrics();

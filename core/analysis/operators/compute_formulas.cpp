@@ -28,7 +28,7 @@ ProductSizes sizesOfProduct(const ProductFormula& formula, const OperatorInputs&
     const bool isBatched = left.size() == 3 && right.size() == 3;
     requireShapesToFit(!isBatched || left[0] == right[0]);
     const ProductSizes sizes{isBatched ? left[0] : 1, left[left.size() - 2], left.back(), right.back()};
-    const std::int64_t results = elementsOfResult(std::array{sizes.batches, sizes.rows, sizes.columns});
+    const std::int64_t results = checkedElements(std::array{sizes.batches, sizes.rows, sizes.columns});
     const bool hasAddend = formula.left > 0 && inputs.isTensor(0);
     requireShapesToFit(!hasAddend || results == 0 || inputs.tensor(0).elements() <= results);
     return sizes;

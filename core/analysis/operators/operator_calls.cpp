@@ -11,11 +11,6 @@ namespace {
 
 constexpr std::uint32_t kNoOperatorRow = UINT32_MAX;
 
-bool isOperatorKind(FrameKind kind)
-{
-    return kind == FrameKind::Op || kind == FrameKind::ForwardOp;
-}
-
 /// For each row of a thread, that of the innermost operator that is open at its start.
 std::vector<std::uint32_t> enclosingOperatorRows(const Track& thread, const StackOwners& owners,
                                                  const Progress& progress)
@@ -142,7 +137,7 @@ StackOwners::StackOwners(const Capture& capture, const Progress& progress)
         const bool launchesGraph = frame.kind == FrameKind::Runtime && contains(frame.name, "GraphLaunch");
         isInGraph[node] = launchesGraph || isInGraph[parent];
         if (!launchesGraph)
-            operators[node] = isOperatorKind(frame.kind) ? toId<NodeId>(node) : operators[parent];
+            operators[node] = isOperator(frame.kind) ? toId<NodeId>(node) : operators[parent];
     }
 }
 

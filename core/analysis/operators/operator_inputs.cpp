@@ -78,8 +78,7 @@ InputTensor readInputTensor(const nlohmann::json& sizes, const nlohmann::json& s
             throw Uncountable(kMalformedShapes);
         tensor.sizes.push_back(size.get<std::int64_t>());
     }
-    if (tensor.elements() > kMostTensorElements)
-        throw Uncountable(kAbsurdShapes);
+    checkedElements(tensor.sizes);
     const auto isWhole = [](const nlohmann::json& stride) { return stride.is_number_integer(); };
     if (strides.is_array() && strides.size() == sizes.size() && std::all_of(strides.begin(), strides.end(), isWhole))
         strides.get_to(tensor.strides);
@@ -138,7 +137,7 @@ std::int64_t productOfSizes(std::span<const std::int64_t> sizes)
     return product;
 }
 
-std::int64_t elementsOfResult(std::span<const std::int64_t> sizes)
+std::int64_t checkedElements(std::span<const std::int64_t> sizes)
 {
     const std::int64_t elements = productOfSizes(sizes);
     if (elements > kMostTensorElements)

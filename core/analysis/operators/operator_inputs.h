@@ -22,7 +22,7 @@ std::int64_t checkedProduct(std::initializer_list<std::int64_t> factors);
 std::int64_t checkedSum(std::initializer_list<std::int64_t> terms);
 std::int64_t productOfSizes(std::span<const std::int64_t> sizes);
 /// Throws it too for more elements than any GPU holds.
-std::int64_t elementsOfResult(std::span<const std::int64_t> sizes);
+std::int64_t checkedElements(std::span<const std::int64_t> sizes);
 
 /// In the order in which PyTorch promotes them.
 enum class TypeClass : std::uint8_t { Bool, Integer, Floating, Complex };

@@ -66,7 +66,7 @@ std::int64_t broadcastElements(const OperatorInputs& inputs, std::size_t operand
                 throw Uncountable("its shapes do not broadcast");
         }
     }
-    return elementsOfResult(lastFirst);
+    return checkedElements(lastFirst);
 }
 
 std::int64_t elementsLeftByReduction(const OperatorInputs& inputs, std::size_t position)

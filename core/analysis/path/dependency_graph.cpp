@@ -50,7 +50,7 @@ const GraphThread* DependencyGraph::threadOf(std::uint32_t rank, std::uint32_t t
 DependencyGraph buildDependencyGraph(std::shared_ptr<const Capture> capture, const Matching& matching,
                                      const Progress& progress)
 {
-    if (std::ranges::none_of(capture->ranks, hasTimedWork))
+    if (!hasCriticalPath(*capture))
         throw Error(printable(capture->name)
                     + ": a critical path needs a profiler's trace or an Nsight Systems export");
     for (const Rank& rank : capture->ranks) {

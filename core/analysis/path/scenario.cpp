@@ -159,6 +159,14 @@ void scaleTransfers(const DependencyGraph& graph, double factor, auto isScaled, 
     }
 }
 
+/// `factor` for the marked nodes, and 1 for the others.
+std::shared_ptr<const std::vector<double>> factorsFor(const std::vector<bool>& nodes, double factor)
+{
+    std::vector<double> factors(nodes.size());
+    std::ranges::transform(nodes, factors.begin(), [&](bool isMarked) { return isMarked ? factor : 1; });
+    return std::make_shared<const std::vector<double>>(std::move(factors));
+}
+
 } // namespace
 
 Scenario& Scenario::operator+=(const Scenario& other)
@@ -201,13 +209,6 @@ void addAutogradThread(const DependencyGraph& graph, std::vector<bool>& nodes)
                 nodes[node] = true;
         }
     }
-}
-
-std::shared_ptr<const std::vector<double>> factorsFor(const std::vector<bool>& nodes, double factor)
-{
-    std::vector<double> factors(nodes.size());
-    std::ranges::transform(nodes, factors.begin(), [&](bool isMarked) { return isMarked ? factor : 1; });
-    return std::make_shared<const std::vector<double>>(std::move(factors));
 }
 
 Scenario scenarioOf(const DependencyGraph& graph, const WhatIf& change, const Verdicts* verdicts)

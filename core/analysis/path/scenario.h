@@ -38,8 +38,6 @@ struct Scenario {
 std::vector<bool> nodesUnder(const CallTree& tree, const std::vector<bool>& frames);
 /// Also marks the stacks of the autograd thread, if the main thread runs backward from within marked stacks.
 void addAutogradThread(const DependencyGraph& graph, std::vector<bool>& nodes);
-/// `factor` for the marked nodes, and 1 for the others.
-std::shared_ptr<const std::vector<double>> factorsFor(const std::vector<bool>& nodes, double factor);
 
 /// Throws an Error if the change names nothing that the capture has, or its factor is out of range. `verdicts`, on
 /// the capture's tree, is needed only for a domain and for a kind of wait.

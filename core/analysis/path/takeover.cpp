@@ -8,19 +8,9 @@
 #include <fmt/core.h>
 
 namespace ringfire {
+namespace {
 
-std::string Takeover::describe() const
-{
-    const std::string most = formatWeight(mostGain, Unit::Time);
-    if (mostGain <= 0)
-        return "Making it faster gains nothing, because it is not on the critical path or another path is as long.";
-    if (!factor)
-        return fmt::format("It stays on the critical path all the way, and can gain up to {}.", most);
-    return fmt::format(
-        "Another path takes over at {:.0f}% of its time, with {} gained{}. The most that it can gain is {}.",
-        100 * *factor, formatWeight(gain, Unit::Time), next.empty() ? "" : ", through " + next, most);
-}
-
+/// The frame that has grown most on the path of a step from one replay to another. Empty if none has.
 std::string whatTookOver(const JobPath& path, const GraphReplay& before, const GraphReplay& after, std::size_t step)
 {
     const Capture& capture = path.capture();
@@ -42,6 +32,20 @@ std::string whatTookOver(const JobPath& path, const GraphReplay& before, const G
             name += " on " + capture.ranks[frame.rank].label();
     }
     return name;
+}
+
+} // namespace
+
+std::string Takeover::describe() const
+{
+    const std::string most = formatWeight(mostGain, Unit::Time);
+    if (mostGain <= 0)
+        return "Making it faster gains nothing, because it is not on the critical path or another path is as long.";
+    if (!factor)
+        return fmt::format("It stays on the critical path all the way, and can gain up to {}.", most);
+    return fmt::format(
+        "Another path takes over at {:.0f}% of its time, with {} gained{}. The most that it can gain is {}.",
+        100 * *factor, formatWeight(gain, Unit::Time), next.empty() ? "" : ", through " + next, most);
 }
 
 Takeover findTakeover(const JobPath& path, const Scenario& others, WhatIf change, const Verdicts* verdicts,

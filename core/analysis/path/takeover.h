@@ -20,7 +20,4 @@ struct Takeover {
 Takeover findTakeover(const JobPath& path, const Scenario& others, WhatIf change, const Verdicts* verdicts,
                       const StepIndices& steps, const Progress& progress);
 
-/// The frame that has grown most on the path of a step from one replay to another. Empty if none has.
-std::string whatTookOver(const JobPath& path, const GraphReplay& before, const GraphReplay& after, std::size_t step);
-
 } // namespace ringfire

@@ -43,7 +43,7 @@ GraphKernelIndex::Entry GraphKernelIndex::operator[](NodeId node)
     Entry entry{launchesGraph(m_capture.frames[tree.frame(tree.parent(node))])};
     for (NodeId above = tree.parent(node); above != kRootNode && !entry.isGraphKernel; above = tree.parent(above)) {
         const Frame frame = m_capture.frames[tree.frame(above)];
-        if (entry.borrowedOperator == kRootFrame && (frame.kind == FrameKind::Op || frame.kind == FrameKind::ForwardOp))
+        if (entry.borrowedOperator == kRootFrame && isOperator(frame.kind))
             entry.borrowedOperator = tree.frame(above);
         entry.origin = graphOriginMarkedBy(frame);
         entry.isGraphKernel = entry.origin.has_value();

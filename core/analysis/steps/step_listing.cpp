@@ -123,9 +123,7 @@ void markSlowStepsOfPhase(std::vector<StepRow*>& rows)
         if (times.empty())
             continue;
         const Nanos usual = medianOf(times);
-        for (Nanos& time : times)
-            time = std::abs(time - usual);
-        const Nanos deviation = medianOf(std::move(times));
+        const Nanos deviation = deviationOf(std::move(times), usual);
         for (StepRow* row : ofSize) {
             row->usualTime = usual;
             row->isSlow = row->time - usual > usual / 2 && (row->time - usual) / kDeviations > deviation;

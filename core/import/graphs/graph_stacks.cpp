@@ -203,10 +203,8 @@ private:
 
     [[nodiscard]] FrameId operatorIn(const std::vector<FrameId>& frames) const
     {
-        const auto innermost = std::find_if(frames.rbegin(), frames.rend(), [&](FrameId frame) {
-            const FrameKind kind = m_file.frames[frame].kind;
-            return kind == FrameKind::Op || kind == FrameKind::ForwardOp;
-        });
+        const auto innermost = std::find_if(frames.rbegin(), frames.rend(),
+                                            [&](FrameId frame) { return isOperator(m_file.frames[frame].kind); });
         return innermost == frames.rend() ? kRootFrame : *innermost;
     }
 

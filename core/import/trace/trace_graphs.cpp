@@ -53,7 +53,7 @@ GraphLog::GraphLog(const RawTrace& trace)
 
 GraphLog::Role GraphLog::roleOf(const Frame& frame)
 {
-    if (frame.kind == FrameKind::Op || frame.kind == FrameKind::ForwardOp)
+    if (isOperator(frame.kind))
         return Role::Operator;
     const std::string_view call = gpuCallOf(frame);
     if (call.starts_with("StreamBeginCapture"))
