@@ -2,6 +2,7 @@ find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 find_package(absl REQUIRED)
 find_package(fmt REQUIRED)
+find_package(LibArchive REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(simdjson REQUIRED)
 find_package(SQLite3 REQUIRED)
@@ -34,7 +35,7 @@ endif()
 target_link_libraries(ringfire_core
     PUBLIC absl::flat_hash_map absl::flat_hash_set fmt::fmt nlohmann_json::nlohmann_json Threads::Threads
     PRIVATE simdjson::simdjson ringfire_sqlite tomlplusplus::tomlplusplus PkgConfig::ISAL PkgConfig::RE2 PkgConfig::ZSTD
-        Iconv::Iconv)
+        Iconv::Iconv LibArchive::LibArchive)
 target_include_directories(ringfire_core SYSTEM PRIVATE ${UTFCPP_INCLUDE_DIR})
 target_precompile_headers(ringfire_core PRIVATE
     <absl/container/flat_hash_map.h> <fmt/core.h> <algorithm> <filesystem> <functional> <map> <memory> <mutex>)

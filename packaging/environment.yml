@@ -13,6 +13,7 @@ dependencies:
   - fmt
   - isa-l
   - libabseil
+  - libarchive
   - libsqlite
   - nlohmann_json
   - re2

@@ -1,6 +1,8 @@
 #include "core/base/text.h"
 #include "core/bench/backends.h"
 #include "core/bench/launcher.h"
+#include "core/io/source.h"
+#include "core/load/output_file.h"
 #include "core/model/run_file.h"
 
 #include <CLI/CLI.hpp>
@@ -120,6 +122,8 @@ void checkHabits(const Options& options)
             fmt::format("a process has one GPU here. Use --ranks {0} instead of -g {0}", options.gpusPerProcess));
     if (std::error_code ignored; std::filesystem::equivalent(options.planFile, options.output, ignored))
         throw Error("-o names the plan itself. Write the run to another file");
+    if (options.output == kStandardStream)
+        throw Error("-o needs a file here, since standard output has the table");
 }
 
 int printProbes(bool asJson)
@@ -185,6 +189,9 @@ int runBench(int argc, char** argv)
     }
     // One task of srun that asks for several ranks wants them started here.
     const auto place = findPlacement();
+    // Every rank checks, so that none waits for another that has refused.
+    if (std::error_code absent; std::filesystem::is_regular_file(options.output, absent))
+        checkOutput(options.output, OutputFormat::Run);
     if (!place || (place->ranks == 1 && plan.ranks > 1))
         return launchRanks(plan, options.output);
     return runJoiningRank(plan, *place, options.meet.empty() ? options.output + kOwnRendezvousSuffix : options.meet,

@@ -45,7 +45,7 @@ void addAdvise(CLI::App& app)
         const std::vector<std::string> failures =
             options->failAbove ? failuresAbove(*advice, *options->failAbove) : std::vector<std::string>();
         for (const std::string& failure : failures)
-            fmt::print(stderr, "{}\n", printable(failure));
+            printAside(fmt::format("{}\n", printable(failure)));
         if (!failures.empty())
             throw CheckDidNotHold();
     });

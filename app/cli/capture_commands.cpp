@@ -1,7 +1,6 @@
 #include "app/cli/command.h"
 #include "core/analysis/flame/view_request.h"
 #include "core/analysis/job/digesters.h"
-#include "core/io/atomic_file.h"
 #include "core/report/explanation.h"
 #include "core/report/flame_export.h"
 #include "core/report/summary.h"
@@ -9,13 +8,11 @@
 namespace ringfire::cli {
 namespace {
 
-std::string flameFileFor(const std::string& path, const Scene& scene, Theme theme)
+OutputFormat flameFormatFor(const std::string& path)
 {
     if (path.ends_with(".svg"))
-        return flameSvg(scene, theme);
-    if (path.ends_with(".folded"))
-        return flameFolded(scene);
-    return flameSpeedscope(scene);
+        return OutputFormat::Other;
+    return path.ends_with(".json") ? OutputFormat::Speedscope : OutputFormat::Folded;
 }
 
 } // namespace
@@ -77,10 +74,13 @@ void addFlame(CLI::App& app)
     options->addTo(*command);
     options->addMetricTo(*command);
     const auto checkEnding = [](const std::string& path) -> std::string {
-        const bool known = path.ends_with(".svg") || path.ends_with(".folded") || path.ends_with(".speedscope.json");
+        const bool known = path.ends_with(".svg") || path.ends_with(".folded") || path.ends_with(".speedscope.json")
+            || path == kStandardStream;
         return known ? "" : "the name must end in .svg, .folded or .speedscope.json";
     };
-    command->add_option("-o,--output", options->output, "A name that ends in .svg, .folded or .speedscope.json")
+    command
+        ->add_option("-o,--output", options->output,
+                     "A name that ends in .svg, .folded or .speedscope.json, or - to print folded stacks")
         ->required()
         ->check(checkEnding)
         ->type_name("OUT");
@@ -96,6 +96,8 @@ void addFlame(CLI::App& app)
         ->check(CLI::IsMember({"light", "dark"}))
         ->type_name("");
     command->callback([options] {
+        const OutputFormat format = flameFormatFor(options->output);
+        checkOutputOption(options->output, options->paths, format);
         SceneRequest request = options->open();
         request.flame.direction = options->bottomUp ? Direction::BottomUp : Direction::TopDown;
         if (options->modules || options->myCode)
@@ -109,7 +111,12 @@ void addFlame(CLI::App& app)
         if (scene.flame->stackCount() == 0)
             warn("nothing has any weight here, so the graph is empty");
         const Theme theme = options->theme == "dark" ? Theme::Dark : Theme::Light;
-        writeFileAtomically(options->output, flameFileFor(options->output, scene, theme));
+        if (options->output == kStandardStream)
+            writeFolded(scene, print);
+        else if (format == OutputFormat::Other)
+            writeOutput(options->output, flameSvg(scene, theme));
+        else
+            exportStacks(scene, format, options->output);
     });
 }
 

@@ -12,9 +12,9 @@
 namespace ringfire::cli {
 namespace {
 
-std::shared_ptr<const Capture> chooseCapture(const std::vector<std::shared_ptr<const Capture>>& captures,
-                                             std::optional<std::size_t> wanted)
+std::shared_ptr<const Capture> chooseCapture(const Loaded& loaded, std::optional<std::size_t> wanted)
 {
+    const std::vector<std::shared_ptr<const Capture>>& captures = loaded.captures;
     std::string list;
     for (std::size_t i = 0; i < captures.size(); ++i)
         list +=
@@ -22,10 +22,11 @@ std::shared_ptr<const Capture> chooseCapture(const std::vector<std::shared_ptr<c
     if (wanted && (*wanted == 0 || *wanted > captures.size()))
         throw Error(fmt::format("there is no capture {}. The paths hold:{}", *wanted, list));
     if (!wanted && captures.size() > 1)
-        warn(fmt::format(
-            "the paths hold {} captures, which are never summed. This is the first; --capture N picks another:{}",
-            captures.size(), list));
-    return captures[wanted.value_or(1) - 1];
+        warn(fmt::format("the paths hold {} captures, which are never summed. This is {}; --capture N picks another:{}",
+                         captures.size(),
+                         loaded.richest == 0 ? "the first" : fmt::format("number {}, the richest", loaded.richest + 1),
+                         list));
+    return captures[wanted ? *wanted - 1 : loaded.richest];
 }
 
 std::size_t chooseRank(const Capture& capture, int number)
@@ -139,7 +140,9 @@ void addReadOptions(CLI::App& command, ReadChoices& choices)
 
 void CaptureOptions::addTo(CLI::App& command)
 {
-    command.add_option("PATH", paths, "Files, or folders of ranks")->required()->type_name("");
+    command.add_option("PATH", paths, "Files, folders or archives of ranks; - is standard input")
+        ->required()
+        ->type_name("");
     addRulesOption(command, rules);
     command.add_option("--rank", rank, "One rank, instead of the sum of all")->type_name("N");
     command.add_option("--capture", capture, "Which capture, from 1, if the paths hold several")->type_name("N");
@@ -198,8 +201,7 @@ SceneRequest CaptureOptions::select(std::shared_ptr<const Capture> loaded) const
     return request;
 }
 
-std::vector<std::shared_ptr<const Capture>> loadAll(const std::vector<std::string>& paths, const FileDigester& digest,
-                                                    const ReadChoices& choices)
+Loaded loadAll(const std::vector<std::string>& paths, const FileDigester& digest, const ReadChoices& choices)
 {
     Progress progress;
     auto loading = std::async(std::launch::async | std::launch::deferred, [&] {
@@ -208,12 +210,12 @@ std::vector<std::shared_ptr<const Capture>> loadAll(const std::vector<std::strin
     });
     bool shown = false;
     while (isatty(STDERR_FILENO) && loading.wait_for(std::chrono::milliseconds(250)) == std::future_status::timeout) {
-        fmt::print(stderr, "\rReading {} of {}\x1b[K", formatWeight(progress.bytesRead, Unit::Size),
-                   formatWeight(progress.bytesTotal, Unit::Size));
+        printAside(fmt::format("\rReading {} of {}\x1b[K", formatWeight(progress.bytesRead, Unit::Size),
+                               formatWeight(progress.bytesTotal, Unit::Size)));
         shown = true;
     }
     if (shown)
-        fmt::print(stderr, "\r\x1b[K");
+        printAside("\r\x1b[K");
     Loaded loaded = loading.get();
     std::vector<std::string> refusals;
     refusals.reserve(loaded.refusals.size());
@@ -221,13 +223,13 @@ std::vector<std::shared_ptr<const Capture>> loadAll(const std::vector<std::strin
         refusals.push_back(printable(refusal.file + ": " + refusal.example));
     if (!refusals.empty())
         throw Error(join(refusals, "\n  "));
-    return std::move(loaded.captures);
+    return loaded;
 }
 
 void printProblems(const Capture& capture)
 {
     for (const Problem& problem : capture.problems)
-        fmt::print(stderr, "{}: {}\n", isDamage(problem.kind) ? "warning" : "note", problem.message());
+        printAside(fmt::format("{}: {}\n", isDamage(problem.kind) ? "warning" : "note", problem.message()));
 }
 
 void print(std::string_view text)
@@ -238,9 +240,20 @@ void print(std::string_view text)
         throw Error(fmt::format("cannot write to standard output: {}", std::strerror(errno)));
 }
 
+void printAside(std::string_view text)
+{
+    std::fwrite(text.data(), 1, text.size(), stderr);
+}
+
+void checkOutputOption(const std::string& output, const std::vector<std::string>& inputs, OutputFormat format)
+{
+    if (output != kStandardStream)
+        checkOutput(output, format, {inputs.begin(), inputs.end()});
+}
+
 void warn(std::string_view text)
 {
-    fmt::print(stderr, "warning: {}\n", text);
+    printAside(fmt::format("warning: {}\n", text));
 }
 
 } // namespace ringfire::cli

@@ -3,6 +3,7 @@
 #include "core/analysis/flame/scene.h"
 #include "core/analysis/operators/peaks.h"
 #include "core/load/loader.h"
+#include "core/load/output_file.h"
 #include "core/rules/rule_file.h"
 #include "core/table/report.h"
 
@@ -98,12 +99,17 @@ struct CaptureOptions {
 };
 
 /// Loads with progress on a terminal. Throws an Error if any of the paths is refused.
-std::vector<std::shared_ptr<const Capture>> loadAll(const std::vector<std::string>& paths,
-                                                    const FileDigester& digest = {}, const ReadChoices& choices = {});
+Loaded loadAll(const std::vector<std::string>& paths, const FileDigester& digest = {}, const ReadChoices& choices = {});
 void printProblems(const Capture& capture);
 
 /// Writes to standard output, and throws an Error if that fails.
 void print(std::string_view text);
+/// Writes to standard error. A result is worth more than a note, so a failure is passed over.
+void printAside(std::string_view text);
 void warn(std::string_view text);
+
+/// Throws an Error if the file of -o must not or cannot be written. Call it before the work.
+void checkOutputOption(const std::string& output, const std::vector<std::string>& inputs,
+                       OutputFormat format = OutputFormat::Other);
 
 } // namespace ringfire::cli

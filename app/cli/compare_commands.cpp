@@ -1,6 +1,5 @@
 #include "app/cli/command.h"
 #include "core/base/text.h"
-#include "core/io/atomic_file.h"
 #include "core/model/run_file.h"
 #include "core/report/comparison_report.h"
 #include "core/report/runs_report.h"
@@ -19,11 +18,17 @@ void addOpOption(CLI::App& command, std::string& op)
         ->type_name("");
 }
 
-Recording openRecording(const std::vector<std::string>& paths, const std::string& op, bool needsKind,
+std::vector<SourceSet> setsAt(const std::vector<std::string>& paths)
+{
+    Progress progress;
+    return sourcesAtEach({paths.begin(), paths.end()}, progress);
+}
+
+Recording openRecording(const std::vector<SourceSet>& sets, const std::string& op, bool needsKind,
                         const ReadChoices& choices)
 {
     Progress progress;
-    Recording recording = readRecording({paths.begin(), paths.end()}, collectiveNamed(op), progress, choices);
+    Recording recording = readRecordingFrom(sets, collectiveNamed(op), progress, choices);
     for (const std::string& remark : remarksOn(recording))
         warn(remark);
     for (const RecordedRun& run : recording.runs) {
@@ -49,24 +54,20 @@ void addRuns(CLI::App& app)
     const auto options = std::make_shared<Options>();
     CLI::App* command = app.add_subcommand("runs", "The timed collectives in benchmark results, logs and traces");
     command->footer("Example:\n  ringfire-cli runs all_reduce_perf.log --json");
-    command->add_option("PATH", options->paths, "Files or folders")->required()->type_name("");
+    command->add_option("PATH", options->paths, "Files, folders or archives")->required()->type_name("");
     addOpOption(*command, options->op);
     addReadOptions(*command, options->reading);
     options->addTo(*command);
     command->callback([options] {
         // The ranks of one job belong together, whether they left logs or traces.
-        std::vector<std::string> logs;
-        std::vector<std::string> traces;
-        for (const std::string& path : options->paths) {
-            if (holdsRecordedRuns(path))
-                logs.push_back(path);
-            else
-                traces.push_back(path);
-        }
+        std::vector<SourceSet> logs;
+        std::vector<SourceSet> traces;
+        for (const SourceSet& set : setsAt(options->paths))
+            (holdsRecordedRuns(set, Progress()) ? logs : traces).push_back(set);
         std::vector<Recording> recordings;
-        for (const auto* paths : {&logs, &traces}) {
-            if (!paths->empty())
-                recordings.push_back(openRecording(*paths, options->op, false, options->reading));
+        for (const auto* sets : {&logs, &traces}) {
+            if (!sets->empty())
+                recordings.push_back(openRecording(*sets, options->op, false, options->reading));
         }
         options->printReport(runsReport(std::move(recordings)));
     });
@@ -87,7 +88,9 @@ void addPlan(CLI::App& app)
         "Example:\n  ringfire-cli plan traces/ -o plan.json\n  ringfire-bench --plan plan.json -o run.json\n"
         "  ringfire-cli compare traces/ run.json");
     command->add_option("TRACE", options->paths, "A job's traces, or any recorded run")->required()->type_name("");
-    command->add_option("-o,--output", options->output, "The plan to write")->required()->type_name("PLAN.json");
+    command->add_option("-o,--output", options->output, "The plan to write, or - to print it")
+        ->required()
+        ->type_name("PLAN.json");
     command
         ->add_option("--group-size", options->groupSize,
                      "Which groups, if their sizes differ; by default those with the most time")
@@ -95,11 +98,9 @@ void addPlan(CLI::App& app)
     addOpOption(*command, options->op);
     addReadOptions(*command, options->reading);
     command->callback([options] {
-        for (const std::string& path : options->paths) {
-            if (std::error_code ignored; std::filesystem::equivalent(path, options->output, ignored))
-                throw Error(printable(path) + ": -o names this input. Write the plan to another file");
-        }
-        const std::vector<Plan> plans = plansFor(openRecording(options->paths, options->op, true, options->reading));
+        checkOutputOption(options->output, options->paths);
+        const std::vector<Plan> plans =
+            plansFor(openRecording(setsAt(options->paths), options->op, true, options->reading));
         const auto chosen =
             options->groupSize ? std::ranges::find(plans, options->groupSize, &Plan::ranks) : plans.begin();
         std::vector<std::string> others;
@@ -111,11 +112,13 @@ void addPlan(CLI::App& app)
         if (chosen == plans.end())
             throw Error(
                 fmt::format("no group has {} ranks. The sizes are: {}", *options->groupSize, join(others, ", ")));
-        writeFileAtomically(options->output, writePlan(*chosen));
         if (!others.empty())
             warn(
                 fmt::format("a plan has one number of ranks. Groups of {} need plans of their own, from --group-size N",
                             join(others, ", ")));
+        if (options->output == kStandardStream)
+            return print(writePlan(*chosen));
+        writeOutput(options->output, writePlan(*chosen));
         print(fmt::format("Wrote {}: {} on {}.\n", printable(options->output),
                           formatCount(chosen->items.size(), "collective"),
                           formatCount(static_cast<std::size_t>(*chosen->ranks), "rank")));
@@ -159,7 +162,8 @@ void addCompare(CLI::App& app)
         const double usual = options->thresholdPercent;
         options->thresholdPercent = options->threshold.value_or(std::min(usual, options->failAbove.value_or(usual)));
         const auto open = [&](const std::string& path) {
-            return std::make_shared<const Recording>(openRecording({path}, options->op, true, options->reading));
+            return std::make_shared<const Recording>(
+                openRecording(setsAt({path}), options->op, true, options->reading));
         };
         const auto base = open(options->base);
         std::vector<Comparison> all;
@@ -170,7 +174,7 @@ void addCompare(CLI::App& app)
         bool failed = false;
         for (std::size_t i = 0; options->failAbove && i < all.size(); ++i) {
             for (const std::string& failure : all[i].failuresAbove(*options->failAbove)) {
-                fmt::print(stderr, "{}: {}\n", all[i].candidate->name, failure);
+                printAside(fmt::format("{}: {}\n", all[i].candidate->name, failure));
                 failed = true;
             }
         }

@@ -84,9 +84,9 @@ void checkStepTime(const Diff& diff, double percent)
 {
     const StepVerdict verdict = diff.steps.verdict(percent);
     if (verdict == StepVerdict::Unknown)
-        fmt::print(stderr, "--fail-above needs steps on both sides\n");
+        printAside("--fail-above needs steps on both sides\n");
     else if (verdict == StepVerdict::Slower)
-        fmt::print(stderr, "a step is slower by more than {}%\n", percent);
+        printAside(fmt::format("a step is slower by more than {}%\n", percent));
     else
         return;
     throw CheckDidNotHold();

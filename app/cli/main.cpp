@@ -2,6 +2,9 @@
 
 #include "core/base/memory_guard.h"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <csignal>
 #include <cstdio>
 
@@ -22,6 +25,15 @@ constexpr const char* kOutOfMemory = "there is not enough memory. Open fewer ran
         std::fprintf(stderr, "%s\n", error.what());
     }
     std::abort();
+}
+
+/// A file that took the number of a closed stream would get what is meant for that stream.
+void occupyClosedStreams()
+{
+    for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+        if (::fcntl(stream, F_GETFD) < 0)
+            ::open("/dev/null", O_RDONLY);
+    }
 }
 
 int run(int argc, char** argv)
@@ -62,6 +74,7 @@ int main(int argc, char** argv)
 {
     // Past `ulimit -f`, a write then fails as on a full disk, and does not end the process.
     std::signal(SIGXFSZ, SIG_IGN);
+    occupyClosedStreams();
     ringfire::fitHeapToAddressSpace();
     std::set_terminate(endUncaught);
     try {

@@ -49,7 +49,7 @@ void addRulesCheck(CLI::App& rules)
         const auto set = openRules(options->file).set;
         RuleCheck check{set, failingExamples(set), {}};
         if (!options->captures.empty()) {
-            const auto loaded = loadAll(options->captures, {}, options->reading);
+            const auto loaded = loadAll(options->captures, {}, options->reading).captures;
             for (const auto& capture : loaded)
                 printProblems(*capture);
             check.audit = auditRules(set, loaded, Progress());
@@ -72,16 +72,22 @@ void addRulesExport(CLI::App& rules)
     command->footer("Example:\n  ringfire-cli rules export pytorch -o team.toml");
     command->add_option("SET", options->set, "A built-in name or a rule file")->required()->type_name("");
     const auto checkEnding = [](const std::string& path) -> std::string {
-        return path.ends_with(".toml") || path.ends_with(".json") ? "" : "the name must end in .toml or .json";
+        const bool known = path.ends_with(".toml") || path.ends_with(".json") || path == kStandardStream;
+        return known ? "" : "the name must end in .toml or .json";
     };
-    command->add_option("-o,--output", options->output, "A name that ends in .toml or .json")
+    command->add_option("-o,--output", options->output, "A name that ends in .toml or .json, or - to print TOML")
         ->required()
         ->check(checkEnding)
         ->type_name("OUT");
     command->add_flag("--whole", options->whole, "Write out the inherited rules too, in place of extends");
     command->callback([options] {
         const RuleSource source = openRules(options->set);
-        for (const std::string& loss : exportRules(options->whole ? wholeRules(source) : source, options->output))
+        const bool isBuiltIn = source.from == RuleSource::From::BuiltIn;
+        checkOutputOption(options->output, {isBuiltIn ? "" : options->set});
+        const RuleSource exported = options->whole ? wholeRules(source) : source;
+        if (options->output == kStandardStream)
+            return print(exported.text);
+        for (const std::string& loss : exportRules(exported, options->output))
             warn(loss);
     });
 }

@@ -1,5 +1,5 @@
 #include "core/base/memory_guard.h"
-#include "core/io/atomic_file.h"
+#include "core/load/output_file.h"
 #include "core/rules/rule_file.h"
 #include "ui/common/strings.h"
 #include "ui/common/theme.h"
@@ -156,7 +156,7 @@ void saveScreenshot(MainWindow& window, const std::filesystem::path& path)
     loop.exec();
     QBuffer png;
     window.grab().save(&png, "PNG");
-    writeFileAtomically(path, png.data().toStdString());
+    writeOutput(path, png.data().toStdString());
 }
 
 int run(int argc, char** argv)
@@ -176,6 +176,8 @@ int run(int argc, char** argv)
         }
     }
     const bool screenshot = parser.isSet("screenshot");
+    if (screenshot)
+        checkOutput(bytesOf(parser.value("screenshot")));
     if (std::ranges::all_of(std::array{"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"}, qEnvironmentVariableIsEmpty)) {
         if (!screenshot)
             throw Error("there is no display. Use ringfire-cli summary, or --screenshot OUT.png");

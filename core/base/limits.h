@@ -24,6 +24,7 @@ namespace limits {
 constexpr Limit kEventBytes{"bytes in one event or line", std::size_t{64} << 20};
 constexpr Limit kNesting{"levels of nesting", 1000};
 constexpr Limit kStackDepth{"frames in one stack", 10'000};
+constexpr Limit kLogBytes{"bytes in a log", std::size_t{64} << 30};
 constexpr Limit kRules{"rules in one set", 10'000};
 constexpr Limit kPatternBytes{"bytes in one pattern", 16'384};
 constexpr Limit kRuleFileBytes{"bytes in a rule file", std::size_t{16} << 20};

@@ -1,12 +1,22 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <string_view>
 
 namespace ringfire {
 
+/// Takes a document piece by piece.
+using TextSink = std::function<void(std::string_view)>;
+using TextWriter = std::function<void(const TextSink&)>;
+
+/// Throws the Error that writing `path` would, as far as that can be told without writing.
+void checkWritable(const std::filesystem::path& path);
+
 /// Gives `path` all of `content` or, throwing an Error, leaves it as it was. A symbolic link is
-/// written through, and an existing file keeps its permissions.
+/// written through, even to a file that is not there yet, and an existing file keeps its permissions.
 void writeFileAtomically(const std::filesystem::path& path, std::string_view content);
+/// The same for a document that is never in memory as a whole.
+void streamFileAtomically(const std::filesystem::path& path, const TextWriter& write);
 
 } // namespace ringfire

@@ -31,6 +31,7 @@ std::unique_ptr<ByteSource> decodeGzip(std::unique_ptr<ByteSource> source, std::
 /// `source` starts at the point's offset in the file.
 std::unique_ptr<ByteSource> resumeGzip(std::unique_ptr<ByteSource> source, std::string& damage, const GzipPoint& point);
 std::unique_ptr<ByteSource> decodeZstd(std::unique_ptr<ByteSource> source, std::string& damage);
+std::unique_ptr<ByteSource> decodeXzOrBzip2(std::unique_ptr<ByteSource> source, std::string& damage);
 /// UTF-16 in, UTF-8 out.
 std::unique_ptr<ByteSource> decodeUtf16(std::unique_ptr<ByteSource> source, bool bigEndian);
 

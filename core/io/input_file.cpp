@@ -91,13 +91,37 @@ private:
     std::string_view m_mark;
 };
 
+constexpr std::size_t kLongestMagic = 10;
+
 bool isZstd(std::string_view magic)
 {
     const bool skippableFrame = magic.size() == 4 && (magic[0] & 0xF0) == 0x50 && magic.substr(1) == "\x2A\x4D\x18";
     return magic == "\x28\xB5\x2F\xFD" || skippableFrame;
 }
 
+bool isGzip(std::string_view magic)
+{
+    return magic.starts_with("\x1F\x8B");
+}
+
+bool isXzOrBzip2(std::string_view magic)
+{
+    const bool isBzip2 = magic.size() >= kLongestMagic && magic.starts_with("BZh")
+        && (magic.substr(4).starts_with("1AY&SY") || magic.substr(4).starts_with("\x17\x72\x45\x38\x50\x90"));
+    return isBzip2 || magic.starts_with("\xFD\x37zXZ");
+}
+
+bool isUtf16(std::string_view magic)
+{
+    return magic.starts_with("\xFE\xFF") || magic.starts_with("\xFF\xFE");
+}
+
 } // namespace
+
+bool isWrapped(std::string_view head)
+{
+    return isGzip(head) || isZstd(head.substr(0, 4)) || isXzOrBzip2(head) || isUtf16(head);
+}
 
 InputFile::InputFile(std::shared_ptr<const Source> source, Progress& progress)
     : m_source(std::move(source))
@@ -139,13 +163,15 @@ void InputFile::unwrap()
     };
     constexpr int kMostLayers = 3; // downloads are sometimes compressed once more on the way
     for (int layer = 0; layer < kMostLayers; ++layer) {
-        if (peek(2) == "\x1F\x8B")
+        if (isGzip(peek(2)))
             wrap(decodeGzip(std::move(m_content), m_damage, m_noted && layer == 0 ? &m_noted->points : nullptr),
                  SeekIndex::Wrapping::Gzip);
         else if (isZstd(peek(4)))
             wrap(decodeZstd(std::move(m_content), m_damage), SeekIndex::Wrapping::Other);
+        else if (isXzOrBzip2(peek(kLongestMagic)))
+            wrap(decodeXzOrBzip2(std::move(m_content), m_damage), SeekIndex::Wrapping::Other);
     }
-    if (const bool bigEndian = peek(2) == "\xFE\xFF"; bigEndian || peek(2) == "\xFF\xFE")
+    if (const bool bigEndian = peek(2) == "\xFE\xFF"; isUtf16(peek(2)))
         wrap(decodeUtf16(std::move(m_content), bigEndian), SeekIndex::Wrapping::Other);
     if (peek(3) == "\xEF\xBB\xBF")
         skip(3);

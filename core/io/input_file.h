@@ -11,7 +11,10 @@ namespace ringfire {
 
 class Lookahead;
 
-/// A file's content, whatever it is wrapped in: gzip, zstd, UTF-16 and a byte-order mark are told by
+/// Whether a file's first bytes are those of a wrapping that InputFile takes off.
+bool isWrapped(std::string_view head);
+
+/// A file's content, whatever it is wrapped in: gzip, zstd, xz, bzip2, UTF-16 and a byte-order mark are told by
 /// content and taken off. Reading counts towards `progress`, and throws once that is cancelled.
 class InputFile {
 public:

@@ -26,6 +26,12 @@ void appendJsonString(std::string& out, std::string_view text);
 /// are rounded. Nothing if it is no number, or so large that two could not be added.
 std::optional<Nanos> parseMicroseconds(std::string_view number);
 
+/// "35" for "35.0", as some programs save every number.
+constexpr std::string_view withoutZeroFraction(std::string_view number)
+{
+    return number.ends_with(".0") ? number.substr(0, number.size() - 2) : number;
+}
+
 /// The first position from `at` on that holds no white space.
 std::size_t skipSpace(std::string_view text, std::size_t at);
 

@@ -5,6 +5,7 @@
 #include "core/import/graphs/graph_capture.h"
 #include "core/import/graphs/graph_stacks.h"
 #include "core/import/nsys/nsys_names.h"
+#include "core/io/archive_reader.h"
 #include "core/io/bounded_text.h"
 #include "core/io/database.h"
 #include "core/load/run_format.h"
@@ -40,8 +41,9 @@ constexpr std::size_t kHeadBytes = std::size_t{64} << 10;
 
 [[noreturn]] void refuseUnknown(std::string_view head)
 {
-    if (head.starts_with("PK\x03\x04") || (head.size() > 262 && head.substr(257, 5) == "ustar"))
-        throw NotACapture("this is an archive. Unpack it, and open the folder");
+    if (looksLikeArchive(head))
+        throw NotACapture("this is an archive by another name, as checkpoints are. To look inside, open it by its "
+                          "own path");
     static const RE2 kCommaWeight(R"((?m);.*[ \t](\d+,\d+)\r?$)", RE2::Latin1);
     if (std::string weight; RE2::PartialMatch(re2::StringPiece(head.data(), head.size()), kCommaWeight, &weight))
         throw NotACapture("these may be folded stacks, but their weights hold commas, as in " + weight
@@ -139,9 +141,15 @@ ImportedFile importFile(const std::shared_ptr<const Source>& source, const Impor
     if (trimmed(head).empty() && head.size() < kHeadBytes) {
         if (!input.damage().empty())
             throw Error("the compressed data is damaged (" + input.damage() + "). Copy the file again");
-        throw NotACapture("the file is empty. If export_stacks() wrote it, profile again with with_stack=True and "
-                          "experimental_config=torch._C._profiler._ExperimentalConfig(verbose=True)");
+        const bool mayBeStacks =
+            !options.foundInFolder || path.extension() == ".folded" || path.extension() == ".stacks";
+        throw LacksContent(mayBeStacks
+                               ? "the file is empty. If export_stacks() wrote it, profile again with with_stack=True "
+                                 "and experimental_config=torch._C._profiler._ExperimentalConfig(verbose=True)"
+                               : "the file is empty");
     }
+    if (head.starts_with("version https://git-lfs.github.com/spec/"))
+        throw LacksContent("this is a Git LFS pointer, and not the file itself. Run git lfs pull");
     if (!looksLikeDatabase(head) && isNsysReport(path, head))
         throw NeedsConversion("this is a report of Nsight Systems, which only that program reads. Run  "
                               + nsysExportCommand(path) + "  and open what it writes");

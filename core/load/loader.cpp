@@ -6,10 +6,12 @@
 #include "core/load/graph_lenders.h"
 
 #include <fmt/core.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 #include <map>
 #include <ranges>
+#include <set>
 
 namespace ringfire {
 namespace {
@@ -22,36 +24,8 @@ struct Candidate {
     bool inFolder = false;
     std::optional<ImportedFile> imported;
     std::optional<Problem> failure;
+    bool lacksContent = false;
 };
-
-std::vector<fs::path> filesUnder(const fs::path& folder, const Progress& progress, std::error_code& error)
-{
-    std::vector<fs::path> files;
-    fs::recursive_directory_iterator entry(folder, fs::directory_options::skip_permission_denied, error);
-    for (; !error && entry != fs::end(entry); entry.increment(error)) {
-        progress.throwIfCancelled();
-        std::error_code ignored;
-        if (entry->path().filename().string().starts_with('.'))
-            entry.disable_recursion_pending();
-        else if (entry->is_regular_file(ignored))
-            files.push_back(entry->path());
-    }
-    std::ranges::sort(files, [](const fs::path& a, const fs::path& b) { return naturalLess(a.native(), b.native()); });
-    return files;
-}
-
-SourceSet sourcesAt(const fs::path& path, const Progress& progress)
-{
-    std::error_code error;
-    if (!fs::is_directory(path, error))
-        return {path.string(), {localSource(path)}};
-    SourceSet set{path.string(), {}, true};
-    for (const fs::path& file : filesUnder(path, progress, error))
-        set.sources.push_back(localSource(file));
-    if (error)
-        set.whyEmpty = error.message();
-    return set;
-}
 
 /// The same for every way to reach one file.
 fs::path identityOf(const Source& source)
@@ -75,12 +49,14 @@ void importCandidate(Candidate& candidate, ImportOptions options, const FileDige
         if (digest)
             digest(file, progress);
         candidate.imported = std::move(file);
+    } catch (const LacksContent& error) {
+        fail(ProblemKind::RefusedFile, error.what());
+        candidate.lacksContent = true;
     } catch (const NeedsConversion& error) {
         fail(candidate.inFolder ? ProblemKind::SkippedFile : ProblemKind::RefusedFile, error.what());
     } catch (const NotACapture& error) {
         const std::string_view cause = error.what();
-        // An empty file among ranks is a rank that failed to write.
-        if (candidate.inFolder && !cause.starts_with("the file is empty"))
+        if (candidate.inFolder)
             fail(ProblemKind::SkippedFile, std::string(cause.substr(0, cause.find(". "))));
         else
             fail(ProblemKind::RefusedFile, error.what());
@@ -136,6 +112,46 @@ std::vector<const ImportedFile*> importedFilesOf(const std::deque<Candidate>& ca
     return files;
 }
 
+/// "rank_#.json".
+std::string patternOfName(const std::string& name)
+{
+    static const RE2 kNumber(R"(\d+)", RE2::Latin1);
+    std::string pattern(baseName(name));
+    RE2::GlobalReplace(&pattern, kNumber, "#");
+    return pattern;
+}
+
+/// An empty file that is named like a capture is a rank that failed to write. Any other is a lock or a marker.
+void forgetMarkerFiles(std::deque<Candidate>& candidates)
+{
+    static const RE2 kEndingOfCapture(R"((?i)\.(?:json|pickle|pkl|folded|stacks|sqlite|gz|zst|xz|bz2|zip|tar|tgz)$)",
+                                      RE2::Latin1);
+    if (std::ranges::none_of(candidates, &Candidate::lacksContent))
+        return;
+    std::set<std::string> patterns;
+    for (const Candidate& candidate : candidates) {
+        if (candidate.imported)
+            patterns.insert(patternOfName(candidate.source->name()));
+    }
+    for (Candidate& candidate : candidates) {
+        const std::string name = candidate.source->name();
+        if (candidate.lacksContent && candidate.inFolder && !RE2::PartialMatch(name, kEndingOfCapture)
+            && !patterns.contains(patternOfName(name)))
+            candidate.failure.reset();
+    }
+}
+
+/// The more that a capture can tell, the greater.
+auto richnessOf(const Capture& capture)
+{
+    const auto has = [&](auto holds) { return std::ranges::any_of(capture.ranks, holds); };
+    const bool hasJobEvents = has([](const Rank& rank) { return !rank.streams.empty() || !rank.steps.empty(); });
+    const bool hasCollectives = has([](const Rank& rank) { return rank.flight || !rank.collectives.calls.empty(); });
+    const bool hasMemory = has([](const Rank& rank) { return rank.format.evidence == Evidence::Memory; });
+    const bool hasEvents = has([](const Rank& rank) { return rank.samples.empty() && !rank.threads.empty(); });
+    return std::tuple(hasJobEvents, hasCollectives, hasMemory, hasEvents, capture.ranks.size());
+}
+
 void noteRepeatedRanks(std::vector<Capture>& captures)
 {
     std::map<int, std::string> firstFiles;
@@ -169,7 +185,7 @@ Loaded loadSources(const std::vector<SourceSet>& sets, Progress& progress, Chunk
     std::map<std::size_t, std::string> barrenFolders; // why each is refused, should it give no capture
     for (std::size_t set = 0; set < sets.size(); ++set) {
         if (sets[set].sources.empty())
-            barrenFolders[set] = sets[set].whyEmpty;
+            barrenFolders[set] = sets[set].unread.empty() ? sets[set].whyEmpty : "no file in it could be opened";
         for (const std::shared_ptr<const Source>& source : sets[set].sources) {
             progress.throwIfCancelled();
             if (const auto [first, isNew] = seen.try_emplace(identityOf(*source), candidates.size()); !isNew) {
@@ -202,6 +218,7 @@ Loaded loadSources(const std::vector<SourceSet>& sets, Progress& progress, Chunk
         read(i, graphs);
     });
 
+    forgetMarkerFiles(candidates);
     std::vector<ImportedFile*> files;
     for (Candidate& candidate : candidates) {
         if (candidate.imported) {
@@ -214,27 +231,37 @@ Loaded loadSources(const std::vector<SourceSet>& sets, Progress& progress, Chunk
         }
     }
     std::vector<Capture> captures;
-    std::map<std::size_t, std::size_t> firstCaptures; // by set
+    std::vector<decltype(richnessOf(Capture()))> richness; // by capture
+    std::map<std::size_t, std::size_t> richestOfSets;
     for (const JobFiles& job : joinFormats(groupRanks(files))) {
-        for (const ImportedFile* file : job | std::views::join)
-            firstCaptures.try_emplace(file->set, captures.size());
         captures.push_back(mergeJob(job, pool, progress));
+        richness.push_back(richnessOf(captures.back()));
+        for (const ImportedFile* file : job | std::views::join) {
+            std::size_t& richest = richestOfSets.try_emplace(file->set, captures.size() - 1).first->second;
+            if (richness[richest] < richness.back())
+                richest = captures.size() - 1;
+        }
     }
+    loaded.richest = static_cast<std::size_t>(std::ranges::max_element(richness) - richness.begin());
     noteRepeatedRanks(captures);
     for (const auto& [set, candidate] : repeats) {
         if (candidates[candidate].imported)
-            firstCaptures.try_emplace(set, firstCaptures[candidates[candidate].set]);
+            richestOfSets.try_emplace(set, richestOfSets[candidates[candidate].set]);
     }
 
     for (const auto& [set, cause] : barrenFolders) {
-        if (!firstCaptures.contains(set))
+        if (!richestOfSets.contains(set))
             loaded.refusals.push_back({ProblemKind::RefusedFile, sets[set].name, 1, {}, cause});
     }
+    const auto problemsOfSet = [&](std::size_t set) -> std::vector<Problem>& {
+        const auto capture = richestOfSets.find(set);
+        return capture != richestOfSets.end() ? captures[capture->second].problems : loaded.refusals;
+    };
+    for (std::size_t set = 0; set < sets.size(); ++set)
+        std::ranges::copy(sets[set].unread, std::back_inserter(problemsOfSet(set)));
     for (const Candidate& candidate : candidates) {
-        const auto capture = firstCaptures.find(candidate.set);
         if (candidate.failure)
-            (capture != firstCaptures.end() ? captures[capture->second].problems : loaded.refusals)
-                .push_back(*candidate.failure);
+            problemsOfSet(candidate.set).push_back(*candidate.failure);
     }
     for (Capture& capture : captures)
         loaded.captures.push_back(std::make_shared<const Capture>(std::move(capture)));
@@ -244,11 +271,7 @@ Loaded loadSources(const std::vector<SourceSet>& sets, Progress& progress, Chunk
 Loaded loadCaptures(const std::vector<fs::path>& paths, Progress& progress, ChunkOptions chunks,
                     const FileDigester& digest, const ReadChoices& choices)
 {
-    std::vector<SourceSet> sets;
-    sets.reserve(paths.size());
-    for (const fs::path& path : paths)
-        sets.push_back(sourcesAt(path, progress));
-    return loadSources(sets, progress, chunks, digest, choices);
+    return loadSources(sourcesAtEach(paths, progress), progress, chunks, digest, choices);
 }
 
 } // namespace ringfire

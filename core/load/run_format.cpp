@@ -4,6 +4,7 @@
 #include "core/import/common/importer.h"
 #include "core/io/bounded_text.h"
 #include "core/io/database.h"
+#include "core/io/lines.h"
 
 #include <nlohmann/json.hpp>
 
@@ -19,6 +20,20 @@ bool looksLikeNcclTestsText(std::string_view head)
         R"(|\d[ \t]+\d+[ \t]+(?:float|half|double|bfloat16|u?int\d+)[ \t]+(?:[a-z]+[ \t]+)?(?:-?[\d.]+[ \t]+){3})",
         RE2::Latin1);
     return RE2::PartialMatch(re2::StringPiece(head.data(), head.size()), kSign);
+}
+
+constexpr std::size_t kRunHeadBytes = std::size_t{1} << 20;
+
+bool holdsNcclTestsHeader(InputFile& input, const Progress& progress)
+{
+    constexpr std::size_t kLongestHeaderLine = 4096;
+    for (std::string_view block = input.peek(kRunHeadBytes); !block.empty(); block = input.peek(kRunHeadBytes)) {
+        progress.throwIfCancelled();
+        if (contains(block, "#") && looksLikeNcclTestsText(block))
+            return true;
+        input.skip(block.size() < kRunHeadBytes ? block.size() : block.size() - kLongestHeaderLine);
+    }
+    return false;
 }
 
 } // namespace
@@ -41,6 +56,21 @@ RunFormat runFormatOf(std::string_view head)
     if (isJson && has("\"args\"") && (has("\"nccl_version\"") || has("\"minimum_bytes\"")))
         return RunFormat::Json;
     return looksLikeNcclTestsText(head) ? RunFormat::Text : RunFormat::None;
+}
+
+RunFormat runFormatOfFile(const std::shared_ptr<const Source>& source, const Progress& progress)
+try {
+    Progress uncounted;
+    InputFile input(source, uncounted);
+    const std::string_view head = input.peek(kRunHeadBytes);
+    const RunFormat format = runFormatOf(head);
+    const bool opensWithMessages = head.size() == kRunHeadBytes && looksLikeText(head) && contains(head, "CCL ");
+    if (format != RunFormat::None || !opensWithMessages)
+        return format;
+    const bool isPipe = !source->stamp();
+    return isPipe || holdsNcclTestsHeader(input, progress) ? RunFormat::Text : RunFormat::None;
+} catch (const Error&) {
+    return RunFormat::None;
 }
 
 } // namespace ringfire

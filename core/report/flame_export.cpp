@@ -17,26 +17,16 @@ std::vector<FrameId> exportedStack(const Scene& scene, std::size_t stack)
     return whole;
 }
 
-} // namespace
-
-std::string flameFolded(const Scene& scene)
+std::string compactJson(const nlohmann::ordered_json& value)
 {
-    std::string out;
-    for (std::size_t stack = 0; stack < scene.flame->stackCount(); ++stack) {
-        out += fmt::format("{} {}\n", writeStack(exportedStack(scene, stack), scene.capture().frames),
-                           scene.flame->stackWeight(stack));
-    }
-    return out;
+    return value.dump(-1, ' ', false, nlohmann::ordered_json::error_handler_t::replace);
 }
 
-std::string flameSpeedscope(const Scene& scene)
+void writeSpeedscopeFrames(const FrameTable& frames, const TextSink& sink)
 {
-    using Json = nlohmann::ordered_json;
-    const Capture& capture = scene.capture();
-    Json frames = Json::array();
-    for (std::size_t index = 1; index < capture.frames.size(); ++index) {
-        const Frame frame = capture.frames[toId<FrameId>(index)];
-        Json& entry = frames.emplace_back(Json{{"name", frame.name}});
+    for (std::size_t index = 1; index < frames.size(); ++index) {
+        const Frame frame = frames[toId<FrameId>(index)];
+        nlohmann::ordered_json entry{{"name", frame.name}};
         if (!frame.file.empty())
             entry["file"] = frame.file;
         if (frame.line != 0)
@@ -44,42 +34,67 @@ std::string flameSpeedscope(const Scene& scene)
         // speedscope passes over this, and rules need it when the file is opened again.
         if (frame.kind != FrameKind::None)
             entry["kind"] = kindName(frame.kind);
+        sink((index > 1 ? "," : "") + compactJson(entry));
     }
+}
 
-    Json profiles = Json::array();
-    const auto addProfile = [&](const std::string& name, Weight total, bool everything) {
-        Json samples = Json::array();
-        Json weights = Json::array();
-        for (std::size_t stack = 0; stack < scene.flame->stackCount(); ++stack) {
-            const NodeId node = scene.flame->stackNode(stack);
-            if (!everything && scene.verdicts->domainName(scene.verdicts->winner(node)) != name)
-                continue;
-            Json& sample = samples.emplace_back(Json::array());
-            for (const FrameId frame : exportedStack(scene, stack))
-                sample.push_back(toIndex(frame) - 1);
-            weights.push_back(scene.flame->stackWeight(stack));
-        }
-        const char* unit = scene.unit() == Unit::Time ? "nanoseconds" : scene.unit() == Unit::Size ? "bytes" : "none";
-        if (everything || !samples.empty()) {
-            profiles.push_back({{"type", "sampled"},
-                                {"name", name},
-                                {"unit", unit},
-                                {"startValue", 0},
-                                {"endValue", total},
-                                {"samples", std::move(samples)},
-                                {"weights", std::move(weights)}});
-        }
-    };
-    addProfile(scene.describe(), scene.flame->total(kRootBox), true);
-    for (const DomainTotal& domain : scene.totals->domains)
-        addProfile(domain.name, domain.weight, false);
+void writeSpeedscopeProfile(const Scene& scene, const std::string& name, Weight total,
+                            const std::vector<std::size_t>& stacks, const TextSink& sink)
+{
+    const char* unit = scene.unit() == Unit::Time ? "nanoseconds" : scene.unit() == Unit::Size ? "bytes" : "none";
+    sink(fmt::format(R"({{"type":"sampled","name":{},"unit":"{}","startValue":0,"endValue":{},"samples":[)",
+                     compactJson(name), unit, total));
+    std::vector<Weight> weights;
+    weights.reserve(stacks.size());
+    for (const std::size_t stack : stacks) {
+        std::vector<std::size_t> sample;
+        for (const FrameId frame : exportedStack(scene, stack))
+            sample.push_back(toIndex(frame) - 1);
+        sink((weights.empty() ? "" : ",") + compactJson(sample));
+        weights.push_back(scene.flame->stackWeight(stack));
+    }
+    sink(fmt::format(R"(],"weights":{}}})", compactJson(weights)));
+}
 
-    const Json document{{"$schema", "https://www.speedscope.app/file-format-schema.json"},
-                        {"name", capture.name},
-                        {"exporter", "ringfire@" RINGFIRE_VERSION},
-                        {"shared", {{"frames", std::move(frames)}}},
-                        {"profiles", std::move(profiles)}};
-    return document.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
+} // namespace
+
+void writeFolded(const Scene& scene, const TextSink& sink)
+{
+    for (std::size_t stack = 0; stack < scene.flame->stackCount(); ++stack) {
+        sink(fmt::format("{} {}\n", writeStack(exportedStack(scene, stack), scene.capture().frames),
+                         scene.flame->stackWeight(stack)));
+    }
+}
+
+void writeSpeedscope(const Scene& scene, const TextSink& sink)
+{
+    std::vector<std::size_t> all(scene.flame->stackCount());
+    std::map<std::string, std::vector<std::size_t>, std::less<>> byDomain;
+    for (std::size_t stack = 0; stack < all.size(); ++stack) {
+        all[stack] = stack;
+        const std::string domain(scene.verdicts->domainName(scene.verdicts->winner(scene.flame->stackNode(stack))));
+        byDomain[domain].push_back(stack);
+    }
+    sink(fmt::format(R"({{"$schema":"https://www.speedscope.app/file-format-schema.json","name":{},)"
+                     R"("exporter":"ringfire@{}","shared":{{"frames":[)",
+                     compactJson(scene.capture().name), RINGFIRE_VERSION));
+    writeSpeedscopeFrames(scene.capture().frames, sink);
+    sink(R"(]},"profiles":[)");
+    writeSpeedscopeProfile(scene, scene.describe(), scene.flame->total(kRootBox), all, sink);
+    for (const DomainTotal& domain : scene.totals->domains) {
+        if (const auto stacks = byDomain.find(domain.name); stacks != byDomain.end()) {
+            sink(",");
+            writeSpeedscopeProfile(scene, domain.name, domain.weight, stacks->second, sink);
+        }
+    }
+    sink("]}\n");
+}
+
+void exportStacks(const Scene& scene, OutputFormat format, const std::filesystem::path& path)
+{
+    checkOutput(path, format, inputsOf(*scene.request.capture));
+    const auto write = format == OutputFormat::Folded ? writeFolded : writeSpeedscope;
+    streamFileAtomically(path, [&](const TextSink& sink) { write(scene, sink); });
 }
 
 } // namespace ringfire

@@ -1,8 +1,8 @@
 #include "core/rules/rule_file.h"
 
 #include "core/base/text.h"
-#include "core/io/atomic_file.h"
 #include "core/io/input_file.h"
+#include "core/load/output_file.h"
 #include "core/rules/mosaic_json.h"
 #include "core/rules/rule_parser.h"
 #include "core/rules/rule_writer.h"
@@ -17,7 +17,8 @@ RuleSource openRules(const std::string& nameOrPath)
     RuleSource source{RuleSource::From::BuiltIn, nameOrPath, {}, {}};
     if (const auto text = builtInText(nameOrPath)) {
         source.text = *text;
-    } else if (std::error_code ignored; !std::filesystem::exists(nameOrPath, ignored)) {
+    } else if (std::error_code ignored;
+               nameOrPath != kStandardStream && !std::filesystem::exists(nameOrPath, ignored)) {
         throw Error(fmt::format("{}: there is no such rule file, and the built-in sets are {}", printable(nameOrPath),
                                 join(builtInNames(), ", ")));
     } else {
@@ -56,11 +57,11 @@ bool looksLikeRuleFile(const std::filesystem::path& path)
 std::vector<std::string> exportRules(const RuleSource& source, const std::filesystem::path& path)
 {
     if (lowerCase(path.extension().string()) != ".json") {
-        writeFileAtomically(path, source.text);
+        writeOutput(path, source.text);
         return {};
     }
     MosaicExport exported = exportMosaic(*source.set);
-    writeFileAtomically(path, exported.json);
+    writeOutput(path, exported.json);
     return std::move(exported.losses);
 }
 

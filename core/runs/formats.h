@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/base/progress.h"
+#include "core/io/input_file.h"
 #include "core/model/recording.h"
 #include "core/model/run.h"
 
@@ -20,6 +21,7 @@ struct KindHints {
 };
 
 std::vector<RecordedRun> readNcclTestsText(std::string_view text, const KindHints& hints, const Progress& progress);
+std::vector<RecordedRun> readNcclTestsText(InputFile& input, const KindHints& hints);
 std::vector<RecordedRun> readNcclTestsJson(std::string_view text, const KindHints& hints);
 /// A run for each collective.
 std::vector<RecordedRun> runsOf(const Run& run);

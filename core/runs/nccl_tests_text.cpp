@@ -1,6 +1,8 @@
 #include "core/base/text.h"
+#include "core/io/lines.h"
 #include "core/runs/formats.h"
 #include "core/runs/inference.h"
+#include "core/runs/log_lines.h"
 
 #include <fmt/core.h>
 #include <re2/re2.h>
@@ -13,47 +15,6 @@ namespace ringfire {
 namespace {
 
 constexpr std::size_t kLongestLogRow = 1000;
-
-using LogWords = std::vector<std::string_view>;
-
-LogWords logWordsOf(std::string_view line)
-{
-    LogWords words;
-    for (line = trimmed(line); !line.empty(); line = trimmed(line.substr(words.back().size())))
-        words.push_back(line.substr(0, line.find_first_of(" \t")));
-    return words;
-}
-
-std::optional<double> figureIn(std::string_view word)
-{
-    double value = 0;
-    const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), value);
-    return error == std::errc() && end == word.data() + word.size() ? std::optional(value) : std::nullopt;
-}
-
-bool isFigure(std::string_view word)
-{
-    return word == "N/A" || figureIn(word);
-}
-
-bool startsRow(const LogWords& words)
-{
-    return words.size() >= 3 && parseInteger<Bytes>(words[0]) >= 0 && parseInteger<Bytes>(words[1]) >= 0
-        && benchmarkTypeSize(benchmarkTypeName(words[2]));
-}
-
-/// Without colours, and without what mpirun, srun, torchrun or a log collector put before it.
-std::string bareLine(std::string_view raw)
-{
-    static const RE2 kColor(R"(\x1b\[[0-9;]*[A-Za-z])", RE2::Latin1);
-    static const RE2 kPrefix(R"(^(?:\s*(?:\[[^\]]*\](?:<std\w+>)?:?|\d{4}-\d\d-\d\d[T ][\d:.,+Z-]+|[\w.-]+:\s))+)",
-                             RE2::Latin1);
-    std::string line = replaceAll(raw, "\xC2\xA0", " "); // a log that was copied from a web page
-    if (contains(line, "\x1b"))
-        RE2::GlobalReplace(&line, kColor, "");
-    RE2::Replace(&line, kPrefix, "");
-    return std::string(trimmed(line));
-}
 
 /// The lines that open a run, in the order they are printed.
 enum class LogStage : std::uint8_t { Nothing, Version, Operation, Settings, Devices, Titles, Columns, Rows, Summary };
@@ -80,24 +41,27 @@ public:
     {
     }
 
-    void read(std::string_view raw)
+    void read(std::string_view line, std::uint64_t number)
     {
-        ++m_line;
-        const std::string line = withoutNcclMessage(bareLine(raw));
-        const LogWords words = logWordsOf(line);
-        if (words.empty())
-            return;
-        if (startsRow(words)) {
+        m_line = number;
+        std::string plain;
+        if (hasDecoration(line))
+            line = plain = withoutDecoration(line);
+        const std::optional<NcclMessage> message = findNcclMessage(line);
+        if (message)
+            readMessage(message->text);
+        const LogRecord record = m_records.find(line, message);
+        if (record.type == LogRecord::Type::Row) {
             endRow();
-            m_row = line;
+            m_row = record.text;
             m_rowLine = m_line;
-        } else if (!m_row.empty() && m_row.size() < kLongestLogRow && isFigure(words[0]) && lacksFigures()) {
-            m_row += ' ' + line;
-        } else if (line.starts_with('#')) {
+        } else if (record.type == LogRecord::Type::Comment) {
             endRow();
-            readComment(line, words);
-        } else {
-            readOther(raw);
+            readComment(std::string(record.text), logWordsOf(record.text));
+        } else if (continuesRow(record.text)) {
+            m_row += fmt::format(" {}", record.text);
+        } else if (!message) {
+            readOther(line);
         }
     }
 
@@ -109,29 +73,20 @@ public:
     }
 
 private:
-    /// NCCL's own lines can land in the middle of a row, with no space before the host's name.
-    std::string withoutNcclMessage(const std::string& line)
+    /// NCCL's own lines can land in the middle of a row.
+    [[nodiscard]] bool continuesRow(std::string_view text) const
     {
-        static const RE2 kMessage(R"(^(.*?):\d+:\d+ \[-?\d+\] (?:\S+ )?NCCL (?:INFO|WARN|TRACE) ?(.*))", RE2::Latin1);
+        return !m_row.empty() && m_row.size() < kLongestLogRow && isFigure(text.substr(0, text.find_first_of(" \t")))
+            && lacksFigures();
+    }
+
+    void readMessage(std::string_view message)
+    {
         static const RE2 kSetting(R"(^(NCCL_\w+) set by environment to (.*?)\.?$)", RE2::Latin1);
-        static const RE2 kHost(R"(^(.*\s(?:-?[\d.]+(?:e[-+]\d+)?|N/A|))\S*$)", RE2::Latin1);
-        std::string before;
-        std::string message;
-        if (!contains(line, "NCCL ") || !RE2::PartialMatch(line, kMessage, &before, &message))
-            return line;
-        if (std::string key, value; RE2::PartialMatch(message, kSetting, &key, &value))
+        const re2::StringPiece text(message.data(), message.size());
+        if (std::string key, value; message.starts_with("NCCL_") && RE2::PartialMatch(text, kSetting, &key, &value))
             m_now.run.settings[key] = value;
         readOther(message);
-        if (!contains(before, " ")) {
-            m_hosts.insert(before);
-            return {};
-        }
-        const auto host =
-            std::ranges::find_if(m_hosts, [&](const std::string& known) { return before.ends_with(known); });
-        if (host != m_hosts.end())
-            return before.substr(0, before.size() - host->size());
-        std::string kept;
-        return RE2::PartialMatch(before, kHost, &kept) ? kept : before;
     }
 
     void readOther(std::string_view line)
@@ -140,9 +95,10 @@ private:
         static const RE2 kFailure(R"((Test (?:\w+ failure|timeout|failure).*))", RE2::Latin1);
         const re2::StringPiece text(line.data(), line.size());
         std::string first;
-        if (contains(line, "rccl-tests") || (RE2::PartialMatch(text, kVersion, &first, &m_version) && first == "R"))
+        const bool hasVersion = contains(line, "CCL version") && RE2::PartialMatch(text, kVersion, &first, &m_version);
+        if (contains(line, "rccl-tests") || (hasVersion && first == "R"))
             m_isRccl = true;
-        if (m_now.run.ending.empty() && RE2::PartialMatch(text, kFailure, &first))
+        if (m_now.run.ending.empty() && contains(line, "Test ") && RE2::PartialMatch(text, kFailure, &first))
             m_now.run.ending = fmt::format("It failed at line {}: {}", m_line, elideMiddle(trimmed(first), 200));
     }
 
@@ -199,7 +155,7 @@ private:
                                      &parts[4])) {
             reach(LogStage::Devices);
             const bool isNew = m_now.groups[parts[0]].insert(number).second;
-            m_hosts.insert(parts[1]);
+            m_records.addHost(parts[1]);
             if (isNew)
                 m_now.places.insert(parts[1] + ' ' + parts[2] + parts[3]);
             if (!contains(run.gpu, parts[4]))
@@ -340,7 +296,7 @@ private:
     std::size_t m_line = 0;
     std::string m_row; ///< which later lines may continue
     std::size_t m_rowLine = 0;
-    std::set<std::string> m_hosts;
+    RecordFinder m_records;
     std::string m_version;
     bool m_isRccl = false;
     LogRun m_now;
@@ -352,10 +308,17 @@ private:
 std::vector<RecordedRun> readNcclTestsText(std::string_view text, const KindHints& hints, const Progress& progress)
 {
     LogReader reader(hints);
-    for (const std::string_view line : split(text, contains(text, "\n") ? '\n' : '\r')) {
+    forEachLine(text, [&](std::string_view line, std::uint64_t number) {
         progress.throwIfCancelled();
-        reader.read(line);
-    }
+        reader.read(line, number);
+    });
+    return reader.finish();
+}
+
+std::vector<RecordedRun> readNcclTestsText(InputFile& input, const KindHints& hints)
+{
+    LogReader reader(hints);
+    forEachLine(input, limits::kLogBytes, std::bind_front(&LogReader::read, &reader));
     return reader.finish();
 }
 

@@ -16,48 +16,27 @@
 namespace ringfire {
 namespace {
 
-constexpr std::size_t kRunHeadBytes = std::size_t{1} << 20;
+struct RunFile {
+    std::shared_ptr<const Source> source;
+    RunFormat format = RunFormat::None;
+};
 
-/// A file that cannot be read is left to the loader of captures, which says why.
-RunFormat runFormatAt(const std::filesystem::path& path)
-try {
-    Progress progress;
-    return is_regular_file(path) ? runFormatOf(InputFile(path, progress).peek(kRunHeadBytes)) : RunFormat::None;
-} catch (const std::runtime_error&) {
-    return RunFormat::None;
-}
-
-std::vector<std::filesystem::path> runFilesAt(const std::filesystem::path& path, std::size_t most = SIZE_MAX)
+void addRunFile(const RunFile& file, std::optional<CollectiveKind> kind, CallLog& calls, Recording& recording,
+                Progress& progress)
 {
-    std::error_code error;
-    if (!is_directory(path, error))
-        return {path};
-    std::vector<std::filesystem::path> files;
-    std::filesystem::recursive_directory_iterator entry(
-        path, std::filesystem::directory_options::skip_permission_denied, error);
-    for (; !error && entry != end(entry) && files.size() < most; entry.increment(error)) {
-        if (std::error_code ignored; entry->path().filename().string().starts_with('.'))
-            entry.disable_recursion_pending();
-        else if (entry->is_regular_file(ignored))
-            files.push_back(entry->path());
-    }
-    std::ranges::sort(files, [](const auto& a, const auto& b) { return naturalLess(a.native(), b.native()); });
-    return files;
-}
-
-void addRunFile(const std::filesystem::path& path, RunFormat format, std::optional<CollectiveKind> kind, CallLog& calls,
-                Recording& recording, const Progress& progress)
-{
+    const std::filesystem::path path = file.source->name();
+    const RunFormat format = file.format;
     std::vector<RecordedRun> runs;
     std::vector<std::string> notes;
     const std::string name = path.filename().string();
     std::string text;
     try {
-        Progress reading;
-        InputFile input(path, reading);
-        text = readBoundedText(input, kRunFileBytes, progress);
+        progress.bytesTotal += file.source->stamp().value_or(FileStamp()).size;
+        InputFile input(file.source, progress);
+        if (format != RunFormat::Text)
+            text = readBoundedText(input, kRunFileBytes, progress);
         if (format == RunFormat::Text)
-            runs = readNcclTestsText(text, {name, kind}, progress);
+            runs = readNcclTestsText(input, {name, kind});
         else if (format == RunFormat::Json)
             runs = readNcclTestsJson(text, {name, kind});
         else if (format == RunFormat::Inspector)
@@ -81,9 +60,9 @@ void addRunFile(const std::filesystem::path& path, RunFormat format, std::option
         recording.notes.push_back(fmt::format("{}: {}", name, note));
 }
 
-Recording readTracedJob(const std::vector<std::filesystem::path>& paths, const ReadChoices& choices, Progress& progress)
+Recording readTracedJob(const std::vector<SourceSet>& sets, const ReadChoices& choices, Progress& progress)
 {
-    const Loaded loaded = loadCaptures(paths, progress, {usableCores()}, {}, choices);
+    const Loaded loaded = loadSources(sets, progress, {usableCores()}, {}, choices);
     if (!loaded.refusals.empty()) {
         const Problem& refusal = loaded.refusals[0];
         const bool isForeign =
@@ -94,13 +73,16 @@ Recording readTracedJob(const std::vector<std::filesystem::path>& paths, const R
                         "or rccl-tests, an NCCL Inspector log, a CollTrace dump, or a job's traces"
                       : refusal.example)));
     }
-    const auto found = std::ranges::find_if(loaded.captures, [](const auto& capture) {
+    const auto hasCollectives = [](const std::shared_ptr<const Capture>& capture) {
         return std::ranges::any_of(capture->ranks, [](const Rank& rank) { return !rank.collectives.calls.empty(); });
-    });
+    };
+    auto found = loaded.captures.begin() + static_cast<std::ptrdiff_t>(loaded.richest);
+    if (!hasCollectives(*found))
+        found = std::ranges::find_if(loaded.captures, hasCollectives);
     if (found == loaded.captures.end())
         throw Error(printable(fmt::format("{}: there are no collectives here. Give a benchmark's results, or the "
                                           "traces of a distributed job",
-                                          paths[0].string())));
+                                          sets[0].name)));
     Recording recording = recordingOf(*found, progress);
     if (loaded.captures.size() > 1)
         recording.notes.push_back(
@@ -113,45 +95,89 @@ Recording readTracedJob(const std::vector<std::filesystem::path>& paths, const R
     return recording;
 }
 
+/// Tells from the first few files of a path whether it holds runs.
+class RunSearch {
+public:
+    explicit RunSearch(const Progress& progress)
+        : m_progress(progress)
+    {
+    }
+
+    /// True once further files need not be looked at.
+    bool look(const std::shared_ptr<const Source>& source)
+    {
+        constexpr std::size_t kMostLooks = 32;
+        const RunFormat format = runFormatOfFile(source, m_progress);
+        m_hasCapture = format == RunFormat::Capture;
+        m_hasRun = m_hasRun || format > RunFormat::Capture;
+        return m_hasCapture || ++m_looks == kMostLooks;
+    }
+
+    [[nodiscard]] bool foundOnlyRuns() const { return m_hasRun && !m_hasCapture; }
+
+private:
+    const Progress& m_progress;
+    std::size_t m_looks = 0;
+    bool m_hasRun = false;
+    bool m_hasCapture = false;
+};
+
 } // namespace
 
-bool holdsRecordedRuns(const std::filesystem::path& path)
+bool holdsRecordedRuns(const SourceSet& set, const Progress& progress)
 {
-    constexpr std::size_t kMostLooks = 32;
-    bool found = false;
-    for (const std::filesystem::path& file : runFilesAt(path, kMostLooks)) {
-        const RunFormat format = runFormatAt(file);
-        if (format == RunFormat::Capture)
-            return false;
-        found = found || format != RunFormat::None;
+    RunSearch search(progress);
+    for (const std::shared_ptr<const Source>& source : set.sources) {
+        if (search.look(source))
+            break;
     }
-    return found;
+    return search.foundOnlyRuns();
+}
+
+bool holdsRecordedRuns(const std::filesystem::path& path, Progress& progress)
+{
+    if (isPipe(path))
+        return false;
+    RunSearch search(progress);
+    sourcesAt(path, progress, std::bind_front(&RunSearch::look, &search));
+    return search.foundOnlyRuns();
 }
 
 Recording readRecording(const std::vector<std::filesystem::path>& paths, std::optional<CollectiveKind> kind,
                         Progress& progress, const ReadChoices& choices)
 {
+    return readRecordingFrom(sourcesAtEach(paths, progress), kind, progress, choices);
+}
+
+Recording readRecordingFrom(const std::vector<SourceSet>& sets, std::optional<CollectiveKind> kind, Progress& progress,
+                            const ReadChoices& choices)
+{
     Recording recording;
-    std::vector<std::pair<std::filesystem::path, RunFormat>> files;
-    for (const std::filesystem::path& path : paths) {
-        for (const std::filesystem::path& file : runFilesAt(path)) {
+    std::vector<RunFile> files;
+    for (const SourceSet& set : sets) {
+        for (const Problem& problem : set.unread)
+            recording.notes.push_back(problem.message());
+        if (set.sources.empty())
+            recording.notes.push_back(fmt::format("Skipped {}: {}.", set.name, set.whyEmpty));
+        for (const std::shared_ptr<const Source>& source : set.sources) {
             progress.throwIfCancelled();
-            const RunFormat format = runFormatAt(file);
+            const RunFormat format = runFormatOfFile(source, progress);
+            const bool isMarker = set.isFolder && source->stamp().value_or(FileStamp{1}).size == 0;
             if (format == RunFormat::Capture)
-                return readTracedJob(paths, choices, progress);
-            if (format == RunFormat::None)
-                recording.notes.push_back(fmt::format("Skipped {}, which is no recorded run.", file.string()));
-            else
-                files.emplace_back(file, format);
+                return readTracedJob(sets, choices, progress);
+            if (format != RunFormat::None)
+                files.push_back({source, format});
+            else if (!isMarker)
+                recording.notes.push_back(fmt::format("Skipped {}, which is no recorded run.", source->name()));
         }
     }
     if (files.empty())
-        return readTracedJob(paths, choices, progress);
-    const std::filesystem::path first = absolute(paths[0]).lexically_normal();
+        return readTracedJob(sets, choices, progress);
+    const std::filesystem::path first = std::filesystem::absolute(sets[0].name).lexically_normal();
     recording.name = printable((first.has_filename() ? first : first.parent_path()).filename().string());
     CallLog calls;
-    for (const auto& [file, format] : files)
-        addRunFile(file, format, kind, calls, recording, progress);
+    for (const RunFile& file : files)
+        addRunFile(file, kind, calls, recording, progress);
     std::map<std::pair<std::optional<CollectiveKind>, std::optional<int>>, std::string_view> firstFiles;
     if (std::ranges::any_of(recording.runs, [&](const RecordedRun& run) {
             return firstFiles.try_emplace({run.kind, run.ranks}, run.file).first->second != run.file;
@@ -159,12 +185,12 @@ Recording readRecording(const std::vector<std::filesystem::path>& paths, std::op
         recording.notes.emplace_back("Several files measure the same collective, and count as one recording. To "
                                      "compare them with each other, give them one by one.");
     for (RecordedRun& run : calls.runs()) {
-        run.file = paths[0].string();
+        run.file = sets[0].name;
         recording.runs.push_back(std::move(run));
     }
     if (recording.runs.empty())
-        throw Error(printable(
-            fmt::format("{}: it holds no timed collective. {}", paths[0].string(), join(recording.notes, " "))));
+        throw Error(
+            printable(fmt::format("{}: it holds no timed collective. {}", sets[0].name, join(recording.notes, " "))));
     return recording;
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/base/progress.h"
 #include "core/import/common/read_choices.h"
+#include "core/load/source_set.h"
 #include "core/model/recording.h"
 
 #include <filesystem>
@@ -12,12 +12,16 @@ namespace ringfire {
 struct Capture;
 
 /// A recorded run, or a folder that holds some and no trace or snapshot.
-bool holdsRecordedRuns(const std::filesystem::path& path);
+bool holdsRecordedRuns(const SourceSet& set, const Progress& progress);
+/// The same, without listing or unpacking more than it takes to tell. False for a pipe, which this would use up.
+bool holdsRecordedRuns(const std::filesystem::path& path, Progress& progress);
 
-/// Reads files and folders of recorded runs, or else of traces, as one recording. `kind` is the collective of
+/// Reads files, folders and archives of recorded runs, or else of traces, as one recording. `kind` is the collective of
 /// logs that do not name theirs. An Error names the file.
 Recording readRecording(const std::vector<std::filesystem::path>& paths, std::optional<CollectiveKind> kind,
                         Progress& progress, const ReadChoices& choices = {});
+Recording readRecordingFrom(const std::vector<SourceSet>& sets, std::optional<CollectiveKind> kind, Progress& progress,
+                            const ReadChoices& choices = {});
 
 /// A job's collectives, with a run for each kind, group size and backend.
 Recording recordingOf(std::shared_ptr<const Capture> capture, const Progress& progress);

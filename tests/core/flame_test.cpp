@@ -80,7 +80,7 @@ private slots:
     void exportedStacksReadBackWithTheSameDomains()
     {
         const Scene scene = sceneOf(load(dataPath("gpu/fsdp2")));
-        const Scene again = sceneOf(loadText(flameFolded(scene)));
+        const Scene again = sceneOf(loadText(foldedTextOf(scene)));
         QVERIFY(scene.totals->domains.size() > 3);
         for (const DomainTotal& domain : scene.totals->domains)
             QCOMPARE(weightOf(again, domain.name), domain.weight);

@@ -215,7 +215,7 @@ private slots:
         const BoxId box =
             boxAt(scene, {"ProfilerStep", "backward", "DistributedDataParallel", "Sequential", "Block × 2"});
         QCOMPARE(scene.flame->depth(box), std::size_t{5});
-        const Scene again = sceneOf(loadText(flameFolded(scene)));
+        const Scene again = sceneOf(loadText(foldedTextOf(scene)));
         for (const DomainTotal& domain : scene.totals->domains)
             QCOMPARE(weightOf(again, domain.name), domain.weight);
     }

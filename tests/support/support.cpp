@@ -1,6 +1,7 @@
 #include "tests/support/support.h"
 
 #include "core/base/text.h"
+#include "core/report/flame_export.h"
 #include "core/rules/rule_file.h"
 #include "core/rules/rule_parser.h"
 
@@ -97,6 +98,13 @@ std::string stacksOf(const Capture& capture, Metric metric, const Filter& filter
     }
     std::ranges::sort(lines);
     return join(lines, "");
+}
+
+std::string foldedTextOf(const Scene& scene)
+{
+    std::string text;
+    writeFolded(scene, [&](std::string_view line) { text += line; });
+    return text;
 }
 
 Weight weightOf(const Scene& scene, std::string_view domain)

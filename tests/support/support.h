@@ -73,6 +73,7 @@ Scene sceneOf(const std::shared_ptr<const Capture>& capture, std::string_view ru
 
 /// Each stack that has weight as "a;b 12", by frame names alone, a line each and sorted.
 std::string stacksOf(const Capture& capture, Metric metric, const Filter& filter = {});
+std::string foldedTextOf(const Scene& scene);
 Weight weightOf(const Scene& scene, std::string_view domain);
 /// "truncated:1 bad-time:2".
 std::string problemsOf(const Capture& capture);

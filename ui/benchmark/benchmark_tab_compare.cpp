@@ -1,6 +1,6 @@
 // What the Benchmark tab does with recordings: it opens them, fills in its form from them, and replays them.
 
-#include "core/io/atomic_file.h"
+#include "core/load/output_file.h"
 #include "core/model/run_file.h"
 #include "core/runs/replay.h"
 #include "ui/benchmark/bench_form.h"
@@ -101,7 +101,7 @@ void BenchmarkTab::startReplay(const std::vector<Plan>& plans)
         paths << freshRunPath(
             QString("%1%2-replay").arg(*plan.ranks).arg(plan.device == DeviceKind::Cpu ? "cpu" : "gpu"), paths);
         const QString file = m_history.filePath("plans/" + QFileInfo(paths.last()).fileName());
-        writeFileAtomically(toPath(file), writePlan(plan));
+        writeOutput(toPath(file), writePlan(plan));
         queue << QStringList{"--plan", file, "-o", paths.last()};
     }
     m_replayPaths = paths;

@@ -1,7 +1,7 @@
 // How the Benchmark view is laid out: the form and the history at the left, the results beside them, and the command
 // beneath both.
 
-#include "core/io/atomic_file.h"
+#include "core/load/output_file.h"
 #include "core/model/run_file.h"
 #include "ui/benchmark/bench_form.h"
 #include "ui/benchmark/benchmark_tab.h"
@@ -129,18 +129,18 @@ QWidget* BenchmarkTab::buildCommand()
 
 void BenchmarkTab::addExports()
 {
-    const auto write = [this](const QString& path, const std::function<std::string()>& contents) {
-        m_export.start([this, path, contents](Progress&) {
-            writeFileAtomically(toPath(path), contents());
+    const auto write = [this](const QString& path, OutputFormat format, const std::function<std::string()>& contents) {
+        m_export.start([this, path, format, contents](Progress&) {
+            writeOutput(toPath(path), contents(), format);
             return [this, path] { emit exported(path); };
         });
     };
     m_runExports << exportAction(*this, tr("The charts as PNG…"), "benchmark.png", [this, write](const QString& path) {
-        write(path, [image = m_view->picture()] { return pngBytes(image); });
+        write(path, OutputFormat::Other, [image = m_view->picture()] { return pngBytes(image); });
     });
     m_runExports << exportAction(*this, tr("The run as JSON…"), "run.json", [this, write](const QString& path) {
         if (const std::shared_ptr<const Run> run = m_view->run())
-            write(path, [run] { return writeRun(*run); });
+            write(path, OutputFormat::Run, [run] { return writeRun(*run); });
     });
     for (QAction* action : std::as_const(m_runExports))
         action->setEnabled(false);

@@ -1,6 +1,6 @@
 #include "ui/benchmark/compare_view.h"
 
-#include "core/io/atomic_file.h"
+#include "core/load/output_file.h"
 #include "core/model/run_file.h"
 #include "core/report/comparison_report.h"
 #include "core/report/runs_report.h"
@@ -98,7 +98,7 @@ void writePlans(const Recording& recording, const std::filesystem::path& path)
         std::filesystem::path target = path;
         while (&plan != plans.data() && exists(target))
             target.replace_filename(fmt::format("{}-{}{}", path.stem().string(), ++number, path.extension().string()));
-        writeFileAtomically(target, writePlan(plan));
+        writeOutput(target, writePlan(plan));
     }
 }
 
@@ -414,10 +414,10 @@ void CompareView::exportTo(Export what, const QString& path)
         if (what == Export::Plan) {
             writePlans(*result.base, toPath(path));
         } else if (what == Export::Png) {
-            writeFileAtomically(toPath(path), pngBytes(image));
+            writeOutput(toPath(path), pngBytes(image));
         } else {
             const Form form = what == Export::Csv ? Form::Csv : Form::Markdown;
-            writeFileAtomically(toPath(path), writeReport(comparisonReport(result.comparisons), form));
+            writeOutput(toPath(path), writeReport(comparisonReport(result.comparisons), form));
         }
         return [this, path] { emit exported(path); };
     });

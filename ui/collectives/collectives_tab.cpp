@@ -3,7 +3,7 @@
 #include "core/analysis/flame/evidence.h"
 #include "core/analysis/path/prediction.h"
 #include "core/analysis/timeline/slice_links.h"
-#include "core/io/atomic_file.h"
+#include "core/load/output_file.h"
 #include "core/report/tables/skew_tree.h"
 #include "core/table/report.h"
 #include "ui/collectives/bandwidth_chart.h"
@@ -433,7 +433,7 @@ void CollectivesTab::exportTo(Csv what, const QString& path)
         const auto listing =
             std::make_shared<const CollectiveListing>(shown->job, shown->filter, shown->grouping, progress);
         constexpr std::array kTables{collectiveRowTable, collectiveCountTable, collectiveCallTable};
-        writeFileAtomically(toPath(path), writeCsv(kTables.at(toIndex(what))(listing)));
+        writeOutput(toPath(path), writeCsv(kTables.at(toIndex(what))(listing)));
         return [this, path] { emit exported(path); };
     });
 }

@@ -1,6 +1,6 @@
 #include "ui/diff/diff_tab.h"
 
-#include "core/io/atomic_file.h"
+#include "core/load/output_file.h"
 #include "core/report/diff_report.h"
 #include "core/report/diff_svg.h"
 #include "core/report/tables/diff_tables.h"
@@ -198,7 +198,7 @@ void DiffTab::exportTo(const QString& path)
             content = writeReport(diffReport(shown, kFramesInMarkdown), Form::Markdown);
         else
             content = writeReport(diffReport(shown, SIZE_MAX), Form::Csv);
-        writeFileAtomically(toPath(path), content);
+        writeOutput(toPath(path), content);
         return [this, path] { emit exported(path); };
     });
 }

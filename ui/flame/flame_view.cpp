@@ -2,7 +2,7 @@
 
 #include "core/analysis/flame/module_stacks.h"
 #include "core/analysis/overview/contents.h"
-#include "core/io/atomic_file.h"
+#include "core/load/output_file.h"
 #include "core/model/frame_text.h"
 #include "core/report/flame_export.h"
 #include "ui/common/labels.h"
@@ -187,16 +187,12 @@ void FlameView::exportTo(const QString& path)
     const auto endsWith = [path](const char* ending) { return path.endsWith(ending, Qt::CaseInsensitive); };
     m_export.start([this, path, endsWith, scene = m_session.scene(), theme = m_session.look().theme,
                     top = m_session.zoomed(), image = endsWith(".png") ? picture() : QImage()](Progress&) {
-        std::string content;
-        if (endsWith(".png"))
-            content = pngOf(image);
-        else if (endsWith(".folded"))
-            content = flameFolded(*scene);
+        if (endsWith(".folded"))
+            exportStacks(*scene, OutputFormat::Folded, toPath(path));
         else if (endsWith(".json"))
-            content = flameSpeedscope(*scene);
+            exportStacks(*scene, OutputFormat::Speedscope, toPath(path));
         else
-            content = flameSvg(*scene, theme, top);
-        writeFileAtomically(toPath(path), content);
+            writeOutput(toPath(path), endsWith(".png") ? pngOf(image) : flameSvg(*scene, theme, top));
         return [this, path] { emit exported(path); };
     });
 }

@@ -1,7 +1,7 @@
 #include "ui/memory/memory_tab.h"
 
 #include "core/analysis/metrics/memory_metrics.h"
-#include "core/io/atomic_file.h"
+#include "core/load/output_file.h"
 #include "core/table/report.h"
 #include "ui/common/strings.h"
 #include "ui/flame_parts/flame_canvas.h"
@@ -127,7 +127,7 @@ void MemoryTab::exportTo(Export what, const QString& path)
         return;
     const QImage image = what == Export::Picture ? m_panel->picture() : QImage();
     m_export.start([this, what, path, image, listing = m_panel->listing()](Progress&) {
-        writeFileAtomically(toPath(path), what == Export::Csv ? writeCsv(liveGroupTable(listing)) : pngBytes(image));
+        writeOutput(toPath(path), what == Export::Csv ? writeCsv(liveGroupTable(listing)) : pngBytes(image));
         return [this, path] { emit exported(path); };
     });
 }

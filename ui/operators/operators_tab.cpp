@@ -1,7 +1,7 @@
 #include "ui/operators/operators_tab.h"
 
 #include "core/analysis/flame/evidence.h"
-#include "core/io/atomic_file.h"
+#include "core/load/output_file.h"
 #include "core/report/operator_report.h"
 #include "ui/common/labels.h"
 #include "ui/common/strings.h"
@@ -26,12 +26,6 @@ constexpr const char* kRecordOperators = R"(activities = [ProfilerActivity.CPU, 
 with profile(activities=activities, record_shapes=True) as profiler:
     train()
 profiler.export_chrome_trace("trace.json"))";
-
-/// A saved view may hold any number.
-std::optional<double> peakIfSensible(std::optional<double> peak)
-{
-    return peak && isSensiblePeak(*peak) ? peak : std::nullopt;
-}
 
 } // namespace
 
@@ -271,7 +265,7 @@ void OperatorsTab::exportTo(const QString& path)
     if (!m_listing)
         return;
     m_export.start([this, path, listing = m_listing](Progress&) {
-        writeFileAtomically(toPath(path), writeCsv(operatorDataTable(listing, Form::Csv)));
+        writeOutput(toPath(path), writeCsv(operatorDataTable(listing, Form::Csv)));
         return [this, path] { emit exported(path); };
     });
 }

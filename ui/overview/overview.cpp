@@ -36,7 +36,7 @@ std::vector<KeyFigure> peakFiguresUnder(const OperatorsChoices& choices, const J
     } catch (const Error&) {
         return {};
     }
-    peaks.teraflops = choices.peakTeraflops;
+    peaks.teraflops = peakIfSensible(choices.peakTeraflops);
     return peakFiguresOf(*overview.job->capture, overview.filter, peaks, progress);
 }
 

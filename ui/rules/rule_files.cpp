@@ -1,8 +1,8 @@
 #include "ui/rules/rule_files.h"
 
 #include "core/base/error.h"
-#include "core/io/atomic_file.h"
 #include "core/io/input_file.h"
+#include "core/load/output_file.h"
 #include "core/rules/rule_parser.h"
 #include "ui/common/banner.h"
 #include "ui/common/strings.h"
@@ -212,7 +212,7 @@ bool RuleFiles::saveTo(const std::filesystem::path& path)
         const RuleSource& shown = m_store.source();
         const std::string text = shown.from == From::BuiltIn ? RuleEdit(shown).result().text : shown.text;
         const RuleSource source = sourceOf(From::TomlFile, path, text);
-        writeFileAtomically(source.origin, source.text);
+        writeOutput(source.origin, source.text);
         tieTo(source);
     } catch (const Error& error) {
         emit failed(tr("The rules were not saved. %1").arg(qs(error.what())));

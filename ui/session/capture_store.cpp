@@ -1,5 +1,6 @@
 #include "ui/session/capture_store.h"
 
+#include "core/analysis/overview/contents.h"
 #include "ui/common/strings.h"
 
 #include <QDir>
@@ -31,7 +32,7 @@ void CaptureStore::open(const Paths& paths, const ReadChoices& choices)
             m_refusals.clear();
             adopt({paths, 0, choices}, loaded);
             if (!loaded.captures.empty())
-                emit opened(paths, loaded.captures.front());
+                emit opened(paths, loaded.captures[loaded.richest]);
             reportRefusals();
         };
     });
@@ -91,6 +92,19 @@ std::shared_ptr<const Capture> CaptureStore::captureFrom(const CaptureOrigin& or
             return capture;
     }
     return nullptr;
+}
+
+std::shared_ptr<const Capture> CaptureStore::captureSavedAs(const SavedCapture& saved,
+                                                            const std::shared_ptr<const Capture>& atItsPlace) const
+{
+    const auto fits = [&](const std::shared_ptr<const Capture>& capture) {
+        const CaptureOrigin* origin = originOf(capture);
+        return origin && origin->paths == saved.origin.paths && origin->choices == saved.origin.choices
+            && capture->ranks.size() == saved.ranks && eventCountOf(*capture) == saved.events;
+    };
+    if (fits(atItsPlace) || std::ranges::count_if(m_captures, fits) != 1)
+        return atItsPlace;
+    return *std::ranges::find_if(m_captures, fits);
 }
 
 std::vector<Problem> CaptureStore::problemsBeside(const Capture* capture) const

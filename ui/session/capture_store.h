@@ -29,14 +29,18 @@ public:
     [[nodiscard]] const std::vector<std::shared_ptr<const Capture>>& captures() const { return m_captures; }
     /// Null for one that was made.
     [[nodiscard]] const CaptureOrigin* originOf(const std::shared_ptr<const Capture>& capture) const;
+    /// The capture that a view was saved on. Files that have come or gone since may have moved it among those of its
+    /// paths, so one of its size wins over `atItsPlace`, which may be null.
+    [[nodiscard]] std::shared_ptr<const Capture> captureSavedAs(const SavedCapture& saved,
+                                                                const std::shared_ptr<const Capture>& atItsPlace) const;
     [[nodiscard]] const std::vector<Load>& loads() const { return m_loads; }
     /// The refusals of the last load and the problems of a capture, which may be null. Damage comes first.
     [[nodiscard]] std::vector<Problem> problemsBeside(const Capture* capture) const;
 
 signals:
     void changed();
-    /// `first` is the first capture that the paths gave.
-    void opened(const ringfire::Paths& paths, const std::shared_ptr<const ringfire::Capture>& first);
+    /// `richest` is the one to show, of the captures that the paths gave.
+    void opened(const ringfire::Paths& paths, const std::shared_ptr<const ringfire::Capture>& richest);
     void refused(const QString& message);
 
 private:

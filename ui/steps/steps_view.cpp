@@ -1,7 +1,7 @@
 #include "ui/steps/steps_view.h"
 
 #include "core/analysis/overview/contents.h"
-#include "core/io/atomic_file.h"
+#include "core/load/output_file.h"
 #include "core/model/frame_text.h"
 #include "core/report/tables/step_tables.h"
 #include "core/table/report.h"
@@ -95,7 +95,7 @@ StepsView::StepsView(Session& session, const CaptureStore& captures)
         if (!m_listing)
             return;
         m_export.start([this, path, listing = m_listing](Progress&) {
-            writeFileAtomically(toPath(path), writeCsv(stepTable(listing)));
+            writeOutput(toPath(path), writeCsv(stepTable(listing)));
             return [this, path] { emit exported(path); };
         });
     }))

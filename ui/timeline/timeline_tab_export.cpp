@@ -1,6 +1,6 @@
 // The picture that a TimelineTab shares.
 #include "core/base/time_range.h"
-#include "core/io/atomic_file.h"
+#include "core/load/output_file.h"
 #include "ui/common/strings.h"
 #include "ui/common/theme.h"
 #include "ui/flame_parts/graph_export.h"
@@ -41,7 +41,7 @@ void TimelineTab::exportTo(const QString& path)
     if (m_canvas->tracks().ranks().empty())
         return;
     m_export.start([this, path, image = pictureWithTitle()](Progress&) {
-        writeFileAtomically(toPath(path), pngOf(image));
+        writeOutput(toPath(path), pngOf(image));
         return [this, path] { emit exported(path); };
     });
 }

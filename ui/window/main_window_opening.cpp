@@ -30,15 +30,16 @@ void MainWindow::open(const Paths& paths)
         return;
     // Even a look at the start of each file takes seconds, if they are many or far away.
     auto* job = new BackgroundTask(this);
-    job->start([this, paths](const Progress& progress) {
+    job->start([this, paths](Progress& progress) {
         SortedPaths sorted;
         for (const std::filesystem::path& given : paths) {
             progress.throwIfCancelled();
-            const std::filesystem::path whole = given.is_absolute() ? given : std::filesystem::current_path() / given;
+            const std::filesystem::path whole =
+                given.is_absolute() || given == kStandardStream ? given : std::filesystem::current_path() / given;
             const std::filesystem::path path = whole.has_filename() ? whole : whole.parent_path();
             if (looksLikeSavedView(path))
                 sorted.views.push_back(path);
-            else if (holdsRecordedRuns(path))
+            else if (holdsRecordedRuns(path, progress))
                 sorted.runs.push_back(path);
             else if (looksLikeRuleFile(path))
                 sorted.ruleFiles.push_back(path);

@@ -126,16 +126,17 @@ void MainWindow::showSavedView(const SavedView& saved, const CaptureStore::Captu
     std::map<std::string, std::string> keys;
     for (std::size_t index = 0; index < captures.size(); ++index) {
         const SavedCapture& entry = saved.captures[index];
-        if (!captures[index]) {
+        const std::shared_ptr<const Capture> found = m_captures.captureSavedAs(entry, captures[index]);
+        if (!found) {
             complain(tr("The saved view's capture %1 is no longer there.")
                          .arg(entry.origin.paths.empty() ? qs(entry.key) : pathText(entry.origin.paths[0])));
             continue;
         }
-        const Capture& capture = *captures[index];
+        const Capture& capture = *found;
         if (entry.ranks > 0 && (entry.ranks != capture.ranks.size() || entry.events != eventCountOf(capture)))
             complain(tr("%1 has changed since this view was saved, so its notes and selection may mark other events.")
                          .arg(qs(printable(capture.name))));
-        keys[entry.key] = m_session.keyOf(captures[index]);
+        keys[entry.key] = m_session.keyOf(found);
         // A capture that was already open keeps the notes that it has.
         std::vector<Note> notes = m_session.notesOf(keys[entry.key]);
         for (const Note& note : entry.notes) {

@@ -44,6 +44,12 @@ constexpr bool isSensiblePeak(double value)
     return value >= 1e-3 && value <= 1e9;
 }
 
+/// For a figure from a saved view, which may hold any number.
+constexpr std::optional<double> peakIfSensible(std::optional<double> peak)
+{
+    return peak && isSensiblePeak(*peak) ? peak : std::nullopt;
+}
+
 Peaks builtInPeaks();
 /// ringfire/peaks.toml among the user's settings. It need not exist.
 std::filesystem::path usersPeaksPath();

@@ -170,8 +170,9 @@ std::vector<KeyFigure> peakFiguresOf(const Capture& capture, const Filter& filte
     const PeakShare share = peakShareOf(capture, filter, peaks, progress);
     std::vector<KeyFigure> figures;
     if (share.timeAtPeak && share.shareOfPeakFlops()) {
+        const std::string atLeast = share.modelledTime < share.gpuTime ? "≥ " : "";
         figures.push_back(
-            {"Of peak FLOP/s", formatShare(std::llround(*share.timeAtPeak), share.elapsed),
+            {"Of peak FLOP/s", atLeast + formatShare(std::llround(*share.timeAtPeak), share.elapsed),
              "The FLOPs of matrix products, convolutions and attention, over what the GPUs could do in the "
              "same time. FLOPs that are not counted make it a lower bound."});
     }

@@ -18,6 +18,12 @@ public:
     using NotACapture::NotACapture;
 };
 
+/// The refusal of a file that is empty, or only stands for one that lies elsewhere.
+class LacksContent : public NotACapture {
+public:
+    using NotACapture::NotACapture;
+};
+
 struct GraphCapture;
 using GraphCaptures = std::vector<std::shared_ptr<const GraphCapture>>;
 
@@ -64,6 +70,8 @@ void importNsys(InputFile& input, const ImportOptions& options, const Progress& 
 bool looksLikeSpeedscope(std::string_view head);
 void importSpeedscope(InputFile& input, const ImportOptions& options, const Progress& progress, ImportedFile& out);
 bool looksLikeFolded(std::string_view head);
+/// Unlike the lines of a table or a log that end in numbers, some have frames that call each other.
+bool surelyHoldsFoldedStacks(std::string_view head);
 void importFolded(InputFile& input, const ImportOptions& options, const Progress& progress, ImportedFile& out);
 
 } // namespace ringfire

@@ -37,6 +37,19 @@ std::optional<FoldedLine> parseLine(std::string_view line)
     return FoldedLine{stack, std::llround(value), value != std::round(value)};
 }
 
+/// Lines of a training log end in numbers too, as "Epoch 1; step 100; loss 2.51" does.
+bool isLineOfLog(const FoldedLine& line)
+{
+    return contains(line.stack, "\x1b[") || (line.rounded && contains(line.stack, "; "));
+}
+
+/// Whether a line shows that its file holds stacks, where the user has not said so.
+bool isSurelyStack(const FoldedLine& line)
+{
+    const std::size_t separator = line.stack.find(';');
+    return separator != std::string_view::npos && !line.stack.substr(separator).starts_with("; ") && !isLineOfLog(line);
+}
+
 /// export_stacks() writes `file.py(12):_function`, with underscores for spaces.
 bool isFromExportStacks(std::string_view head)
 {
@@ -94,7 +107,7 @@ public:
         if (node == kRootNode)
             node = m_out.tree.child(kRootNode, m_out.frames.intern({"[empty stack]", {}}));
         m_out.rank.samples.push_back({node, line->weight});
-        m_hasCalls = m_hasCalls || m_out.tree.parent(node) != kRootNode;
+        m_hasCalls = m_hasCalls || isSurelyStack(*line);
     }
 
     [[nodiscard]] bool hasCalls() const { return m_hasCalls; }
@@ -146,11 +159,21 @@ bool looksLikeFolded(std::string_view head)
     std::size_t bad = 0;
     const std::string text = replaceAll(head, "\r", "\n");
     for (const std::string_view line : split(text, '\n')) {
+        const std::optional<FoldedLine> parsed = parseLine(trimmed(line));
         if (!isComment(trimmed(line)))
-            ++(parseLine(trimmed(line)) ? good : bad);
+            ++(parsed && !isLineOfLog(*parsed) ? good : bad);
     }
     const bool oneLongStack = good == 0 && bad == 1 && head.size() > 60'000 && std::ranges::count(head, ';') > 20;
     return oneLongStack || (good > 0 && good >= bad);
+}
+
+bool surelyHoldsFoldedStacks(std::string_view head)
+{
+    const auto isStack = [](std::string_view line) {
+        const std::optional<FoldedLine> parsed = parseLine(trimmed(line));
+        return parsed && isSurelyStack(*parsed);
+    };
+    return looksLikeFolded(head) && std::ranges::any_of(split(head, '\n'), isStack);
 }
 
 void importFolded(InputFile& input, const ImportOptions& options, const Progress&, ImportedFile& out)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/base/text.h"
+#include "core/io/json_text.h"
 
 namespace ringfire {
 
@@ -36,7 +37,7 @@ public:
         m_rest = at < m_rest.size() && depth == 0 ? m_rest.substr(at + 1) : std::string_view();
         if (item.empty())
             return std::nullopt;
-        return item.size() >= 2 && item[0] == '"' ? item.substr(1, item.size() - 2) : item;
+        return item.size() >= 2 && item[0] == '"' ? item.substr(1, item.size() - 2) : withoutZeroFraction(item);
     }
 
 private:

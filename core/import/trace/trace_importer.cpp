@@ -109,7 +109,8 @@ void readDistributedInfo(std::string_view text, ImportedFile& out)
     const auto number = [&](const char* key) -> std::optional<int> {
         if (!info.contains(key))
             return std::nullopt;
-        const auto value = parseInteger<int>(info[key].is_string() ? info[key].get<std::string>() : info[key].dump());
+        const std::string written = info[key].is_string() ? info[key].get<std::string>() : info[key].dump();
+        const auto value = parseInteger<int>(withoutZeroFraction(written));
         return value >= 0 ? value : std::nullopt;
     };
     out.rank.number = number("rank");

@@ -1,6 +1,7 @@
 #include "core/import/trace/trace_scanner.h"
 
 #include "core/base/text.h"
+#include "core/io/json_text.h"
 
 #include <simdjson.h>
 
@@ -30,7 +31,7 @@ bool readScalar(json::value& value, std::string_view& out)
     if (token.empty() || token[0] == ',' || token[0] == '}')
         return false;
     if (token[0] != '"') {
-        out = token == "null" || token[0] == '[' || token[0] == '{' ? std::string_view() : token;
+        out = token == "null" || token[0] == '[' || token[0] == '{' ? std::string_view() : withoutZeroFraction(token);
         return true;
     }
     out = token.substr(1, token.size() - 2);

@@ -1,0 +1,99 @@
+#include "core/load/output_file.h"
+
+#include "core/base/text.h"
+#include "core/import/common/importer.h"
+#include "core/import/flight/flight_importer.h"
+#include "core/import/nsys/nsys_names.h"
+#include "core/io/archive_reader.h"
+#include "core/io/bounded_text.h"
+#include "core/io/database.h"
+#include "core/io/pickle.h"
+#include "core/load/run_format.h"
+
+#include <fmt/core.h>
+
+namespace ringfire {
+namespace {
+
+struct Occupant {
+    std::string_view description;
+    /// The output that may take its place, if any.
+    std::optional<OutputFormat> format;
+};
+
+/// What a file holds, if that is worth keeping.
+std::optional<Occupant> occupantOf(const std::shared_ptr<const Source>& source)
+{
+    constexpr std::size_t kBytesLookedAt = std::size_t{1} << 20;
+    Progress progress;
+    InputFile input(source, progress);
+    const std::string_view head = withoutTitle(input.peek(kBytesLookedAt));
+    if (looksLikeArchive(head))
+        return Occupant{"an archive"};
+    if (looksLikeFlightDump(head))
+        return Occupant{"a Flight Recorder dump"};
+    if (looksLikePickle(head))
+        return Occupant{"a snapshot or another pickle"};
+    if (looksLikeDatabase(head) || isNsysReport(source->name(), head))
+        return Occupant{"a report of Nsight Systems or another database"};
+    if (looksLikeSpeedscope(head)) {
+        const bool isOwn = contains(head, R"("exporter":"ringfire@)");
+        return Occupant{"a speedscope profile", isOwn ? std::optional(OutputFormat::Speedscope) : std::nullopt};
+    }
+    const RunFormat run = runFormatOf(head);
+    if (run == RunFormat::Capture)
+        return Occupant{"a trace"};
+    if (run == RunFormat::Own)
+        return Occupant{"a run of the benchmark", OutputFormat::Run};
+    if (surelyHoldsFoldedStacks(head))
+        return Occupant{"folded stacks", OutputFormat::Folded};
+    if (runFormatOfFile(source, progress) != RunFormat::None)
+        return Occupant{"a recorded run of collectives"};
+    if (!input.damage().empty())
+        return Occupant{"compressed data"};
+    return std::nullopt;
+}
+
+} // namespace
+
+void checkOutput(const std::filesystem::path& path, OutputFormat format, const Paths& inputs)
+{
+    checkWritable(path);
+    std::error_code ignored;
+    if (!exists(path, ignored))
+        return;
+    const auto refuse = [&](std::string_view reason) {
+        throw Error(
+            fmt::format("{}: {}, so it was not replaced. Write to another file", printable(path.string()), reason));
+    };
+    for (const std::filesystem::path& input : inputs) {
+        if (equivalent(path, input, ignored))
+            refuse("it is an input too");
+    }
+    std::optional<Occupant> occupant;
+    try {
+        occupant = occupantOf(localSource(absolute(path)));
+    } catch (const Error& error) {
+        refuse(fmt::format("what it holds is unknown ({})", error.what()));
+    }
+    if (occupant && occupant->format != format)
+        refuse(fmt::format("it holds {}", occupant->description));
+}
+
+Paths inputsOf(const Capture& capture)
+{
+    Paths files;
+    for (const Rank& rank : capture.ranks) {
+        files.emplace_back(rank.file);
+        files.insert(files.end(), rank.otherFiles.begin(), rank.otherFiles.end());
+    }
+    return files;
+}
+
+void writeOutput(const std::filesystem::path& path, std::string_view content, OutputFormat format)
+{
+    checkOutput(path, format);
+    writeFileAtomically(path, content);
+}
+
+} // namespace ringfire
