@@ -31,7 +31,8 @@ function(ringfire_tests folder)
     endforeach()
 endfunction()
 
-ringfire_tests(core ringfire_sqlite)
+find_package(LibArchive REQUIRED)
+ringfire_tests(core ringfire_sqlite LibArchive::LibArchive)
 target_precompile_headers(core_tests PRIVATE
     <QTest> <absl/container/flat_hash_map.h> <fmt/core.h> <nlohmann/json.hpp> <rapidcheck.h> <filesystem>)
 

@@ -30,6 +30,7 @@ void addAdvise(CLI::App& app)
     const auto options = std::make_shared<Options>();
     CLI::App* command = app.add_subcommand("advise", "What to fix, and what each fix would gain");
     command->footer("Examples:\n  ringfire-cli advise traces/\n  ringfire-cli advise traces/ --fail-above 10");
+    options->takesLogsAlone = true;
     options->CaptureOptions::addTo(*command);
     command->remove_option(command->get_option("--rank"));
     command

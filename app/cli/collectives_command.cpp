@@ -14,6 +14,7 @@ void addCollectives(CLI::App& app)
     const auto options = std::make_shared<Options>();
     CLI::App* command = app.add_subcommand("collectives", "Which communication a job does, and which rank holds it up");
     command->footer("Example:\n  ringfire-cli collectives traces/ --by module");
+    options->takesLogsAlone = true;
     options->CaptureOptions::addTo(*command);
     command->add_option("--step", options->step, "One profiler step")->type_name("N");
     CLI::Option* by =

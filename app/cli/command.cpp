@@ -2,6 +2,7 @@
 
 #include "core/base/memory_guard.h"
 #include "core/base/text.h"
+#include "core/model/logs/job_log.h"
 
 #include <fmt/core.h>
 #include <unistd.h>
@@ -12,13 +13,18 @@
 namespace ringfire::cli {
 namespace {
 
+std::size_t fileCountOf(const Capture& capture)
+{
+    return capture.holdsOnlyLogs() ? capture.log->files.size() : capture.ranks.size();
+}
+
 std::shared_ptr<const Capture> chooseCapture(const Loaded& loaded, std::optional<std::size_t> wanted)
 {
     const std::vector<std::shared_ptr<const Capture>>& captures = loaded.captures;
     std::string list;
     for (std::size_t i = 0; i < captures.size(); ++i)
         list +=
-            fmt::format("\n  {}  {} ({})", i + 1, captures[i]->name, formatCount(captures[i]->ranks.size(), "file"));
+            fmt::format("\n  {}  {} ({})", i + 1, captures[i]->name, formatCount(fileCountOf(*captures[i]), "file"));
     if (wanted && (*wanted == 0 || *wanted > captures.size()))
         throw Error(fmt::format("there is no capture {}. The paths hold:{}", *wanted, list));
     if (!wanted && captures.size() > 1)
@@ -174,6 +180,10 @@ SceneRequest CaptureOptions::open() const
 std::shared_ptr<const Capture> CaptureOptions::load(const FileDigester& digest) const
 {
     auto loaded = chooseCapture(loadAll(paths, digest, reading), capture);
+    if (loaded->holdsOnlyLogs() && !takesLogsAlone)
+        throw Error(fmt::format("{}: logs hold no stacks or times. Use ringfire-cli advise or, for a recorded run of "
+                                "collectives, runs or compare",
+                                loaded->name));
     const auto hasStepFrame = [](const Rank& own) { return own.stepSource == StepSource::NamedFrame; };
     const bool namesProfiler =
         reading.stepFrame == kStepFrame && std::ranges::any_of(loaded->ranks, &Rank::hasProfilerSteps);

@@ -85,6 +85,7 @@ struct CaptureOptions {
     std::optional<std::size_t> capture;
     MemoryOptions memory;
     ReadChoices reading;
+    bool takesLogsAlone = false; ///< the command has something to say of a capture without rows
 
     /// The paths, --rules, --rank, --capture and the ReadChoices.
     void addTo(CLI::App& command);

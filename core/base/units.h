@@ -11,6 +11,9 @@ using Bytes = std::int64_t;
 /// An amount in the Unit of some metric.
 using Weight = std::int64_t;
 
+/// An earlier time is not of a clock that counts from the Unix epoch.
+constexpr Nanos kSeptember2001 = 1'000'000'000'000'000'000;
+
 enum class Unit : std::uint8_t { Time, Size, Count };
 
 /// The half-open interval [start, end).

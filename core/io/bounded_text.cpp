@@ -62,6 +62,32 @@ std::string_view withoutTitle(std::string_view text)
     return contains(title, kCodeFence) ? json.substr(0, json.find(kClosingFence)) : json;
 }
 
+ClosedJson closeTruncatedJson(std::string_view text)
+{
+    std::string open;
+    std::size_t end = 0;
+    bool endsInList = false;
+    bool quoted = false;
+    for (std::size_t at = 0; at < text.size(); ++at) {
+        const char c = text[at];
+        if (c == '"') {
+            quoted = !quoted;
+        } else if (quoted) {
+            at += c == '\\' ? 1 : 0;
+        } else if (c == '[' || c == '{') {
+            open += c;
+        } else if ((c == ']' || c == '}') && !open.empty()) {
+            open.pop_back();
+            if (open == "{" || open == "{[") {
+                end = at + 1;
+                endsInList = open == "{[";
+            }
+        }
+    }
+    return end == 0 ? ClosedJson()
+                    : ClosedJson{std::string(text.substr(0, end)) + (endsInList ? "]}" : "}"), endsInList};
+}
+
 void checkJsonNesting(std::string_view text)
 {
     std::size_t depth = 0;

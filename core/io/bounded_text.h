@@ -17,6 +17,15 @@ std::string_view titleAboveJson(std::string_view text);
 /// JSON without those lines, and without the fence that closes it. Other text is returned whole.
 std::string_view withoutTitle(std::string_view text);
 
+struct ClosedJson {
+    std::string text; ///< empty if nothing was finished
+    bool endsInList = false; ///< the list that it ends with may lack items
+};
+
+/// Cuts a truncated object back to its last finished member, or to the last finished item of a member that is a list,
+/// and closes it.
+ClosedJson closeTruncatedJson(std::string_view text);
+
 /// Refuses JSON, valid or not, that nests too deeply to be copied or printed.
 void checkJsonNesting(std::string_view text);
 

@@ -14,18 +14,16 @@ constexpr std::string_view kColorStart = "\x1b[";
 
 std::uint64_t forEachLine(std::string_view text, const LineVisitor& visit, std::uint64_t firstNumber)
 {
-    // Without any newline, carriage returns are the ends of lines.
-    const char lineEnd = contains(text, "\n") ? '\n' : '\r';
     std::uint64_t number = firstNumber;
     while (!text.empty()) {
-        const std::size_t length = std::min(text.find(lineEnd), text.size());
+        const std::size_t length = std::min(text.find('\n'), text.size());
         for (std::string_view rest = text.substr(0, length); !rest.empty();) {
             const std::string_view piece = rest.substr(0, rest.find('\r'));
             visit(piece, number);
             rest.remove_prefix(std::min(piece.size() + 1, rest.size()));
         }
+        number += length < text.size() ? 1 : 0;
         text.remove_prefix(std::min(length + 1, text.size()));
-        ++number;
     }
     return number;
 }

@@ -4,6 +4,7 @@
 #include "core/base/string_pool.h"
 #include "core/io/input_file.h"
 
+#include <algorithm>
 #include <optional>
 #include <vector>
 
@@ -54,6 +55,10 @@ public:
     [[nodiscard]] PickleValue root() const { return m_root; }
     /// The length of the pickle.
     [[nodiscard]] std::uint64_t bytes() const { return m_bytes; }
+    /// Whether the file stops before the pickle does.
+    [[nodiscard]] bool isTruncated() const { return !m_unfinished.empty(); }
+    /// Whether a list or the root was still being written there, and so may lack items.
+    [[nodiscard]] bool isUnfinished(PickleValue value) const { return std::ranges::count(m_unfinished, value) > 0; }
 
     /// An unsigned integer of 64 bits keeps its bits, and a float is rounded.
     [[nodiscard]] std::optional<std::int64_t> integer(PickleValue value) const
@@ -105,6 +110,7 @@ private:
 
     PickleValue m_root;
     std::uint64_t m_bytes = 0;
+    std::vector<PickleValue> m_unfinished;
     StringPool m_strings;
     GrowingArray<std::int64_t> m_numbers;
     GrowingArray<Container> m_containers;
@@ -112,9 +118,13 @@ private:
     std::vector<std::vector<PickleValue>> m_longItems;
 };
 
+/// The words of the Error for a truncated pickle of which nothing can be used.
+std::string truncatedBeforeAnyRecord(std::uint64_t bytes);
+
 bool looksLikePickle(std::string_view head);
 
 /// Reads a pickle of protocol 2 to 5 that holds only data. It can run nothing: any other opcode is refused.
+/// Of a truncated one it keeps the finished records in the lists of its root.
 /// Throws an Error that starts with the place.
 Pickle readPickle(InputFile& input);
 

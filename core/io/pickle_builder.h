@@ -30,6 +30,9 @@ public:
     /// Adds to a list or a dict, when `bytesRead` of the file have been read.
     void fill(PickleValue target, std::span<const PickleValue> items, std::uint64_t bytesRead);
     Pickle finish(PickleValue root, std::uint64_t bytes);
+    /// Closes what a truncated pickle left open on its stack. Nothing if that holds no finished record.
+    std::optional<Pickle> salvage(std::span<const PickleValue> stack, std::span<const std::size_t> marks,
+                                  std::uint64_t bytes);
 
 private:
     void nest(Pickle::Container& parent, std::span<const PickleValue> items);

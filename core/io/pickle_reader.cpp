@@ -104,10 +104,8 @@ public:
         } catch (const Error& error) {
             if (m_at <= m_end)
                 throw Error(fmt::format("byte {}: {}", positionOf(m_opcode), error.what()));
-            throw Error(fmt::format("byte {}: the pickle is truncated, and part of a snapshot would give wrong "
-                                    "totals. Copy or dump it again",
-                                    positionOf(m_end)));
         }
+        return salvage();
     }
 
 private:
@@ -115,6 +113,21 @@ private:
     static constexpr std::size_t kBlockBytes = std::size_t{256} << 10;
     /// An opcode and its fixed operand always fit in this, so they are read unchecked. Zeros follow the end.
     static constexpr std::ptrdiff_t kAhead = 16;
+
+    Pickle salvage()
+    {
+        const std::uint64_t bytes = positionOf(m_end);
+        // An opcode whose operand was cut has pushed a wrong value, which belongs to an unfinished record.
+        std::optional<Pickle> saved;
+        try {
+            saved = m_builder.salvage(m_stack.from(0), m_marks, bytes);
+        } catch (const Error&) {
+            saved.reset();
+        }
+        if (!saved)
+            throw Error(truncatedBeforeAnyRecord(bytes));
+        return std::move(*saved);
+    }
 
     [[noreturn]] static void refuseDamage(std::string_view what)
     {
@@ -352,6 +365,11 @@ private:
 };
 
 } // namespace
+
+std::string truncatedBeforeAnyRecord(std::uint64_t bytes)
+{
+    return fmt::format("byte {}: the pickle is truncated before its first whole record. Copy or dump it again", bytes);
+}
 
 bool looksLikePickle(std::string_view head)
 {

@@ -92,7 +92,6 @@ bool isLaterSnapshotOfProcess(const ImportedFile& earlier, const ImportedFile& l
 
 std::optional<TimeRange> recordedTimesOf(const ImportedFile& file)
 {
-    constexpr Nanos kSeptember2001 = 1'000'000'000'000'000'000;
     const std::optional<TimeRange> times = clockTimesOf(file);
     return times && times->start > kSeptember2001 ? times : std::nullopt;
 }

@@ -8,6 +8,7 @@
 #include "core/io/archive_reader.h"
 #include "core/io/bounded_text.h"
 #include "core/io/database.h"
+#include "core/load/job_logs.h"
 #include "core/load/run_format.h"
 
 #include <re2/re2.h>
@@ -52,7 +53,8 @@ constexpr std::size_t kHeadBytes = std::size_t{64} << 10;
         throw NotACapture("this starts with a Markdown code fence. Remove that line and the one that closes it");
     throw NotACapture("this is no capture that Ringfire reads. Open a trace from torch.profiler's "
                       "export_chrome_trace(), a memory snapshot from _dump_snapshot(), a Flight Recorder dump, an "
-                      "SQLite export of Nsight Systems, a speedscope file, or folded stacks, whose lines "
+                      "SQLite export of Nsight Systems, a log with lines of NCCL or of PyTorch's watchdog, a dump of "
+                      "py-spy, a speedscope file, or folded stacks, whose lines "
                       "read \"main;work 12\"");
 }
 
@@ -131,6 +133,19 @@ std::optional<int> numberInDumpName(const std::filesystem::path& path)
     return RE2::FullMatch(path.filename().string(), kOnlyNumber, &rank) ? std::optional(rank) : std::nullopt;
 }
 
+std::optional<ImportedFile> importIfLog(const std::shared_ptr<const Source>& source, std::string_view head,
+                                        const ImportOptions& options, Progress& progress)
+{
+    ImportedFile file;
+    std::optional<LogRecords> records = readIfLog(source, head, options.foundInFolder, progress, file.problems);
+    if (!records)
+        return std::nullopt;
+    records->rankInName = rankInName(source->name());
+    records->numberInName = numberInDumpName(source->name());
+    file.log = std::make_shared<const LogRecords>(std::move(*records));
+    return file;
+}
+
 } // namespace
 
 ImportedFile importFile(const std::shared_ptr<const Source>& source, const ImportOptions& options, Progress& progress)
@@ -141,8 +156,8 @@ ImportedFile importFile(const std::shared_ptr<const Source>& source, const Impor
     if (trimmed(head).empty() && head.size() < kHeadBytes) {
         if (!input.damage().empty())
             throw Error("the compressed data is damaged (" + input.damage() + "). Copy the file again");
-        const bool mayBeStacks =
-            !options.foundInFolder || path.extension() == ".folded" || path.extension() == ".stacks";
+        const bool mayBeStacks = (!options.foundInFolder && source->stamp()) || path.extension() == ".folded"
+            || path.extension() == ".stacks";
         throw LacksContent(mayBeStacks
                                ? "the file is empty. If export_stacks() wrote it, profile again with with_stack=True "
                                  "and experimental_config=torch._C._profiler._ExperimentalConfig(verbose=True)"
@@ -153,7 +168,12 @@ ImportedFile importFile(const std::shared_ptr<const Source>& source, const Impor
     if (!looksLikeDatabase(head) && isNsysReport(path, head))
         throw NeedsConversion("this is a report of Nsight Systems, which only that program reads. Run  "
                               + nsysExportCommand(path) + "  and open what it writes");
-    if (runFormatOf(head) > RunFormat::Capture)
+    const RunFormat runFormat = runFormatOf(head);
+    if ((runFormat == RunFormat::None || runFormat == RunFormat::Text) && !looksLikeFlightDump(withoutTitle(head))) {
+        if (std::optional<ImportedFile> log = importIfLog(source, head, options, progress))
+            return std::move(*log);
+    }
+    if (runFormat > RunFormat::Capture)
         throw NotACapture(
             "this is a recorded run of collectives, which has no stacks. Use ringfire-cli runs or compare");
     if (contains(head.substr(0, 256), "\"ringfire_plan\""))

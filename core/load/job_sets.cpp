@@ -6,14 +6,6 @@
 namespace ringfire {
 namespace {
 
-std::filesystem::path sharedFolder(const std::filesystem::path& a, const std::filesystem::path& b)
-{
-    std::filesystem::path shared;
-    for (auto part = a.begin(), end = std::ranges::mismatch(a, b).in1; part != end; ++part)
-        shared /= *part;
-    return shared;
-}
-
 /// Sets that were opened by different paths belong together only if they lie side by side.
 bool areNeighbours(const FileGroup& a, const FileGroup& b)
 {
@@ -56,6 +48,14 @@ Evidence evidenceOf(const FileGroup& group)
 std::optional<int> worldSizeOf(const FileGroup& group)
 {
     return std::ranges::max(group, {}, &ImportedFile::worldSize)->worldSize;
+}
+
+std::filesystem::path sharedFolder(const std::filesystem::path& a, const std::filesystem::path& b)
+{
+    std::filesystem::path shared;
+    for (auto part = a.begin(), end = std::ranges::mismatch(a, b).in1; part != end; ++part)
+        shared /= *part;
+    return shared;
 }
 
 std::filesystem::path folderAround(const FileGroup& files)

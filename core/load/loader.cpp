@@ -4,6 +4,7 @@
 #include "core/import/graphs/graph_capture.h"
 #include "core/load/capture_builder.h"
 #include "core/load/graph_lenders.h"
+#include "core/load/job_logs.h"
 
 #include <fmt/core.h>
 #include <re2/re2.h>
@@ -23,6 +24,7 @@ struct Candidate {
     std::size_t set = 0;
     bool inFolder = false;
     std::optional<ImportedFile> imported;
+    std::optional<ImportedFile> log; ///< in place of that
     std::optional<Problem> failure;
     bool lacksContent = false;
 };
@@ -46,6 +48,10 @@ void importCandidate(Candidate& candidate, ImportOptions options, const FileDige
     };
     try {
         ImportedFile file = importFile(candidate.source, options, progress);
+        if (file.log) {
+            candidate.log = std::move(file);
+            return;
+        }
         if (digest)
             digest(file, progress);
         candidate.imported = std::move(file);
@@ -112,15 +118,6 @@ std::vector<const ImportedFile*> importedFilesOf(const std::deque<Candidate>& ca
     return files;
 }
 
-/// "rank_#.json".
-std::string patternOfName(const std::string& name)
-{
-    static const RE2 kNumber(R"(\d+)", RE2::Latin1);
-    std::string pattern(baseName(name));
-    RE2::GlobalReplace(&pattern, kNumber, "#");
-    return pattern;
-}
-
 /// An empty file that is named like a capture is a rank that failed to write. Any other is a lock or a marker.
 void forgetMarkerFiles(std::deque<Candidate>& candidates)
 {
@@ -149,7 +146,29 @@ auto richnessOf(const Capture& capture)
     const bool hasCollectives = has([](const Rank& rank) { return rank.flight || !rank.collectives.calls.empty(); });
     const bool hasMemory = has([](const Rank& rank) { return rank.format.evidence == Evidence::Memory; });
     const bool hasEvents = has([](const Rank& rank) { return rank.samples.empty() && !rank.threads.empty(); });
-    return std::tuple(hasJobEvents, hasCollectives, hasMemory, hasEvents, capture.ranks.size());
+    return std::tuple(hasJobEvents, hasCollectives, hasMemory, hasEvents, capture.log != nullptr, capture.ranks.size());
+}
+
+/// Returns the set of each log, with the capture that has it.
+std::vector<std::pair<std::size_t, std::size_t>> attachLogsOf(const std::deque<Candidate>& candidates,
+                                                              std::vector<Capture>& captures)
+{
+    std::vector<const LogRecords*> logs;
+    for (const Candidate& candidate : candidates) {
+        if (candidate.log)
+            logs.push_back(candidate.log->log.get());
+    }
+    const std::vector<std::size_t> homes = attachLogs(logs, captures);
+    std::vector<std::pair<std::size_t, std::size_t>> members;
+    for (const Candidate& candidate : candidates) {
+        if (!candidate.log)
+            continue;
+        const std::size_t home = homes[members.size()];
+        std::ranges::move(candidate.log->problems.list(candidate.source->name()),
+                          std::back_inserter(captures[home].problems));
+        members.emplace_back(candidate.set, home);
+    }
+    return members;
 }
 
 void noteRepeatedRanks(std::vector<Capture>& captures)
@@ -231,21 +250,26 @@ Loaded loadSources(const std::vector<SourceSet>& sets, Progress& progress, Chunk
         }
     }
     std::vector<Capture> captures;
-    std::vector<decltype(richnessOf(Capture()))> richness; // by capture
-    std::map<std::size_t, std::size_t> richestOfSets;
+    std::vector<std::pair<std::size_t, std::size_t>> members; // a set, and a capture with one of its files
     for (const JobFiles& job : joinFormats(groupRanks(files))) {
+        for (const ImportedFile* file : job | std::views::join)
+            members.emplace_back(file->set, captures.size());
         captures.push_back(mergeJob(job, pool, progress));
-        richness.push_back(richnessOf(captures.back()));
-        for (const ImportedFile* file : job | std::views::join) {
-            std::size_t& richest = richestOfSets.try_emplace(file->set, captures.size() - 1).first->second;
-            if (richness[richest] < richness.back())
-                richest = captures.size() - 1;
-        }
+    }
+    noteRepeatedRanks(captures);
+    std::ranges::copy(attachLogsOf(candidates, captures), std::back_inserter(members));
+
+    std::vector<decltype(richnessOf(Capture()))> richness(captures.size());
+    std::ranges::transform(captures, richness.begin(), richnessOf);
+    std::map<std::size_t, std::size_t> richestOfSets;
+    for (const auto& [set, capture] : members) {
+        std::size_t& richest = richestOfSets.try_emplace(set, capture).first->second;
+        if (richness[richest] < richness[capture])
+            richest = capture;
     }
     loaded.richest = static_cast<std::size_t>(std::ranges::max_element(richness) - richness.begin());
-    noteRepeatedRanks(captures);
     for (const auto& [set, candidate] : repeats) {
-        if (candidates[candidate].imported)
+        if (candidates[candidate].imported || candidates[candidate].log)
             richestOfSets.try_emplace(set, richestOfSets[candidates[candidate].set]);
     }
 

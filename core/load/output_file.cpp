@@ -7,8 +7,11 @@
 #include "core/io/archive_reader.h"
 #include "core/io/bounded_text.h"
 #include "core/io/database.h"
+#include "core/io/lines.h"
 #include "core/io/pickle.h"
+#include "core/load/job_logs.h"
 #include "core/load/run_format.h"
+#include "core/load/source_set.h"
 
 #include <fmt/core.h>
 
@@ -49,8 +52,10 @@ std::optional<Occupant> occupantOf(const std::shared_ptr<const Source>& source)
         return Occupant{"folded stacks", OutputFormat::Folded};
     if (runFormatOfFile(source, progress) != RunFormat::None)
         return Occupant{"a recorded run of collectives"};
-    if (!input.damage().empty())
-        return Occupant{"compressed data"};
+    if (ProblemLog ignored; readIfLog(source, head, false, progress, ignored))
+        return Occupant{"the log of a job"};
+    if (!input.damage().empty() || (!looksLikeText(head) && !head.starts_with("\x89PNG")))
+        return Occupant{"data that Ringfire did not write"};
     return std::nullopt;
 }
 
@@ -67,8 +72,12 @@ void checkOutput(const std::filesystem::path& path, OutputFormat format, const P
             fmt::format("{}: {}, so it was not replaced. Write to another file", printable(path.string()), reason));
     };
     for (const std::filesystem::path& input : inputs) {
-        if (equivalent(path, input, ignored))
+        if (equivalent(path, input == kStandardStream ? "/dev/stdin" : input, ignored))
             refuse("it is an input too");
+        // The shell gives -o the first match of a pattern if the output's name is forgotten.
+        if (format == OutputFormat::Folded && input.parent_path() == path.parent_path()
+            && patternOfName(input.string()) == patternOfName(path.string()))
+            refuse("it is named like the inputs, and may be one of their ranks");
     }
     std::optional<Occupant> occupant;
     try {
@@ -87,6 +96,8 @@ Paths inputsOf(const Capture& capture)
         files.emplace_back(rank.file);
         files.insert(files.end(), rank.otherFiles.begin(), rank.otherFiles.end());
     }
+    if (capture.log)
+        files.insert(files.end(), capture.log->files.begin(), capture.log->files.end());
     return files;
 }
 

@@ -4,6 +4,7 @@
 #include "core/load/archives.h"
 
 #include <fmt/core.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 #include <deque>
@@ -31,11 +32,23 @@ public:
         walkTree(root, SIZE_MAX);
         for (; !m_links.empty() && !m_hasEnough; m_links.pop_front())
             followLink(m_links.front());
+        std::erase_if(m_set.sources,
+                      [this](const std::shared_ptr<const Source>& source) { return isSecondName(*source); });
     }
 
     [[nodiscard]] bool hasEnough() const { return m_hasEnough; }
 
 private:
+    /// A link such as `latest` to a file that is listed under its own name, which tells its rank.
+    [[nodiscard]] bool isSecondName(const Source& source) const
+    {
+        std::error_code ignored;
+        if (!fs::is_symlink(source.name(), ignored))
+            return false;
+        const fs::path target = fs::canonical(source.name(), ignored);
+        return m_entered.contains(target.parent_path()) && !target.filename().string().starts_with('.');
+    }
+
     void followLink(const fs::path& link)
     {
         constexpr std::int64_t kMostLinkedFiles = 100'000;
@@ -166,6 +179,14 @@ std::vector<SourceSet> sourcesAtEach(const Paths& paths, Progress& progress)
     for (const fs::path& path : paths)
         sets.push_back(sourcesAt(path, progress));
     return sets;
+}
+
+std::string patternOfName(const std::string& name)
+{
+    static const RE2 kNumber(R"(\d+)", RE2::Latin1);
+    std::string pattern(baseName(name));
+    RE2::GlobalReplace(&pattern, kNumber, "#");
+    return pattern;
 }
 
 } // namespace ringfire

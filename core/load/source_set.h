@@ -27,4 +27,7 @@ using SearchEnd = std::function<bool(const std::shared_ptr<const Source>&)>;
 SourceSet sourcesAt(const std::filesystem::path& path, Progress& progress, const SearchEnd& isEnough = {});
 std::vector<SourceSet> sourcesAtEach(const Paths& paths, Progress& progress);
 
+/// "rank_#.json", which the files of all ranks share.
+std::string patternOfName(const std::string& name);
+
 } // namespace ringfire

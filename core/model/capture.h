@@ -43,6 +43,7 @@ struct Step {
 
 class ArgumentSource;
 struct FlightRecord;
+struct JobLog;
 
 /// The rows of one process, each pointing at a node.
 struct Rank {
@@ -117,6 +118,10 @@ struct Capture {
     std::vector<Rank> ranks; ///< by rising number
     std::optional<int> worldSize;
     std::vector<Problem> problems;
+    std::shared_ptr<const JobLog> log; ///< null without logs or stack dumps
+
+    /// Its ranks then have no rows.
+    [[nodiscard]] bool holdsOnlyLogs() const { return !ranks.empty() && ranks[0].format.evidence == Evidence::Log; }
 };
 
 } // namespace ringfire

@@ -68,6 +68,9 @@ struct FlightRecord {
     bool onlyUnfinished = false;
     /// False for Gloo, whose calls count as finished when they fail or time out.
     bool finishedMeansSuccess = false;
+    /// The file lacks its newest calls. Its rank would seem to have stopped, so a diagnosis takes it for missing.
+    bool isCutShort = false;
+    std::string libraryVersion; ///< of NCCL; empty if unknown
 };
 
 /// Whether a row of a rank's collectives comes from a dump, and so has no event in any track.

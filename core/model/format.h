@@ -6,7 +6,7 @@
 namespace ringfire {
 
 /// What a file brings to a job, which has room for one of each.
-enum class Evidence : std::uint8_t { Events, Memory, Stacks, Dump };
+enum class Evidence : std::uint8_t { Events, Memory, Stacks, Dump, Log };
 
 /// What the files of one format supply. Code asks for these properties, and never for the name.
 struct Format {

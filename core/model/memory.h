@@ -91,6 +91,7 @@ struct DeviceMemory {
     std::optional<Bytes> staticBytes;
     std::vector<Lease> finalBlocks; ///< those in use at the end of a snapshot, by address
     BlockRounding rounding;
+    bool isCutShort = false; ///< its snapshot is truncated, so its peak is a lower bound and its static bytes unknown
 
     [[nodiscard]] Moment lastMoment() const { return static_cast<Moment>(live.size() - 1); }
     [[nodiscard]] std::optional<Bytes> reservedAt(Moment moment) const;

@@ -6,6 +6,7 @@
 #include "core/analysis/path/what_if_text.h"
 #include "core/base/text.h"
 #include "core/model/frame_text.h"
+#include "core/report/tables/log_tables.h"
 #include "core/table/json.h"
 #include "core/table/table_of.h"
 
@@ -44,7 +45,7 @@ Outline outlineOfCause(const Advice& advice, const Cause& cause, std::size_t num
     Outline outline{fmt::format("{}. {}", number, cause.finding.headline)};
     const std::string source = sourceLineOf(advice, cause);
     for (std::string point : {gainSentence(advice, cause), cause.finding.detail,
-                              source.empty() ? "" : "Your code: " + source, cause.remedy}) {
+                              source.empty() ? "" : "Your code: " + source, quoteOf(cause.logLine), cause.remedy}) {
         if (!point.empty())
             outline.points.push_back(std::move(point));
     }
@@ -67,6 +68,7 @@ Table causeTable(const std::shared_ptr<const Advice>& advice)
     table.addData("headline", [](const Cause& cause) { return cause.finding.headline; });
     table.addData("detail", [](const Cause& cause) { return cause.finding.detail; });
     table.addData("remedy", [](const Cause& cause) { return textOrUnknown(cause.remedy); });
+    table.addData("log_line", [](const Cause& cause) { return textOrUnknown(cause.logLine.place()); });
     table.addData("what_if", [](const Cause& cause) { return textOrUnknown(flagsOf(cause.changes)); });
     return table;
 }
@@ -74,6 +76,12 @@ Table causeTable(const std::shared_ptr<const Advice>& advice)
 std::vector<std::string> openingOfAdvice(const Advice& advice)
 {
     const std::string& name = advice.job->capture->name;
+    if (!advice.quality && advice.job->capture->log) {
+        const bool hasFailure = std::ranges::any_of(advice.causes, &Cause::isFailure);
+        return {name
+                + (hasFailure ? ": it shows a failure."
+                              : ": it shows no failure. Without a trace, no gain can be predicted.")};
+    }
     if (!advice.quality)
         return {name + ": it holds no timed events, so only failures can show."};
     const ReplayQuality& quality = *advice.quality;
@@ -121,7 +129,22 @@ Cell adviceJson(const std::shared_ptr<const Advice>& advice)
                        {"not_checked", jsonArrayOf(advice->unchecked, [](const Unchecked& kind) { return kind.kind; })},
                        {"why_not_checked", jsonObject(reasons)},
                        idleSiteTable(advice),
+                       {"logs", logsJson(advice->job)},
                        {"problems", jsonArrayOf(problems)}});
+}
+
+void addLogTables(const std::shared_ptr<const JobAnalysis>& job, Report& report)
+{
+    constexpr std::size_t kRowsListed = 8;
+    for (const auto tableOf : {stackGroupTable, loggedTimeoutTable, loggedHostTable, loggedCallTable}) {
+        const Table all = tableOf(job);
+        Table listed = all.first(kRowsListed);
+        if (all.rowCount > kRowsListed)
+            listed.footnote =
+                fmt::format("--json lists all {} rows.", formatCount(static_cast<std::int64_t>(all.rowCount)));
+        if (all.rowCount > 0)
+            report.add(listed);
+    }
 }
 
 } // namespace
@@ -198,6 +221,7 @@ Report adviceReport(const std::shared_ptr<const Advice>& advice)
             sites.footnote = fmt::format("--json lists all {} places. {}", advice->sites.size(), sites.footnote);
         report.add(sites);
     }
+    addLogTables(advice->job, report);
     report.say(notesOfAdvice(*advice));
     if (!advice->checked.empty())
         report.say({advice->describeChecked()});

@@ -2,6 +2,7 @@
 #include "core/report/collective_report.h"
 #include "core/report/summary.h"
 #include "core/report/tables/breakdown_table.h"
+#include "core/report/tables/log_tables.h"
 #include "core/report/tables/pipeline_table.h"
 #include "core/table/json.h"
 
@@ -116,11 +117,15 @@ Cell objectWithPlace(std::vector<JsonField> fields, const FlightPlace& place)
 Cell flightJson(const FlightDiagnosis& flight)
 {
     const auto causeJson = [](const FlightCause& cause) {
-        return objectWithPlace({{"kind", kFlightFaultNames[toIndex(cause.fault)]},
-                                {"ranks", flightRanksJson(cause.ranks)},
-                                {"headline", cause.headline},
-                                {"detail", textOrUnknown(cause.detail)}},
-                               cause.place);
+        return objectWithPlace(
+            {{"kind", kFlightFaultNames[toIndex(cause.fault)]},
+             {"ranks", flightRanksJson(cause.ranks)},
+             {"hosts", jsonArrayOf(cause.hosts)},
+             {"called_at_ns", cause.place.call->created > 0 ? Cell(cause.place.call->created) : Cell()},
+             {"log_line", textOrUnknown(cause.logLine.place())},
+             {"headline", cause.headline},
+             {"detail", textOrUnknown(cause.detail)}},
+            cause.place);
     };
     const auto waitJson = [](const FlightWait& wait) {
         return objectWithPlace({{"ranks", flightRanksJson(wait.ranks)},
@@ -200,6 +205,7 @@ Cell collectiveJson(const std::shared_ptr<const CollectiveListing>& listing)
                        {"pipelines", jsonArrayOf(job.pipelines, pipeline)},
                        {"faults", faultsJson(job)},
                        {"flight_recorder", job.flight ? flightJson(*job.flight) : Cell()},
+                       {"logs", logsJson(listing->job)},
                        {"missing_ranks", jsonArrayOf(job.matching.missingRanks)},
                        {"bound_by", job.bottleneck ? Cell(kBottleneckNames[toIndex(*job.bottleneck)]) : Cell()},
                        rankBreakdownTable(*listing),

@@ -2,6 +2,7 @@
 
 #include "core/model/mesh.h"
 #include "core/report/tables/breakdown_table.h"
+#include "core/report/tables/log_tables.h"
 #include "core/report/tables/pipeline_table.h"
 
 #include <fmt/core.h>
@@ -49,6 +50,8 @@ std::vector<std::string> collectiveOpening(const CollectiveListing& listing)
         filter.rank ? capture.ranks[*filter.rank].label() : formatCount(capture.ranks.size(), "rank");
     std::vector lines{
         fmt::format("{}: {} on {}", capture.name, formatCount(listing.calls.size(), "collective"), ranks)};
+    if (capture.holdsOnlyLogs())
+        return {fmt::format("{}: the logs of {}", capture.name, ranks)};
     if (filter.step)
         lines[0] += fmt::format(", step {}", *filter.step);
     if ((filter.rank || filter.step) && !listing.job->findings.empty())
@@ -69,6 +72,10 @@ Report collectiveReport(const std::shared_ptr<const CollectiveListing>& listing,
         report.add(finding);
 
     if (const std::optional<FlightDiagnosis>& flight = job->flight) {
+        for (const FlightCause& cause : flight->causes) {
+            if (cause.logLine.file)
+                report.say({quoteOf(cause.logLine)});
+        }
         if (flight->causes.empty())
             report.say({flight->allClear()});
         else if (!flight->waits.empty() && flight->dumps != 1)
@@ -81,6 +88,10 @@ Report collectiveReport(const std::shared_ptr<const CollectiveListing>& listing,
             titles.emplace_back("Imbalance");
         report.add(collectiveCountTable(listing));
         report.add(topRowsOf(rows.select(titles), mostRows));
+    } else if (const Table logged = loggedCallTable(job); logged.rowCount > 0) {
+        report.add(topRowsOf(logged, mostRows));
+    } else if (job->capture->holdsOnlyLogs()) {
+        report.say({"To have the logs list each collective, set NCCL_DEBUG=INFO and NCCL_DEBUG_SUBSYS=INIT,COLL."});
     } else if (!job->flight && callsOf(*job->capture, {}).empty()) {
         report.say({std::string(kNoCollectives)});
     }

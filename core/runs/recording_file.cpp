@@ -79,6 +79,10 @@ Recording readTracedJob(const std::vector<SourceSet>& sets, const ReadChoices& c
     auto found = loaded.captures.begin() + static_cast<std::ptrdiff_t>(loaded.richest);
     if (!hasCollectives(*found))
         found = std::ranges::find_if(loaded.captures, hasCollectives);
+    if (found == loaded.captures.end() && loaded.captures[loaded.richest]->holdsOnlyLogs())
+        throw Error(printable(fmt::format("{}: there are no timed collectives here, only the log of a job. "
+                                          "ringfire-cli advise reads that",
+                                          sets[0].name)));
     if (found == loaded.captures.end())
         throw Error(printable(fmt::format("{}: there are no collectives here. Give a benchmark's results, or the "
                                           "traces of a distributed job",

@@ -114,12 +114,14 @@ private slots:
         VERIFY_CONTAINS(refusalOf("\x80\x06N."), "protocol 6");
     }
 
-    void refusesEveryTruncation()
+    void keepsTheFinishedRecordsOfATruncation()
     {
-        const std::string whole = readText(dataPath("quirks/protocol5-new-keys.pickle"));
-        for (std::size_t length = 2; length < whole.size(); ++length)
-            VERIFY_CONTAINS(refusalOf(whole.substr(0, length)),
-                            fmt::format("byte {}: the pickle is truncated", length));
+        const Pickle pickle = read("\x80\x02}(U\x01l](}U\x01kK\x01s}U\x01kK\x02s}(U\x01kK");
+        const PickleValue list = pickle.get(pickle.root(), "l");
+        QVERIFY(pickle.isTruncated() && pickle.isUnfinished(list));
+        QCOMPARE(pickle.items(list).size(), 2U);
+        QCOMPARE(pickle.integer(pickle.get(pickle.items(list)[1], "k")), 2);
+        VERIFY_CONTAINS(refusalOf("\x80\x02}(U\x01"), "byte 6: the pickle is truncated");
     }
 
     void damageEndsInTotalsOrARefusal()

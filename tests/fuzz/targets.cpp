@@ -1,5 +1,6 @@
 #include "tests/fuzz/targets.h"
 
+#include "core/analysis/job/job_analysis.h"
 #include "core/analysis/operators/formulas.h"
 #include "core/analysis/operators/peaks.h"
 #include "core/base/text.h"
@@ -95,6 +96,17 @@ void fuzzTrace(std::string_view input)
 void fuzzCapture(std::string_view input)
 {
     capturesOf(input);
+}
+
+/// Logs and stack dumps, through to their findings.
+void fuzzJobLog(std::string_view input)
+{
+    for (const std::shared_ptr<const Capture>& capture : capturesOf(input)) {
+        if (!capture->log)
+            continue;
+        for (const LogFinding& found : analyseJob(capture, Progress()).logs.findings)
+            promise(!found.finding.headline.empty() && std::ranges::is_sorted(found.ranks), "a finding has its words");
+    }
 }
 
 void fuzzLog(std::string_view input)
@@ -205,12 +217,14 @@ void fuzzPeaks(std::string_view input)
 }
 
 constexpr std::array kTargets{
-    Target{"trace", fuzzTrace},    Target{"snapshot", fuzzCapture},
-    Target{"folded", fuzzCapture}, Target{"speedscope", fuzzCapture},
-    Target{"flight", fuzzCapture}, Target{"log", fuzzLog},
-    Target{"run", fuzzRun},        Target{"plan", fuzzPlan},
-    Target{"rules", fuzzRules},    Target{"view", fuzzView},
-    Target{"shapes", fuzzShapes},  Target{"peaks", fuzzPeaks},
+    Target{"trace", fuzzTrace},     Target{"snapshot", fuzzCapture},
+    Target{"folded", fuzzCapture},  Target{"speedscope", fuzzCapture},
+    Target{"flight", fuzzCapture},  Target{"log", fuzzLog},
+    Target{"run", fuzzRun},         Target{"plan", fuzzPlan},
+    Target{"rules", fuzzRules},     Target{"view", fuzzView},
+    Target{"shapes", fuzzShapes},   Target{"peaks", fuzzPeaks},
+    Target{"joblog", fuzzJobLog},   Target{"pyspy", fuzzJobLog},
+    Target{"archive", fuzzCapture},
 };
 
 } // namespace

@@ -132,17 +132,33 @@ std::string errorOf(const std::function<void()>& action)
     return "nothing was thrown";
 }
 
+namespace {
+
+CliResult runProgram(const QString& program, const QStringList& arguments, const Path& folder = {})
+{
+    QProcess process;
+    process.setWorkingDirectory(QString::fromStdString(folder.string()));
+    process.start(program, arguments);
+    if (!process.waitForFinished(120'000) || process.exitStatus() != QProcess::NormalExit)
+        return {};
+    return {process.exitCode(), process.readAllStandardOutput().toStdString(),
+            process.readAllStandardError().toStdString()};
+}
+
+} // namespace
+
 CliResult runCli(const std::vector<std::string>& arguments)
 {
     QStringList list;
     for (const std::string& argument : arguments)
         list << QString::fromStdString(argument);
-    QProcess process;
-    process.start(cliProgram(), list);
-    if (!process.waitForFinished(120'000) || process.exitStatus() != QProcess::NormalExit)
-        return {};
-    return {process.exitCode(), process.readAllStandardOutput().toStdString(),
-            process.readAllStandardError().toStdString()};
+    return runProgram(cliProgram(), list);
+}
+
+CliResult runShell(const Path& folder, const std::string& line)
+{
+    const QString script = R"(cli() { "$0" "$@"; }; )" + QString::fromStdString(line);
+    return runProgram("bash", {"-c", script, cliProgram()}, folder);
 }
 
 } // namespace ringfire::test

@@ -89,6 +89,8 @@ struct CliResult {
 };
 QString cliProgram();
 CliResult runCli(const std::vector<std::string>& arguments);
+/// Runs a line of bash in a folder, where `cli` is the program.
+CliResult runShell(const Path& folder, const std::string& line);
 
 /// Checks a RapidCheck property with a fixed seed, and prints the case that fails.
 template <typename Property>

@@ -30,6 +30,21 @@ class SavedViewsTest : public QObject {
     }
 
 private slots:
+    void aViewFindsItsCaptureWhenOthersHaveGone()
+    {
+        Driver app;
+        std::filesystem::copy(dataPath("gpu/ddp-hook"), app.files.path("job"));
+        const Path stacks = app.files.write("job/a.folded", "main;work 1\n");
+        app.dropOnly(app.files.path("job"));
+        QCOMPARE(app.scene().capture().ranks.size(), 2U);
+        const Path view = save(app);
+        remove(stacks);
+        app.restart();
+        app.dropOnly(view);
+        QCOMPARE(app.child<Banner>("Banner").text(), "");
+        QCOMPARE(app.scene().capture().ranks.size(), 2U);
+    }
+
     void eachViewReopensExactly_data()
     {
         QTest::addColumn<QString>("tab");

@@ -22,8 +22,11 @@ QList<FigureRow::Figure> figuresOfDumps(const FlightDiagnosis& flight)
     for (const FlightWait& wait : flight.waits)
         waiting.insert(wait.ranks.begin(), wait.ranks.end());
     std::set<int> blamed;
-    for (const FlightCause& cause : flight.causes)
+    std::set<std::string> hosts;
+    for (const FlightCause& cause : flight.causes) {
         blamed.insert(cause.ranks.begin(), cause.ranks.end());
+        hosts.insert(cause.hosts.begin(), cause.hosts.end());
+    }
     const auto ranksText = [](const std::set<int>& ranks) {
         constexpr std::size_t kMostNamed = 4;
         return qs(ranks.size() > kMostNamed ? formatCount(ranks.size(), "rank")
@@ -35,6 +38,8 @@ QList<FigureRow::Figure> figuresOfDumps(const FlightDiagnosis& flight)
     else if (!flight.causes.empty())
         figures << FigureRow::Figure{QObject::tr("At fault"), QObject::tr("unknown"),
                                      QObject::tr("The dumps do not tell")};
+    if (!hosts.empty())
+        figures << FigureRow::Figure{QObject::tr("On"), qs(listInWords({hosts.begin(), hosts.end()})), {}, Ink::Bad};
     if (!waiting.empty() && flight.dumps > 1)
         figures << FigureRow::Figure{QObject::tr("Only waiting"), ranksText(waiting)};
     figures << FigureRow::Figure{QObject::tr("Dumps"), qs(formatCount(static_cast<std::int64_t>(flight.dumps)))};
@@ -127,6 +132,10 @@ void DiagnosisView::addCard(const JobAnalysis& job, const Finding& finding)
     grid->addWidget(selectableLabel("FindingDetail", TextStyle::Body, isCause ? Ink::Text : Ink::Dim,
                                     sentenceByLine(finding.detail)),
                     1, 0);
+    if (isCause && cause->logLine.file)
+        grid->addWidget(
+            selectableLabel("FindingLogLine", TextStyle::Small, Ink::Dim, qs(printable(quoteOf(cause->logLine)))), 2,
+            0);
     if (const std::optional<CallId> call = isCause ? rowOf(*job.capture, cause->place) : std::nullopt) {
         QToolButton* link = linkButton("ShowTheCall", tr("Show the call"));
         connect(link, &QToolButton::clicked, this, [this, id = *call] { m_store.showCall(id, id.rank); });

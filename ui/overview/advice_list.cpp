@@ -5,6 +5,7 @@
 #include "ui/common/strings.h"
 #include "ui/common/table_view.h"
 #include "ui/overview/finding_cards.h"
+#include "ui/overview/log_sections.h"
 #include "ui/widgets/sections.h"
 
 #include <QtWidgets>
@@ -19,6 +20,7 @@ AdviceList::AdviceList(Session& session, AnalysisStore& store)
     , m_causes(new FindingCards("Findings"))
     , m_remark(styledLabel("Remark", TextStyle::Body, Ink::Dim))
     , m_caveats(new FindingCards("Caveats"))
+    , m_logs(new LogSections)
     , m_sites(new TableView("IdleSites", tr("Where the GPU runs dry"), {13, 16, 0, 7, 10, 9}))
     , m_siteSection(new Section("SiteSection", tr("Where the GPU runs dry"), m_sites))
     , m_unchecked(styledLabel("Unchecked", TextStyle::Body, Ink::Dim))
@@ -31,8 +33,8 @@ AdviceList::AdviceList(Session& session, AnalysisStore& store)
     auto* column = new QVBoxLayout(this);
     column->setContentsMargins({});
     column->setSpacing(kGap);
-    for (QWidget* part :
-         QList<QWidget*>{m_heading, m_failures, m_causes, m_remark, m_caveats, m_siteSection, m_uncheckedSection})
+    for (QWidget* part : QList<QWidget*>{m_heading, m_failures, m_causes, m_remark, m_caveats, m_logs, m_siteSection,
+                                         m_uncheckedSection})
         column->addWidget(part);
 
     for (const FindingCards* cards : {m_failures, m_causes, m_caveats})
@@ -68,6 +70,7 @@ void AdviceList::showFailuresAndCaveats()
 {
     m_failures->clear();
     m_caveats->clear();
+    m_logs->showJob(m_overview ? m_overview->job : nullptr);
     if (!m_overview)
         return;
     const Capture& capture = *m_overview->job->capture;
@@ -112,7 +115,8 @@ void AdviceList::showAdvice(std::shared_ptr<const Advice> advice)
     const Advice& all = *m_advice;
     for (const Cause& cause : all.causes) {
         if (!cause.isFailure)
-            m_causes->add(*all.job->capture, cause, all.quality->measured, all.hasSteps ? tr("a step") : tr("it"));
+            m_causes->add(*all.job->capture, cause, all.quality ? all.quality->measured : 0,
+                          all.hasSteps ? tr("a step") : tr("it"));
     }
     QStringList remarks;
     if (all.job->flight && all.job->flight->causes.empty())
@@ -137,7 +141,7 @@ void AdviceList::showAdvice(std::shared_ptr<const Advice> advice)
 void AdviceList::showHeading()
 {
     QStringList notes;
-    if (!m_causes->isHidden())
+    if (!m_causes->isHidden() && m_advice->quality)
         notes << (m_advice->quality->isReliable() ? tr("by predicted gain; gains do not simply add up")
                                                   : tr("by the most that each could gain"));
     if (m_overview && (m_overview->filter.rank || m_overview->filter.step || m_overview->filter.times))

@@ -12,6 +12,7 @@ namespace ringfire::ui {
 
 class FindingCards;
 class Heading;
+class LogSections;
 class Section;
 class TableView;
 
@@ -47,6 +48,7 @@ private:
     FindingCards* m_causes;
     QLabel* m_remark;
     FindingCards* m_caveats;
+    LogSections* m_logs;
     TableView* m_sites;
     Section* m_siteSection;
     QLabel* m_unchecked;

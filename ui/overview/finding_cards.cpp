@@ -66,6 +66,13 @@ QWidget* gainColumn(const Cause& cause, Nanos step, const QString& period)
     return column;
 }
 
+/// A whole path has no place at which to wrap.
+std::string quoteInCard(const LogLine& line)
+{
+    constexpr std::size_t kLongestPath = 50;
+    return line.file ? elideMiddle(line.place(), kLongestPath) + ": " + line.text : "";
+}
+
 } // namespace
 
 FindingCards::FindingCards(const char* name)
@@ -117,6 +124,7 @@ QLayout* FindingCards::wordsOf(const Capture& capture, const Cause& cause)
         words->addWidget(source);
         source->showFrame(capture, cause.source, true);
     }
+    say("FindingLogLine", TextStyle::Small, Ink::Dim, quoteInCard(cause.logLine));
     say("FindingRemedy", TextStyle::Body, Ink::Text, cause.remedy);
     words->addStretch();
     return words;
@@ -132,8 +140,10 @@ QLayout* FindingCards::linksOf(const Cause& cause)
         links->addWidget(link, 0, Qt::AlignRight);
         return link;
     };
-    connect(addLink("ShowMe", tr("Show me")), &QToolButton::clicked, this,
-            [this, evidence = cause.finding.evidence] { emit followed(evidence); });
+    if (cause.finding.evidence.tab != Tab::Overview) {
+        connect(addLink("ShowMe", tr("Show me")), &QToolButton::clicked, this,
+                [this, evidence = cause.finding.evidence] { emit followed(evidence); });
+    }
     if (!cause.changes.empty()) {
         connect(addLink("TryFinding", tr("What if…")), &QToolButton::clicked, this,
                 [this, changes = cause.changes] { emit changesWanted(changes); });

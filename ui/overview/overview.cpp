@@ -263,14 +263,15 @@ void Overview::showDomains(const std::shared_ptr<const Scene>& scene, const Tota
         m_domainsHeading->setTitle(tr("%1 by domain").arg(metric),
                                    ranks > 1 && !request.filter.rank ? tr("sum of %1 ranks").arg(ranks) : QString());
     m_domains->showTotals(scene, totals, m_session.look().theme);
-    // The samples of a dump only count its calls.
-    const bool saysAnything = totals.total > 0 && (request.metric != Metric::Samples || !m_overview->job->flight);
+    // The samples of a dump only count its calls, or its threads.
+    const bool isOfDumps = m_overview->job->flight || !m_overview->job->logs.stackGroups.empty();
+    const bool saysAnything = totals.total > 0 && (request.metric != Metric::Samples || !isOfDumps);
     m_domainsHeading->setVisible(saysAnything);
     m_domains->setVisible(saysAnything);
     QStringList remarks;
     if (scene->unit() == Unit::Time && m_overview->period)
         remarks << qs(remarkOnTimeOutside(*scene, *m_overview->period, totals));
-    if (totals.unknown() > 0)
+    if (saysAnything && totals.unknown() > 0)
         remarks << qs(scene->advice);
     showText(*m_advice, remarks.join(' ').trimmed());
     m_rankSection->setVisible(RankTable::hasRows(*scene, *m_overview->job));

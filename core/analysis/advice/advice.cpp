@@ -14,13 +14,18 @@ namespace {
 struct Detector {
     std::string_view kind;
     std::string_view title; ///< in a list of what was checked
-    Detection (*detect)(const AdviceContext&); ///< null for a failure
+    Detection (*detect)(const AdviceContext&); ///< null for a failure, and for what only logs show
 };
 
 constexpr std::array kDetectors{
     Detector{"hang", "hangs", nullptr},
     Detector{"out-of-memory", "running out of memory", nullptr},
     Detector{"leak", "leaks", nullptr},
+    Detector{"link-fault", "link faults", nullptr},
+    Detector{"version-mismatch", "NCCL's versions", nullptr},
+    Detector{"socket-transport", "sockets", nullptr},
+    Detector{"shm-transport", "shared memory", nullptr},
+    Detector{"gdr-off", "GPUDirect RDMA", nullptr},
     Detector{"data-loading", "data loading", detectDataLoading},
     Detector{"checkpoint", "checkpoints", detectCheckpoints},
     Detector{"garbage-collection", "recorded garbage collection", detectGarbageCollection},
@@ -263,8 +268,15 @@ Advice adviseOn(std::shared_ptr<const JobAnalysis> job, const JobPath* path, con
     }
     if (path)
         addCausesOfSlowness(*path, verdicts, progress, advice);
-    for (const Cause& cause : advice.causes)
+    std::ranges::move(transportCausesOf(*advice.job), std::back_inserter(advice.causes));
+    std::ranges::copy(advice.job->logs.remarks, std::back_inserter(advice.remarks));
+    for (const std::string_view kind : kindsInDoubt(*advice.job))
+        std::erase(advice.checked, kind);
+    for (const Cause& cause : advice.causes) {
         std::erase(advice.checked, cause.finding.kind);
+        if (cause.isFailure)
+            std::erase_if(advice.unchecked, [&](const Unchecked& kind) { return kind.kind == cause.finding.kind; });
+    }
     for (const Unchecked& kind : advice.unchecked)
         std::erase(advice.checked, kind.kind);
     if (const std::string_view reason = whyNothingIsFine(advice); !reason.empty()) {

@@ -19,6 +19,7 @@ struct Cause {
     bool gainIsBound = false; ///< the replay is not reliable, so the gain is only the most that it can be
     /// For a cause that the others hide: what it gains once they are fixed.
     std::optional<Nanos> laterGain;
+    LogLine logLine; ///< that shows it, if one does
 };
 
 enum class SiteKind : std::uint8_t { Sync, PageableCopy, Gap };

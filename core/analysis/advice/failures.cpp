@@ -68,8 +68,11 @@ void addMemoryFailures(const JobAnalysis& job, const Progress& progress, std::ve
         if (!view.device->ooms.empty() && (failedRanks.empty() || failedRanks.back() != view.rankIndex))
             failedRanks.push_back(static_cast<std::uint32_t>(view.rankIndex));
     }
-    if (!failedRanks.empty())
+    if (!failedRanks.empty()) {
+        // A snapshot tells more of it than a log.
+        std::erase_if(causes, [](const Cause& cause) { return cause.finding.kind == "out-of-memory"; });
         causes.insert(causes.begin(), outOfMemory(mostPressed(views), failedRanks, progress));
+    }
 
     std::vector<std::uint32_t> leakingRanks;
     std::vector<Growth> worst;
@@ -98,20 +101,63 @@ const FlightCause* flightCauseOf(const JobAnalysis& job, const Finding& finding)
     return found == job.flight->causes.end() ? nullptr : &*found;
 }
 
-Cause hangOf(const JobAnalysis& job, const Finding& finding, const std::vector<int>& ranks)
+Cause hangOf(const JobAnalysis& job, const FlightCause& flight)
+{
+    Cause cause{{"hang", flight.headline, flight.detail}, true, flight.ranks, flight.hosts};
+    std::ranges::sort(cause.ranks);
+    cause.logLine = flight.logLine;
+    const auto dumped = std::ranges::find(job.logs.stackGroups, cause.ranks, &StackGroup::ranks);
+    if (!cause.ranks.empty() && dumped != job.logs.stackGroups.end())
+        cause.finding.detail += " By py-spy, it is in " + dumped->describePlace() + '.';
+    return cause;
+}
+
+Cause disagreementOf(const JobAnalysis& job, const Finding& finding)
 {
     Cause cause{finding, true};
     cause.finding.kind = "hang";
-    std::vector<std::uint32_t> indices;
-    for (const int number : ranks) {
-        if (const std::optional<std::uint32_t> index = indexOfRank(*job.capture, number))
-            indices.push_back(*index);
-    }
-    setRanksOf(cause, *job.capture, indices);
-    // A rank that left no dump can be at fault.
-    cause.ranks = ranks;
-    std::ranges::sort(cause.ranks);
+    setRanksOf(cause, *job.capture, job.matching.faults[0].ranks);
+    cause.remedy = "Every rank of a group must make the same calls in the same order, or the job hangs.";
     return cause;
+}
+
+std::vector<Cause> causesInLogs(const JobAnalysis& job, bool areFailures)
+{
+    std::vector<Cause> causes;
+    for (const LogFinding& found : job.logs.findings) {
+        if (found.isFailure == areFailures) {
+            causes.push_back({.finding = found.finding,
+                              .isFailure = found.isFailure,
+                              .ranks = found.ranks,
+                              .hosts = found.hosts,
+                              .frame = found.frame,
+                              .remedy = found.remedy,
+                              .logLine = found.line});
+        }
+    }
+    return causes;
+}
+
+void addKindsThatLogsLack(const JobAnalysis& job, std::vector<Unchecked>& kinds)
+{
+    const JobLog none;
+    const JobLog& log = job.capture->log ? *job.capture->log : none;
+    const auto hasChannels = [](const LoggedProcess& process) {
+        return process.socket.count + process.sharedMemory.count + process.peerToPeer.count
+            + process.withGpuDirect.count + process.withoutGpuDirect.count
+            > 0;
+    };
+    const auto lack = [&](const char* kind) {
+        kinds.push_back({kind, "add the job's logs, with NCCL_DEBUG=INFO set."});
+    };
+    if (log.processes.empty())
+        lack("link-fault");
+    if (job.logs.versions.size() < 2 && log.processes.size() > 1)
+        kinds.push_back({"version-mismatch", "the logs do not give each rank's."});
+    else if (job.logs.versions.size() < 2)
+        lack("version-mismatch");
+    if (std::ranges::none_of(log.processes, hasChannels))
+        std::ranges::for_each(std::array{"socket-transport", "shm-transport", "gdr-off"}, lack);
 }
 
 } // namespace
@@ -120,35 +166,63 @@ std::vector<Cause> failuresOf(const JobAnalysis& job, const Progress& progress)
 {
     std::vector<Cause> causes;
     for (const Finding& finding : job.findings) {
-        if (const FlightCause* cause = flightCauseOf(job, finding)) {
-            causes.push_back(hangOf(job, finding, cause->ranks));
-        } else if (finding.kind == "disagreement") {
-            causes.push_back(hangOf(job, finding, {}));
-            setRanksOf(causes.back(), *job.capture, job.matching.faults[0].ranks);
-            causes.back().remedy =
-                "Every rank of a group must make the same calls in the same order, or the job hangs.";
-        }
+        if (const FlightCause* cause = flightCauseOf(job, finding))
+            causes.push_back(hangOf(job, *cause));
+        else if (finding.kind == "disagreement")
+            causes.push_back(disagreementOf(job, finding));
     }
+    // What a log says of the network comes before a call that is only seen to be unfinished.
+    const auto blamesNobody = std::ranges::find_if(causes, [](const Cause& cause) { return cause.ranks.empty(); });
+    const std::vector<Cause> logged = causesInLogs(job, true);
+    causes.insert(blamesNobody, logged.begin(), logged.end());
     addMemoryFailures(job, progress, causes);
     return causes;
+}
+
+std::vector<Cause> transportCausesOf(const JobAnalysis& job)
+{
+    return causesInLogs(job, false);
 }
 
 std::vector<Unchecked> failuresOutOfSight(const JobAnalysis& job)
 {
     std::vector<Unchecked> kinds;
-    if (!job.flight && job.matching.faults.empty())
+    const bool showsHang = !job.matching.faults.empty() || (job.capture->log && !job.capture->log->timeouts.empty());
+    if (!showsHang && (!job.flight || job.flight->dumps == 0))
         kinds.push_back({"hang", "add the Flight Recorder dumps that a job writes with TORCH_FR_BUFFER_SIZE set."});
+    else if (!showsHang && job.flight->causes.empty() && !job.flight->missingDumps.empty())
+        kinds.push_back({"hang", "add whole dumps of all ranks."});
+    addKindsThatLogsLack(job, kinds);
     const std::vector<DeviceView> views = deviceViews(job.recorded, nullptr, {});
     const auto hasHistory = [](const DeviceView& view) { return view.device->lastMoment() > 0; };
     const auto hasSteps = [](const DeviceView& view) {
         return !annotatedSteps(view).empty() || !inferredSteps(view).empty();
     };
-    if (std::ranges::none_of(views, hasHistory)) {
+    if (std::ranges::any_of(views, [](const DeviceView& view) { return view.device->isCutShort; })) {
+        for (const char* kind : {"out-of-memory", "leak"})
+            kinds.push_back({kind, "a snapshot is cut short. Copy or dump it again."});
+    } else if (std::ranges::none_of(views, hasHistory)) {
         for (const char* kind : {"out-of-memory", "leak"})
             kinds.push_back({kind, "add a snapshot from torch.cuda.memory._record_memory_history()."});
     } else if (std::ranges::none_of(views, hasSteps)) {
         kinds.push_back({"leak", "record the memory of at least four steps."});
     }
+    return kinds;
+}
+
+std::vector<std::string_view> kindsInDoubt(const JobAnalysis& job)
+{
+    const std::shared_ptr<const JobLog>& log = job.capture->log;
+    if (!log)
+        return {};
+    std::vector<std::string_view> kinds;
+    if (!log->timeouts.empty())
+        kinds.emplace_back("hang");
+    if (std::ranges::any_of(log->processes, &LoggedProcess::hasNetworkWarning))
+        kinds.emplace_back("link-fault");
+    // Without RDMA it is neither on nor at fault.
+    if (std::ranges::none_of(log->processes, [](const LoggedProcess& one) { return one.withGpuDirect.count > 0; }))
+        kinds.emplace_back("gdr-off");
     return kinds;
 }
 
@@ -159,7 +233,9 @@ std::vector<Finding> caveatsOf(const JobAnalysis& job)
         {"disagreement", "bottleneck", "straggler", "pipeline-bubble", "wait", "exposed"});
     std::vector<Finding> caveats = job.findings;
     std::erase_if(caveats, [&](const Finding& finding) {
-        return flightCauseOf(job, finding) || std::ranges::count(kSaidElsewhere, finding.kind) > 0;
+        const auto isSame = [&](const LogFinding& found) { return found.finding.headline == finding.headline; };
+        return flightCauseOf(job, finding) || std::ranges::any_of(job.logs.findings, isSame)
+            || std::ranges::count(kSaidElsewhere, finding.kind) > 0;
     });
     return caveats;
 }

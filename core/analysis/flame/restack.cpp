@@ -48,6 +48,7 @@ public:
         m_result.name = recorded.name;
         m_result.worldSize = recorded.worldSize;
         m_result.problems = recorded.problems;
+        m_result.log = recorded.log;
         m_result.ranks = recorded.ranks;
         for (std::size_t frame = 1; frame < recorded.frames.size(); ++frame)
             m_result.frames.intern(recorded.frames[toId<FrameId>(frame)]);

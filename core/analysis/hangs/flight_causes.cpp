@@ -287,10 +287,10 @@ private:
         std::erase_if(ranks, [&](int rank) { return m_dumps.ranks.contains(rank); });
         if (ranks.empty())
             return deadEndOf(call);
-        return {
-            FlightFault::MissingDump, ranks, call.place,
-            fmt::format("{} left no dump, and may be what {} waits for.", ranksAsSubject(ranks), call.place.text()),
-            "No rank that has a dump holds that call up. A rank that crashed or was killed writes none: read its log."};
+        return {FlightFault::MissingDump, ranks, call.place,
+                fmt::format("{} {}, and may be what {} waits for.", ranksAsSubject(ranks), m_out.wordsOnMissing(ranks),
+                            call.place.text()),
+                "No rank that has a dump holds that call up. A rank that crashed or was killed writes none."};
     }
 
     static FlightCause deadEndOf(const OpenCall& open)

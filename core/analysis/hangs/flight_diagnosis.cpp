@@ -136,8 +136,16 @@ std::string ranksAsSubject(const std::vector<int>& ranks)
     return ranks == std::vector{JoinedDumps::kUnknownRank} ? "This rank" : 'R' + describeRanks(ranks).substr(1);
 }
 
+std::string_view FlightDiagnosis::wordsOnMissing(const std::vector<int>& ranks) const
+{
+    const auto isCut = [this](int rank) { return std::ranges::binary_search(cutDumps, rank); };
+    return std::ranges::any_of(ranks, isCut) ? "left no whole dump" : "left no dump";
+}
+
 std::string FlightDiagnosis::allClear() const
 {
+    if (dumps == 0)
+        return "No dump is whole, so none shows where its rank stopped.";
     if (doubtfulEnd)
         return fmt::format("The dumps show no fault, but cannot rule out a hang: Gloo marks a call that timed out as "
                            "finished. The last is {}, which may have waited for {}.",
@@ -157,11 +165,17 @@ std::optional<FlightDiagnosis> diagnoseFlight(const Capture& capture, const Prog
     FlightDiagnosis diagnosis;
     diagnosis.dumps = dumps.ranks.size();
     diagnosis.missingDumps = dumps.missing;
+    for (const Rank& rank : capture.ranks) {
+        if (rank.number && rank.flight && rank.flight->isCutShort)
+            diagnosis.cutDumps.push_back(*rank.number);
+    }
     diagnosis.doubtfulEnd = doubtfulEndOf(dumps);
     diagnosis.offsets = offsetsIn(dumps);
     traceWaits(dumps, findMismatches(dumps, diagnosis.compared, progress), diagnosis, progress);
     nameGuessedFiles(capture, dumps, diagnosis);
-    addFlightNotes(dumps, diagnosis);
+    placeCauses(capture, diagnosis);
+    if (diagnosis.dumps > 0)
+        addFlightNotes(dumps, diagnosis);
     return diagnosis;
 }
 

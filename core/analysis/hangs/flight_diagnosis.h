@@ -2,6 +2,7 @@
 
 #include "core/base/progress.h"
 #include "core/model/flight.h"
+#include "core/model/logs/job_log.h"
 
 namespace ringfire {
 
@@ -39,6 +40,8 @@ struct FlightCause {
     FlightPlace place;
     std::string headline;
     std::string detail;
+    std::vector<std::string> hosts; ///< of those ranks, as far as traces and logs name them
+    LogLine logLine; ///< how one of them ended, if a log tells
 };
 
 /// Ranks that are held up in one call, through no fault of their own.
@@ -61,6 +64,7 @@ struct FlightDiagnosis {
     std::vector<FlightCause> causes; ///< the surest first
     std::vector<FlightWait> waits; ///< the nearest to a cause first
     std::vector<int> missingDumps;
+    std::vector<int> cutDumps; ///< of those, the ranks whose dump lacks its newest calls
     std::vector<FlightOffset> offsets;
     std::vector<int> ranksFromNames; ///< those that only the name of the file tells
     std::vector<int> doubtfulRanks; ///< of those, the ones that the content contradicts
@@ -72,6 +76,8 @@ struct FlightDiagnosis {
     std::size_t compared = 0; ///< the collectives that were seen on two ranks or more
     std::vector<std::string> notes; ///< on what the dumps can and cannot show
 
+    /// "left no dump", or "left no whole dump" if that of one of the ranks is cut short.
+    [[nodiscard]] std::string_view wordsOnMissing(const std::vector<int>& ranks) const;
     /// What to say if there is no cause.
     [[nodiscard]] std::string allClear() const;
 };

@@ -23,7 +23,9 @@ JoinedDumps::JoinedDumps(const Capture& capture, const Progress& progress)
     std::vector<std::uint32_t> unnumbered;
     for (std::uint32_t index = 0; index < capture.ranks.size(); ++index) {
         if (const Rank& rank = capture.ranks[index]; rank.flight) {
-            if (rank.number)
+            if (rank.flight->isCutShort)
+                world = std::max(world, rank.number.value_or(-1) + 1);
+            else if (rank.number)
                 ranks[*rank.number] = {index, rank.flight.get()};
             else
                 unnumbered.push_back(index);

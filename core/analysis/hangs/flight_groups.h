@@ -73,6 +73,9 @@ std::vector<FlightMismatch> findMismatches(const JoinedDumps& dumps, std::size_t
 void traceWaits(const JoinedDumps& dumps, const std::vector<FlightMismatch>& mismatches, FlightDiagnosis& out,
                 const Progress& progress);
 
+/// Makes one cause of those that one host explains, and adds hosts, times and what logs say to the words of each.
+void placeCauses(const Capture& capture, FlightDiagnosis& out);
+
 /// "all_reduce of 1,024 float32".
 std::string describeFlightCall(const FlightCall& call);
 /// " from train (main.py:52)", or nothing.

@@ -61,7 +61,9 @@ std::vector<Finding> flightFindings(const FlightDiagnosis& flight)
     addFlightVictims(flight, findings);
     const auto namesAllMissing = [&](const FlightCause& cause) { return cause.ranks == flight.missingDumps; };
     if (!flight.missingDumps.empty() && std::ranges::none_of(flight.causes, namesAllMissing))
-        findings.push_back({"missing-dumps", ranksAsSubject(flight.missingDumps) + " left no dump here.",
+        findings.push_back({"missing-dumps",
+                            fmt::format("{} {} here.", ranksAsSubject(flight.missingDumps),
+                                        flight.wordsOnMissing(flight.missingDumps)),
                             "A rank that crashed or was killed writes none, so a cause may lie there unseen."});
     if (!flight.offsets.empty()) {
         const FlightOffset& first = flight.offsets[0];

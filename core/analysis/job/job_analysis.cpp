@@ -73,6 +73,7 @@ JobAnalysis analyseJob(std::shared_ptr<const Capture> capture, const Progress& p
                 job.matching.missingRanks.push_back(number);
         }
     }
+    job.logs = analyseLogs(*job.capture, job.flight);
     job.findings = findingsOf(job);
     return job;
 }

@@ -4,6 +4,7 @@
 #include "core/analysis/hangs/flight_diagnosis.h"
 #include "core/analysis/job/pipelines.h"
 #include "core/analysis/job/step_time.h"
+#include "core/analysis/logs/log_findings.h"
 #include "core/analysis/metrics/gpu_breakdown.h"
 #include "core/table/finding.h"
 
@@ -28,6 +29,7 @@ struct JobAnalysis {
     std::optional<Bottleneck> bottleneck;
     std::vector<Finding> findings; ///< the most important first
     std::optional<FlightDiagnosis> flight; ///< if there are Flight Recorder dumps
+    LogAnalysis logs;
     /// The capture as it was loaded, which has the same nodes and events. Whoever declared kernels in it sets this.
     std::shared_ptr<const Capture> recorded;
 

@@ -22,6 +22,12 @@ std::string capitalised(std::string text)
     return text;
 }
 
+void addLogFindings(const JobAnalysis& job, std::vector<Finding>& findings)
+{
+    for (const LogFinding& found : job.logs.findings)
+        findings.push_back(found.finding);
+}
+
 void addFaults(const JobAnalysis& job, std::vector<Finding>& findings)
 {
     const std::vector<CollectiveFault>& faults = job.matching.faults;
@@ -270,8 +276,8 @@ void addMissingRanks(const JobAnalysis& job, std::vector<Finding>& findings)
 std::vector<Finding> findingsOf(const JobAnalysis& job)
 {
     std::vector<Finding> findings = job.flight ? flightFindings(*job.flight) : std::vector<Finding>();
-    for (const auto add :
-         {addFaults, addUnjudgedRanks, addBottleneck, addSkew, addPipeline, addWait, addExposure, addMissingRanks})
+    for (const auto add : {addLogFindings, addFaults, addUnjudgedRanks, addBottleneck, addSkew, addPipeline, addWait,
+                           addExposure, addMissingRanks})
         add(job, findings);
     return findings;
 }

@@ -203,7 +203,7 @@ std::shared_ptr<const Capture> withDeclaredKernels(const std::shared_ptr<const C
     if (std::ranges::all_of(capture->ranks, isUnchanged))
         return capture;
     auto copy = std::make_shared<Capture>(
-        Capture{capture->name, FrameTable(), capture->tree, {}, capture->worldSize, capture->problems});
+        Capture{capture->name, FrameTable(), capture->tree, {}, capture->worldSize, capture->problems, capture->log});
     for (std::size_t frame = 1; frame < capture->frames.size(); ++frame)
         copy->frames.intern(capture->frames[toId<FrameId>(frame)]);
     for (const Rank& rank : capture->ranks)

@@ -1,6 +1,7 @@
 #include "core/analysis/overview/contents.h"
 
 #include "core/base/text.h"
+#include "core/model/logs/job_log.h"
 
 #include <algorithm>
 #include <set>
@@ -27,7 +28,7 @@ bool hasTrace(const Rank& rank)
 bool hasSnapshot(const Rank& rank)
 {
     return std::ranges::any_of(rank.memory.devices,
-                               [](const DeviceMemory& device) { return device.staticBytes.has_value(); });
+                               [](const DeviceMemory& device) { return device.staticBytes || device.isCutShort; });
 }
 
 bool hasDump(const Rank& rank)
@@ -38,7 +39,7 @@ bool hasDump(const Rank& rank)
 /// A dump has a sample for each call.
 bool hasSamples(const Rank& rank)
 {
-    return !rank.samples.empty() && !hasDump(rank);
+    return !rank.samples.empty() && !hasDump(rank) && rank.format.evidence != Evidence::Log;
 }
 
 } // namespace
@@ -70,6 +71,8 @@ std::string describeContents(const Capture& capture)
         if (const auto count = std::ranges::count_if(capture.ranks, holds); count > 0)
             files.push_back(formatCount(static_cast<std::size_t>(count), noun));
     }
+    if (capture.log && capture.log->logCount > 0)
+        files.push_back(formatCount(capture.log->logCount, "log"));
     if (!files.empty())
         parts.push_back(join(files, ", "));
     if (const std::size_t events = eventCountOf(capture); events > 0)
@@ -110,6 +113,8 @@ std::string describeProblems(const std::vector<Problem>& problems)
 std::string_view whatViewLacks(Tab tab, const Capture& capture)
 {
     const auto anyRank = [&](auto holds) { return std::ranges::any_of(capture.ranks, holds); };
+    if (tab == Tab::Flame && capture.holdsOnlyLogs())
+        return "Logs hold no stacks. Record a trace with torch.profiler, or take py-spy dump of each rank.";
     if (tab == Tab::Timeline && !anyRank(hasTrace))
         return "This capture has no timed events. Record a trace with torch.profiler or Nsight Systems.";
     if (tab == Tab::Collectives
@@ -132,7 +137,7 @@ Tab firstViewOf(const Capture& capture)
         return rank.streams.empty() && rank.steps.empty() && rank.collectives.calls.empty() && !hasDump(rank)
             && rank.memory.devices.empty();
     };
-    return std::ranges::all_of(capture.ranks, isOnlyStacks) ? Tab::Flame : Tab::Overview;
+    return !capture.log && std::ranges::all_of(capture.ranks, isOnlyStacks) ? Tab::Flame : Tab::Overview;
 }
 
 } // namespace ringfire

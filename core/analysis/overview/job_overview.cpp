@@ -43,9 +43,15 @@ std::string headlineOf(const JobOverview& overview, const std::optional<StepTime
     if (filter.step && job.stepTime)
         return fmt::format("Step {} was not recorded whole.", *filter.step);
     if (memory)
-        return fmt::format("Memory peaks at {}.", formatWeight(memory->device->live[memory->device->peak], Unit::Size));
+        return fmt::format("Memory peaks at {}{}.",
+                           formatWeight(memory->device->live[memory->device->peak], Unit::Size),
+                           memory->device->isCutShort ? " or more" : "");
     if (job.flight)
         return "The dumps show no cause of a hang.";
+    if (job.logs.stackGroups.size() == 1 && job.logs.stackGroups[0].processes.size() > 1)
+        return "Every rank has the same stack.";
+    if (job.capture->holdsOnlyLogs())
+        return "The logs show no failure.";
     return "This capture holds stacks without times.";
 }
 
@@ -96,7 +102,7 @@ void addMemoryFigures(const DeviceView& view, std::vector<KeyFigure>& figures)
     const DeviceMemory& device = *view.device;
     const std::string where = fmt::format("It is that of {}, over the whole history.", view.label());
     figures.push_back({device.number == kCpuDevice ? "Peak CPU memory" : "Peak memory",
-                       formatWeight(device.live[device.peak], Unit::Size),
+                       (device.isCutShort ? "≥ " : "") + formatWeight(device.live[device.peak], Unit::Size),
                        "The most that tensors held at once. " + where});
     const auto most = std::ranges::max_element(device.reserved, {}, &ReservedChange::bytes);
     if (most != device.reserved.end() && most->bytes > 0)
@@ -110,6 +116,25 @@ void addDumpFigures(const FlightDiagnosis& flight, std::vector<KeyFigure>& figur
         {"Dumps", formatCount(static_cast<std::int64_t>(flight.dumps)), "One for each rank that wrote one."});
     figures.push_back({"Collectives compared", formatCount(static_cast<std::int64_t>(flight.compared)),
                        "Those that were seen on two ranks or more."});
+}
+
+void addLogFigures(const JobAnalysis& job, std::vector<KeyFigure>& figures)
+{
+    const JobLog& log = *job.capture->log;
+    std::set<std::string> hosts;
+    std::set<std::string> versions = log.bareVersions;
+    for (const LoggedProcess& process : log.processes) {
+        hosts.insert(process.host);
+        versions.insert(process.version);
+    }
+    versions.erase("");
+    if (log.worldSize)
+        figures.push_back({"Ranks", formatCount(*log.worldSize), "The size of the largest communicator in the logs."});
+    if (!hosts.empty())
+        figures.push_back({"Hosts", formatCount(std::ssize(hosts)), "Those that printed a line of NCCL."});
+    if (!versions.empty())
+        figures.push_back(
+            {"NCCL", listInWords({versions.begin(), versions.end()}), "The version that the ranks print."});
 }
 
 } // namespace
@@ -161,6 +186,8 @@ JobOverview overviewOf(std::shared_ptr<const JobAnalysis> job, const Filter& fil
         addMemoryFigures(*memory, overview.figures);
     if (analysis.flight && !overview.period)
         addDumpFigures(*analysis.flight, overview.figures);
+    if (analysis.capture->log && !overview.period)
+        addLogFigures(analysis, overview.figures);
     return overview;
 }
 

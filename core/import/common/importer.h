@@ -24,6 +24,7 @@ public:
     using NotACapture::NotACapture;
 };
 
+struct LogRecords;
 struct GraphCapture;
 using GraphCaptures = std::vector<std::shared_ptr<const GraphCapture>>;
 
@@ -52,6 +53,7 @@ struct ImportedFile {
     std::shared_ptr<const Source> source;
     ImportOptions options; ///< with which the source gives the same again
     std::shared_ptr<GraphCapture> capturedGraphs; ///< null unless the trace holds the capture of some
+    std::shared_ptr<const LogRecords> log; ///< of a log or a stack dump, which has no rows and is no one rank
     bool replaysGraphs = false;
     std::size_t set = 0; ///< which of the sets that the user opened holds it
     /// If the file holds several processes, this is the first, and these are the rest.

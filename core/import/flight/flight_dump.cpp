@@ -115,6 +115,9 @@ public:
                 m_dump.statuses[*id] = {countAt(status, "last_enqueued_collective"),
                                         countAt(status, "last_completed_collective")};
         }
+        m_dump.libraryVersion = textAt(root, "comm_lib_version");
+        if (m_dump.libraryVersion.empty())
+            m_dump.libraryVersion = textAt(root, "nccl_version");
         std::size_t index = 0;
         for (const Value& entry : m_form.items(entries)) {
             progress.throwIfCancelled(index);
@@ -264,6 +267,14 @@ private:
     absl::flat_hash_map<const void*, std::pair<NodeId, std::string_view>> m_stacks;
 };
 
+void reportTruncation(std::uint64_t bytes, bool lacksEntries, Dump& dump, ImportedFile& out)
+{
+    dump.lacksNewestEntries = lacksEntries;
+    out.problems.report(ProblemKind::Truncated, Place::byte(bytes),
+                        lacksEntries ? "the newest calls are lost, so the dump does not show where its rank stopped"
+                                     : "no call is lost");
+}
+
 Dump readJsonDump(InputFile& input, const Progress& progress, ImportedFile& out)
 {
     std::string text = readBoundedText(input, kDumpJsonBytes, progress);
@@ -274,15 +285,20 @@ Dump readJsonDump(InputFile& input, const Progress& progress, ImportedFile& out)
     }
     simdjson::dom::parser parser;
     simdjson::dom::element root;
-    // Without its newest entries a rank would seem to have stopped, so a part of a dump is worse than none.
-    if (const simdjson::error_code error = parser.parse(text).get(root)) {
+    const simdjson::error_code error = parser.parse(text).get(root);
+    if (!error)
+        return DumpReader(JsonDump(), out).read(root, progress);
+    const ClosedJson closed = closeTruncatedJson(text);
+    if (parser.parse(closed.text).get(root) != simdjson::SUCCESS || !JsonDump::isList(JsonDump::get(root, "entries"))) {
         throw Error(
             trimmed(text).ends_with('}')
                 ? fmt::format("this Flight Recorder dump is not valid JSON ({})", simdjson::error_message(error))
-                : fmt::format("byte {}: this Flight Recorder dump stops early, and so lacks its newest calls",
+                : fmt::format("byte {}: this Flight Recorder dump stops before its first whole call",
                               input.position()));
     }
-    return DumpReader(JsonDump(), out).read(root, progress);
+    Dump dump = DumpReader(JsonDump(), out).read(root, progress);
+    reportTruncation(input.position(), closed.endsInList, dump, out);
+    return dump;
 }
 
 } // namespace
@@ -292,7 +308,13 @@ Dump readDump(InputFile& input, const Progress& progress, ImportedFile& out)
     if (!looksLikePickle(input.peek(4096)))
         return readJsonDump(input, progress, out);
     const Pickle pickle = readPickle(input);
-    return DumpReader(PickledDump{pickle}, out).read(pickle.root(), progress);
+    const PickleValue entries = pickle.get(pickle.root(), "entries");
+    if (pickle.isTruncated() && pickle.items(entries).empty())
+        throw Error(truncatedBeforeAnyRecord(pickle.bytes()));
+    Dump dump = DumpReader(PickledDump{pickle}, out).read(pickle.root(), progress);
+    if (pickle.isTruncated())
+        reportTruncation(pickle.bytes(), pickle.isUnfinished(entries), dump, out);
+    return dump;
 }
 
 } // namespace ringfire

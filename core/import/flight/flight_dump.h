@@ -35,6 +35,8 @@ struct Dump {
     std::vector<FlightGroup> configs; ///< from `pg_config`
     std::map<std::int64_t, Status> statuses; ///< by `pg_id`
     std::vector<DumpEntry> entries;
+    std::string libraryVersion; ///< of NCCL; empty if unknown
+    bool lacksNewestEntries = false;
 };
 
 /// Reads either form, and adds the entries' stacks to the file's tree.

@@ -76,6 +76,8 @@ public:
         m_record->onlyUnfinished =
             std::ranges::none_of(entries, [&](const DumpEntry& entry) { return hasEnded(entry); });
         m_record->isWhole = reachesBackToStart(m_dump);
+        m_record->isCutShort = m_dump.lacksNewestEntries;
+        m_record->libraryVersion = m_dump.libraryVersion;
         for (FlightGroup& config : m_dump.configs) {
             if (!config.ranks.empty())
                 m_record->fewestRanks = std::max(m_record->fewestRanks, std::ranges::max(config.ranks) + 1);

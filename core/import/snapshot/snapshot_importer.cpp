@@ -23,6 +23,7 @@ struct DeviceSource {
     std::span<const PickleValue> events;
     std::vector<Segment> segments;
     std::vector<ActiveBlock> blocks;
+    bool lacksLastEvents = false; ///< the file stops within its history
 };
 
 /// The strings that every event is compared with.
@@ -60,7 +61,7 @@ public:
         const auto isSegment = [&](PickleValue value) { return m_pickle.get(value, "blocks").isList(); };
         const bool listsSegments = segments.isList()
             && (m_pickle.items(segments).empty() || std::ranges::any_of(m_pickle.items(segments), isSegment));
-        if (!listsSegments && !histories.isList())
+        if (!listsSegments && !histories.isList() && !m_pickle.isTruncated())
             throw NotACapture("this pickle has no segments or device_traces, so it is no memory snapshot. Open the "
                               "file that torch.cuda.memory._dump_snapshot() wrote");
 
@@ -69,12 +70,27 @@ public:
             readSegment(segment, index++);
         int number = 0;
         for (const PickleValue history : rows(histories)) {
-            if (!m_pickle.items(history).empty())
+            if (!m_pickle.items(history).empty()) {
                 m_sources[number].events = rows(history);
+                m_sources[number].lacksLastEvents = m_pickle.isUnfinished(history);
+            }
             ++number;
         }
-        for (const auto& [device, source] : m_sources)
-            m_out.rank.memory.devices.push_back(readDevice(device, source));
+        const bool hasAllSegments = isComplete(segments);
+        const bool hasAllHistories = isComplete(histories);
+        for (const auto& [device, source] : m_sources) {
+            const bool mayLackHistory = source.events.empty() && !hasAllHistories;
+            const bool isWhole = hasAllSegments && !source.lacksLastEvents && !mayLackHistory;
+            m_out.rank.memory.devices.push_back(isWhole ? readDevice(device, source) : salvageDevice(device, source));
+        }
+        if (m_sources.empty() && m_pickle.isTruncated())
+            throw Error(truncatedBeforeAnyRecord(m_pickle.bytes()));
+        if (m_pickle.isTruncated()) {
+            m_out.problems.report(ProblemKind::Truncated, Place::byte(m_pickle.bytes()),
+                                  hasAllSegments && hasAllHistories
+                                      ? "only annotations and settings are lost"
+                                      : "the true peak may be higher, and an OOM may be lost");
+        }
         if (m_sources.empty())
             throw Error("the snapshot is empty: it has no segment and no event. Dump it from the process that uses "
                         "the GPU, after its first allocation");
@@ -85,6 +101,11 @@ public:
     }
 
 private:
+    [[nodiscard]] bool isComplete(PickleValue list) const
+    {
+        return !m_pickle.isTruncated() || (list.isList() && !m_pickle.isUnfinished(list));
+    }
+
     /// The items of a list that is about to be read. Each takes up bytes of its own, unless lists are shared.
     std::span<const PickleValue> rows(PickleValue list)
     {
@@ -172,6 +193,24 @@ private:
         rebuildSegments(source.segments, m_segmentEvents, history.device());
         describeBlocks(source, history.device());
         return history.finish();
+    }
+
+    /// A history that stops early does not lead to the final blocks: those allocated since would pass for older than
+    /// it. Either alone gives a lower bound of the peak, so the one with the higher is kept.
+    DeviceMemory salvageDevice(int number, const DeviceSource& source)
+    {
+        DeviceMemory atEnd = readDevice(number, {{}, source.segments, source.blocks});
+        DeviceMemory history = readDevice(number, {source.events});
+        for (DeviceMemory* device : {&atEnd, &history}) {
+            device->isCutShort = true;
+            device->staticBytes.reset();
+        }
+        if (source.events.empty() || (history.ooms.empty() && atEnd.live[atEnd.peak] > history.live[history.peak]))
+            return atEnd;
+        // Segments are traced back from the final ones.
+        history.segments.clear();
+        history.reserved.clear();
+        return history;
     }
 
     /// `skip_actions` may have left them out.

@@ -40,7 +40,10 @@ std::optional<FoldedLine> parseLine(std::string_view line)
 /// Lines of a training log end in numbers too, as "Epoch 1; step 100; loss 2.51" does.
 bool isLineOfLog(const FoldedLine& line)
 {
-    return contains(line.stack, "\x1b[") || (line.rounded && contains(line.stack, "; "));
+    static const RE2 kColor(R"(\x1b\[[0-9;]*m)", RE2::Latin1);
+    const re2::StringPiece text(line.stack.data(), line.stack.size());
+    const bool hasColor = contains(line.stack, "\x1b") && RE2::PartialMatch(text, kColor);
+    return hasColor || (line.rounded && contains(line.stack, "; "));
 }
 
 /// Whether a line shows that its file holds stacks, where the user has not said so.

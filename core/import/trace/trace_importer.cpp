@@ -51,7 +51,8 @@ ProcessGroup readGroup(const nlohmann::json& entry)
     const auto text = [&](const char* key) {
         if (!entry.contains(key))
             return std::string();
-        return entry[key].is_string() ? entry[key].get<std::string>() : entry[key].dump();
+        return entry[key].is_string() ? entry[key].get<std::string>()
+                                      : std::string(withoutZeroFraction(entry[key].dump()));
     };
     ProcessGroup group{text("pg_name"), text("pg_desc"), text("backend_config"), parseInteger<int>(text("pg_size"))};
     if (group.size <= 0)
