@@ -9,6 +9,8 @@
 #include <nlohmann/json.hpp>
 
 #include <filesystem>
+#include <unordered_map>
+#include <unordered_set>
 
 namespace ringfire {
 namespace {
@@ -29,12 +31,30 @@ std::string domainOfKey(const std::string& key)
         : key;
 }
 
+/// Gives out the keys that domainOfKey() reads.
+class MosaicKeys {
+public:
+    std::string next(const std::string& domain)
+    {
+        int& number = m_lastNumbers.try_emplace(domain, 1).first->second;
+        std::string key = domain;
+        while (!m_used.insert(key).second)
+            key = fmt::format("{} #{}", domain, ++number);
+        return key;
+    }
+
+private:
+    std::unordered_set<std::string> m_used;
+    std::unordered_map<std::string, int> m_lastNumbers; ///< by domain
+};
+
 } // namespace
 
 RuleSet importMosaic(std::string_view json, const std::string& origin)
 {
     RuleSet set;
     set.name = std::filesystem::path(origin).stem().string();
+    std::unordered_set<std::string> keys;
     std::string key;
     std::size_t keyOffset = 0;
     using Event = nlohmann::json::parse_event_t;
@@ -43,7 +63,7 @@ RuleSet importMosaic(std::string_view json, const std::string& origin)
         if (event == Event::key) {
             key = value.get<std::string>();
             keyOffset = std::min(json.find(value.dump(), keyOffset + 1), json.size());
-            if (const auto fault = set.find(key) ? "is repeated" : nameFault(key))
+            if (const auto fault = !keys.insert(key).second ? "is repeated" : nameFault(key))
                 failAt(json, keyOffset, origin, fmt::format("the category \"{}\" {}", key, *fault));
         } else if (event == Event::value && depth == 1 && value.is_string()) {
             const std::string pattern = value.get<std::string>().empty() ? ".*" : value.get<std::string>();
@@ -99,11 +119,11 @@ MosaicExport exportMosaic(const RuleSet& set)
             runs.back().second.patterns.push_back(toRegex(rule.conditions[0]));
         }
     }
-    auto json = nlohmann::ordered_json::object();
+    MosaicKeys keys;
+    nlohmann::ordered_json::object_t profile;
+    profile.reserve(runs.size());
     for (const auto& [domain, condition] : runs) {
-        std::string key = domain;
-        for (int n = 2; json.contains(key); ++n)
-            key = fmt::format("{} #{}", domain, n);
+        const std::string key = keys.next(domain);
         if (key != domain)
             result.losses.push_back(
                 fmt::format("{} comes up again further down, so Mosaic will list \"{}\" apart", domain, key));
@@ -112,7 +132,7 @@ MosaicExport exportMosaic(const RuleSet& set)
             if (contains(replaceAll(regex, "\\\\", ""), syntax))
                 result.losses.push_back(fmt::format("{} uses {}, which Python does not read as RE2 does", key, syntax));
         }
-        json[key] = regex;
+        profile.emplace_back(key, regex); // a lookup would scan every key so far
     }
     if (widened > 0)
         result.losses.push_back(fmt::format("Mosaic tries every pattern on both name and file, which widens {}",
@@ -122,7 +142,7 @@ MosaicExport exportMosaic(const RuleSet& set)
     if (!set.examples.empty() || !set.domains.empty()
         || std::ranges::any_of(set.rules, [](const Rule& r) { return !r.note.empty(); }))
         result.losses.emplace_back("left out notes, colours and examples");
-    result.json = json.dump(2) + '\n';
+    result.json = nlohmann::ordered_json(std::move(profile)).dump(2) + '\n';
     return result;
 }
 

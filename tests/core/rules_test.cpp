@@ -241,6 +241,15 @@ private slots:
         QVERIFY(!exportMosaic(*rulesOf("pytorch")).losses.empty());
     }
 
+    void aDomainThatComesBackGetsTheNextFreeMosaicKey()
+    {
+        RuleSet set;
+        for (const char* domain : {"A", "A #3", "A", "B", "A", "A #2"})
+            set.rules.push_back({"id", domain, {{Field::Any, Operator::Regex, {std::to_string(set.rules.size())}}}});
+        const std::string keys = R"({"A":"0","A #3":"1","A #2":"2","B":"3","A #4":"4","A #2 #2":"5"})";
+        QCOMPARE(Json::parse(exportMosaic(set).json).dump(), keys);
+    }
+
     void theMatcherAgreesWithANaiveOne()
     {
         QVERIFY(holds(200, [](unsigned seed) {
