@@ -54,7 +54,7 @@ private:
     using Key = std::tuple<std::optional<CollectiveKind>, std::optional<int>, std::optional<Bytes>, std::string_view,
                            std::string_view>;
     const Capture& m_capture;
-    const Recording& m_benchmark;
+    CounterpartIndex m_benchmark;
     std::map<Key, BenchmarkTime> m_times;
 };
 

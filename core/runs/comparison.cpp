@@ -11,94 +11,6 @@
 namespace ringfire {
 namespace {
 
-bool hasFigure(const RecordedRun& run, const RecordedRow& row)
-{
-    return row.time && (row.bytes > 0 || run.kind == CollectiveKind::Barrier);
-}
-
-/// Whether two sizes can be one request, which nccl-tests rounds down to an element or to chunks of 16 bytes.
-bool isSameSize(Bytes wanted, Bytes measured, const RecordedRun& own, const RecordedRun& other)
-{
-    const Bytes grain =
-        hasChunkPerRank(*own.kind) ? Bytes{16} * std::max(own.ranks.value_or(1), other.ranks.value_or(1)) : 8;
-    const Bytes gap = std::abs(wanted - measured);
-    if (gap >= grain)
-        return false;
-    // A job's small sizes cannot be benchmarked more closely.
-    const bool isReplayed =
-        own.format == "trace" && hasChunkPerRank(*own.kind) && measured == std::max(grain, wanted - wanted % grain);
-    return isReplayed || gap * 100 <= wanted;
-}
-
-/// Why the times of two runs say nothing about each other. Empty if they do.
-std::string obstacleBetween(const RecordedRun& base, const RecordedRun& candidate)
-{
-    if (!base.flaw.empty() || !candidate.flaw.empty())
-        return base.flaw.empty() ? "candidate: " + candidate.flaw : "baseline: " + base.flaw;
-    if (!base.ranks || !candidate.ranks)
-        return "the number of ranks is unknown";
-    if (base.ranks != candidate.ranks)
-        return fmt::format("{} ranks against {}", *base.ranks, *candidate.ranks);
-    if (!base.backend.empty() && !candidate.backend.empty() && base.onCpus() != candidate.onCpus())
-        return "CPUs against GPUs";
-    return base.sharesGpus == candidate.sharesGpus ? "" : "the ranks of one side share a GPU";
-}
-
-Timing interpolateTiming(const RecordedRow& below, const RecordedRow& above, Bytes bytes)
-{
-    // A latency plus the size over a bandwidth is a straight line.
-    const double share = static_cast<double>(bytes - below.bytes) / static_cast<double>(above.bytes - below.bytes);
-    const Timing& from = *below.time;
-    const Timing& to = *above.time;
-    const double nanos = std::lerp(from.nanos, to.nanos, share);
-    if (!from.spread && !to.spread)
-        return {nanos};
-    return Timing::within(nanos, std::lerp(from.low(), to.low(), share), std::lerp(from.high(), to.high(), share));
-}
-
-/// What `others` has that is most like a row. Among equals, a row that nothing has `taken` comes first.
-ComparedSide counterpartOf(const RecordedRun& own, const RecordedRow& row, const Recording& others,
-                           const std::set<const RecordedRow*>& taken)
-{
-    ComparedSide best;
-    std::optional<std::tuple<bool, bool, bool, bool, bool, bool, bool, Bytes, bool>> bestFaults;
-    const auto offer = [&](const ComparedSide& side) {
-        const RecordedRow& like = side.row ? *side.row : row;
-        const std::tuple faults(!obstacleBetween(own, *side.run).empty(), own.ranks != side.run->ranks, !side.time,
-                                like.graph.value_or(false) != row.graph.value_or(false), side.interpolated,
-                                like.dtype != row.dtype, like.reduction != row.reduction,
-                                std::abs(like.bytes - row.bytes), taken.contains(side.row));
-        if (!bestFaults || faults < *bestFaults) {
-            bestFaults = faults;
-            best = side;
-        }
-    };
-    for (const RecordedRun& run : others.runs) {
-        if (!own.kind || run.kind != own.kind)
-            continue;
-        offer({&run});
-        std::map<std::tuple<std::string_view, std::string_view, bool>,
-                 std::pair<const RecordedRow*, const RecordedRow*>>
-            neighbours;
-        for (const RecordedRow& other : run.rows) {
-            if (!hasFigure(run, other))
-                continue;
-            if (isSameSize(row.bytes, other.bytes, own, run))
-                offer({&run, &other, other.time});
-            auto& [below, above] = neighbours[{other.dtype, other.reduction, other.graph.value_or(false)}];
-            if (other.bytes < row.bytes && (!below || other.bytes > below->bytes))
-                below = &other;
-            if (other.bytes > row.bytes && (!above || other.bytes < above->bytes))
-                above = &other;
-        }
-        for (const auto& [series, pair] : neighbours) {
-            if (pair.first && pair.second)
-                offer({&run, pair.first, interpolateTiming(*pair.first, *pair.second, row.bytes), true});
-        }
-    }
-    return best;
-}
-
 void judgeRow(ComparedRow& row, double thresholdPercent)
 {
     const ComparedSide& base = row.base;
@@ -266,22 +178,23 @@ Comparison compareRecordings(std::shared_ptr<const Recording> base, std::shared_
 {
     Comparison comparison{std::move(base), std::move(candidate), options};
     comparison.differences = differencesBetween(*comparison.base, *comparison.candidate);
-    std::set<const RecordedRow*> taken;
+    CounterpartIndex baseRows(*comparison.base);
+    CounterpartIndex candidateRows(*comparison.candidate);
     for (const bool fromBase : {true, false}) {
         const Recording& own = fromBase ? *comparison.base : *comparison.candidate;
+        CounterpartIndex& others = fromBase ? candidateRows : baseRows;
         // Beside a trace, a benchmark's other sizes are of no interest.
         if (comparison.job() && comparison.job() != &own)
             continue;
         for (const RecordedRun& run : own.runs) {
             for (const RecordedRow& row : run.rows) {
                 progress.throwIfCancelled();
-                if ((row.bytes == 0 && run.kind != CollectiveKind::Barrier) || (!fromBase && taken.contains(&row)))
+                if ((row.bytes == 0 && run.kind != CollectiveKind::Barrier)
+                    || (!fromBase && candidateRows.isTaken(row)))
                     continue;
                 const ComparedSide here{&run, &row, row.time};
-                const ComparedSide there =
-                    counterpartOf(run, row, fromBase ? *comparison.candidate : *comparison.base, taken);
-                if (there.row && !there.interpolated)
-                    taken.insert(there.row);
+                const ComparedSide there = others.counterpartOf(run, row);
+                others.take(there);
                 judgeRow(comparison.rows.emplace_back(
                              ComparedRow{&run, &row, fromBase ? here : there, fromBase ? there : here}),
                          options.thresholdPercent);
@@ -294,9 +207,9 @@ Comparison compareRecordings(std::shared_ptr<const Recording> base, std::shared_
     return comparison;
 }
 
-BenchmarkTime benchmarkTimeOf(const Recording& benchmark, const RecordedRun& run, const RecordedRow& row)
+BenchmarkTime benchmarkTimeOf(const CounterpartIndex& benchmark, const RecordedRun& run, const RecordedRow& row)
 {
-    const ComparedSide side = counterpartOf(run, row, benchmark, {});
+    const ComparedSide side = benchmark.counterpartOf(run, row);
     if (!side.run)
         return {.obstacle = "the benchmark lacks " + run.label()};
     if (std::string obstacle = obstacleBetween(run, *side.run); !obstacle.empty())

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/base/progress.h"
-#include "core/model/recording.h"
+#include "core/runs/counterparts.h"
 
 #include <memory>
 
@@ -22,14 +22,6 @@ struct TimeSplit {
     std::optional<double> wait; ///< where it is unknown, it is part of the rest
     double rest = 0; ///< negative if the job was faster than the benchmark
     double saving = 0; ///< the most that the benchmark's speed would take off the step
-};
-
-/// What one recording has at some size.
-struct ComparedSide {
-    const RecordedRun* run = nullptr;
-    const RecordedRow* row = nullptr; ///< the one measured, or the one below if it is interpolated
-    std::optional<Timing> time;
-    bool interpolated = false;
 };
 
 struct ComparedRow {
@@ -74,7 +66,7 @@ struct BenchmarkTime {
 };
 
 /// How long a benchmark takes for a job's row, measured or interpolated.
-BenchmarkTime benchmarkTimeOf(const Recording& benchmark, const RecordedRun& run, const RecordedRow& row);
+BenchmarkTime benchmarkTimeOf(const CounterpartIndex& benchmark, const RecordedRun& run, const RecordedRow& row);
 
 /// The highest bus bandwidth of any row, in GB/s. Of a trace it is that of the fastest call.
 std::optional<double> bestBusBandwidth(const Recording& recording);

@@ -125,8 +125,9 @@ std::vector<CallId> callsOf(const Capture& capture, const Filter& filter)
 std::vector<CollectiveRow> tabulate(const JobAnalysis& job, const std::vector<CallId>& calls, const Progress& progress,
                                     GroupsBy groups)
 {
-    using Key = std::tuple<std::array<std::string_view, 7>, std::optional<CollectiveKind>, std::optional<int>,
-                           std::optional<Bytes>>;
+    // The size comes first, since it tells most rows apart and is quick to compare.
+    using Key = std::tuple<std::optional<Bytes>, std::optional<CollectiveKind>, std::optional<int>,
+                           std::array<std::string_view, 7>>;
     std::map<Key, std::size_t> places;
     std::map<const ProcessGroup*, std::string_view> axes;
     std::vector<CollectiveRow> rows;
@@ -140,12 +141,10 @@ std::vector<CollectiveRow> tabulate(const JobAnalysis& job, const std::vector<Ca
             axes[&group] = groups == GroupsBy::MeshAxis ? meshAxisOf(group) : "";
         const std::string_view axis = axes[&group];
         const std::string_view name = axis.empty() ? group.name : std::string_view();
-        const auto [entry, added] = places.try_emplace({{text[call.op], text[call.recordedName], text[call.dtype],
-                                                         text[call.backend], text[call.device], axis, name},
-                                                        call.kind,
-                                                        size,
-                                                        call.bytes},
-                                                       rows.size());
+        const std::array words{
+            text[call.op], text[call.recordedName], text[call.dtype], text[call.backend], text[call.device], axis,
+            name};
+        const auto [entry, added] = places.try_emplace({call.bytes, call.kind, size, words}, rows.size());
         if (added) {
             rows.push_back({text[call.op], text[call.recordedName], text[call.dtype], text[call.backend],
                             text[call.device], call.kind, &group, size, false, call.bytes});
