@@ -99,8 +99,8 @@ void addPlan(CLI::App& app)
     addReadOptions(*command, options->reading);
     command->callback([options] {
         checkOutputOption(options->output, options->paths);
-        const std::vector<Plan> plans =
-            plansFor(openRecording(setsAt(options->paths), options->op, true, options->reading));
+        const Recording recording = openRecording(setsAt(options->paths), options->op, true, options->reading);
+        const std::vector<Plan> plans = plansFor(recording);
         const auto chosen =
             options->groupSize ? std::ranges::find(plans, options->groupSize, &Plan::ranks) : plans.begin();
         std::vector<std::string> others;
@@ -116,12 +116,17 @@ void addPlan(CLI::App& app)
             warn(
                 fmt::format("a plan has one number of ranks. Groups of {} need plans of their own, from --group-size N",
                             join(others, ", ")));
+        const std::string buckets = noteOnBuckets(recording, *chosen);
+        if (options->output == kStandardStream && !buckets.empty())
+            warn(buckets);
         if (options->output == kStandardStream)
             return print(writePlan(*chosen));
         writeOutput(options->output, writePlan(*chosen));
         print(fmt::format("Wrote {}: {} on {}.\n", printable(options->output),
                           formatCount(chosen->items.size(), "collective"),
                           formatCount(static_cast<std::size_t>(*chosen->ranks), "rank")));
+        if (!buckets.empty())
+            print(buckets + '\n');
     });
 }
 

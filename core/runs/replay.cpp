@@ -15,6 +15,10 @@
 namespace ringfire {
 namespace {
 
+/// Of one collective and type. A job with more, such as a mixture of experts, has them put into buckets.
+constexpr std::size_t kMostExactSizes = 100;
+constexpr Bytes kBucketPercent = 10;
+
 /// Bytes stand in for a type that the benchmark lacks, and floats for an unknown one.
 DataType replayType(const RecordedRow& row)
 {
@@ -28,39 +32,73 @@ DataType replayType(const RecordedRow& row)
                                               recording.name, join(recording.notes, " ")))));
 }
 
+/// What a recording asks of one plan.
+struct PlanDraft {
+    std::map<std::pair<CollectiveKind, DataType>, std::set<Bytes>> sizes;
+    double nanos = 0;
+    std::size_t calls = 0;
+    bool graphs = false;
+    bool isOfJob = false; ///< and not of a benchmark, whose sizes someone chose
+};
+
+/// By the number of ranks, and whether they are on CPUs.
+std::map<std::pair<int, bool>, PlanDraft> planDraftsOf(const Recording& recording)
+{
+    std::map<std::pair<int, bool>, PlanDraft> drafts;
+    for (const RecordedRun& run : recording.runs) {
+        for (const RecordedRow& row : run.rows) {
+            if (!run.kind || !run.ranks || (row.bytes == 0 && run.kind != CollectiveKind::Barrier))
+                continue;
+            PlanDraft& draft = drafts[{*run.ranks, run.onCpus()}];
+            // A smaller chunk would round down to nothing.
+            const Bytes least = hasChunkPerRank(*run.kind) ? Bytes{16} * *run.ranks : 0;
+            const DataType type = row.bytes == 0 ? DataType::Float : replayType(row);
+            draft.sizes[{*run.kind, type}].insert(std::max(row.bytes, least));
+            draft.nanos += row.time ? row.time->nanos * static_cast<double>(std::max<std::size_t>(row.calls, 1)) : 0;
+            draft.calls = std::max(draft.calls, row.calls / (recording.steps ? recording.steps->ranks : 1));
+            draft.graphs = draft.graphs || row.graph == true;
+            draft.isOfJob = draft.isOfJob || row.calls > 0;
+        }
+    }
+    return drafts;
+}
+
+/// The ends of buckets that cover `sizes`. Any other size lies between two that are within kBucketPercent of each
+/// other.
+std::set<Bytes> bucketEndsOf(const std::set<Bytes>& sizes)
+{
+    std::set<Bytes> ends;
+    for (auto end = sizes.begin(); end != sizes.end();) {
+        ends.insert(*end);
+        const auto isInBucket = [&](Bytes size) { return size - *end <= *end / 100 * kBucketPercent; };
+        const auto last = std::prev(std::find_if_not(end, sizes.end(), isInBucket));
+        end = last == end ? std::next(end) : last;
+    }
+    return ends;
+}
+
+std::vector<PlanItem> planItemsOf(const PlanDraft& draft)
+{
+    std::vector<PlanItem> items;
+    for (const auto& [series, sizes] : draft.sizes) {
+        const bool needsBuckets = draft.isOfJob && sizes.size() > kMostExactSizes;
+        for (const Bytes bytes : needsBuckets ? bucketEndsOf(sizes) : sizes)
+            items.push_back({series.first, bytes, series.second});
+    }
+    return items;
+}
+
 } // namespace
 
 std::vector<Plan> plansFor(const Recording& recording)
 {
     constexpr std::size_t kMostIterations = 100;
-    struct Draft {
-        std::set<std::tuple<CollectiveKind, DataType, Bytes>> items;
-        double nanos = 0;
-        std::size_t calls = 0;
-        bool graphs = false;
-    };
-    std::map<std::pair<int, bool>, Draft> drafts;
-    for (const RecordedRun& run : recording.runs) {
-        for (const RecordedRow& row : run.rows) {
-            if (!run.kind || !run.ranks || (row.bytes == 0 && run.kind != CollectiveKind::Barrier))
-                continue;
-            Draft& draft = drafts[{*run.ranks, run.onCpus()}];
-            // A smaller chunk would round down to nothing.
-            const Bytes least = hasChunkPerRank(*run.kind) ? Bytes{16} * *run.ranks : 0;
-            draft.items.emplace(*run.kind, row.bytes == 0 ? DataType::Float : replayType(row),
-                                std::max(row.bytes, least));
-            draft.nanos += row.time ? row.time->nanos * static_cast<double>(std::max<std::size_t>(row.calls, 1)) : 0;
-            draft.calls = std::max(draft.calls, row.calls / (recording.steps ? recording.steps->ranks : 1));
-            draft.graphs = draft.graphs || row.graph == true;
-        }
-    }
+    const std::map<std::pair<int, bool>, PlanDraft> drafts = planDraftsOf(recording);
     if (drafts.empty())
         refuseReplay(recording);
     std::multimap<double, Plan, std::greater<>> sorted;
     for (const auto& [group, draft] : drafts) {
-        Plan plan{group.second ? DeviceKind::Cpu : DeviceKind::Auto, group.first};
-        for (const auto& [kind, type, bytes] : draft.items)
-            plan.items.push_back({kind, bytes, type});
+        Plan plan{group.second ? DeviceKind::Cpu : DeviceKind::Auto, group.first, planItemsOf(draft)};
         plan.iterations = std::max(plan.iterations, static_cast<int>(std::min(draft.calls, kMostIterations)));
         if (!draft.graphs)
             plan.replays = 0;
@@ -76,6 +114,19 @@ std::vector<Plan> plansFor(const Recording& recording)
     for (auto& [nanos, plan] : sorted)
         plans.push_back(std::move(plan));
     return plans;
+}
+
+std::string noteOnBuckets(const Recording& recording, const Plan& plan)
+{
+    const PlanDraft draft = planDraftsOf(recording)[{plan.ranks.value_or(0), plan.device == DeviceKind::Cpu}];
+    std::size_t sizes = 0;
+    for (const auto& entry : draft.sizes)
+        sizes += entry.second.size();
+    if (sizes <= plan.items.size())
+        return {};
+    return fmt::format("The job has {}, so near ones share a bucket up to {}% wide. The plan measures the ends of each "
+                       "bucket, and a comparison interpolates between them.",
+                       formatCount(sizes, "size"), kBucketPercent);
 }
 
 std::string fitToMachine(Plan& plan, int gpus)

@@ -9,6 +9,10 @@ namespace ringfire {
 /// nothing to measure.
 std::vector<Plan> plansFor(const Recording& recording);
 
+/// Says that a job's many sizes were put into buckets, or nothing if the plan has them all. `plan` is as plansFor()
+/// gave it.
+std::string noteOnBuckets(const Recording& recording, const Plan& plan);
+
 /// Changes a plan so that it runs on a machine with this many GPUs. Returns what that means for the figures, if
 /// anything.
 std::string fitToMachine(Plan& plan, int gpus);
