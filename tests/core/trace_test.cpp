@@ -29,6 +29,14 @@ class TraceTest : public QObject {
         return trace({event("cpu_op", "op", 0, rank + 1)}, fmt::format(R"("distributedInfo":{{"rank":{}}},)", rank));
     }
 
+    static std::string stackOfRow(const Capture& capture, std::size_t row)
+    {
+        std::vector<std::string> names;
+        for (const FrameId frame : capture.tree.stack(capture.ranks[0].threads[0].nodes[row]))
+            names.emplace_back(capture.frames[frame].name);
+        return join(names, ";");
+    }
+
     static std::vector<std::string> randomEvents(std::mt19937& random)
     {
         const std::array names{"a", "b}, {", "q\\\"ph\\\": ", "é]", "c"};
@@ -102,6 +110,67 @@ private slots:
         const auto capture =
             loadText(trace({event("user_annotation", "a", 0, 10), event("user_annotation", "b", 5, 10)}));
         QCOMPARE(sceneOf(capture).totals->total, Weight{15'000});
+    }
+
+    void callersAreTheEventsThatLastToTheEnd()
+    {
+        QVERIFY(holds(100, [](unsigned seed) {
+            std::mt19937 random(seed);
+            std::vector<TimeRange> ranges;
+            std::vector<std::string> events;
+            for (int i = 0; i < 18; ++i) {
+                const int start = i * 5;
+                const int length = 1 + static_cast<int>(random() % 100);
+                ranges.push_back({start, start + length});
+                events.push_back(event("user_annotation", std::to_string(i), start, length));
+            }
+            const auto capture = loadText(trace(events));
+            for (std::size_t row = 0; row < ranges.size(); ++row) {
+                std::vector<std::string> callers;
+                for (std::size_t other = 0; other <= row; ++other) {
+                    if (ranges[other].end >= ranges[row].end)
+                        callers.push_back(std::to_string(other));
+                }
+                RC_ASSERT(stackOfRow(*capture, row) == join(callers, ";"));
+            }
+        }));
+    }
+
+    void ofManyRequestsInFlightTheShortestAreCallers()
+    {
+        // The first request outlasts none and none outlasts the last, so the 38 between them are staggered. So is the
+        // step, since request 0 ends within it.
+        std::vector<std::string> events{event("user_annotation", "serve", 0, 5000)};
+        for (int i = 0; i < 40; ++i)
+            events.push_back(event("user_annotation", std::to_string(i), 10 + i * 10, 1000));
+        events.push_back(event("user_annotation", "step", 205, 810));
+        events.push_back(event("cpu_op", "op", 500, 5));
+        const auto capture = loadText(trace(events));
+        QCOMPARE(stackOfRow(*capture, 42), "serve;0;step;24;25;26;27;28;29;30;31;32;33;34;35;36;37;38;39;op"s);
+        QCOMPARE(stackOfRow(*capture, 2), "serve;1"s);
+        QCOMPARE(sceneOf(capture).totals->total, Weight{5'000'000});
+    }
+
+    void anEndClosesItsNamesakeOrElseTheInnermost()
+    {
+        std::vector<std::string> marks;
+        for (const std::string_view mark : {"Ba", "Bb", "Ba", "Bc", "Eb", "Ea", "Ex", "Ea"})
+            marks.push_back(fmt::format(R"({{"ph":"{}","cat":"user_annotation","name":"{}","pid":1,"tid":1,"ts":{}}})",
+                                        mark[0], mark[1], marks.size()));
+        const auto capture = loadText(trace(marks));
+        QCOMPARE(capture->ranks[0].threads[0].ends, (std::vector<Nanos>{7000, 4000, 5000, 6000}));
+    }
+
+    void pythonFramesAcrossTwoStepsAllStayCallers()
+    {
+        std::vector<std::string> events{event("user_annotation", "first", 0, 100),
+                                        event("user_annotation", "second", 110, 1000), event("cpu_op", "op", 120, 5)};
+        std::string frames;
+        for (int i = 0; i < 30; ++i) {
+            events.push_back(event("python_function", fmt::format("a.py(1): f{}", i), 10 + i, 200 - 2 * i));
+            frames += fmt::format("f{};", i);
+        }
+        QCOMPARE(stackOfRow(*loadText(trace(events)), 32), frames + "second;op");
     }
 
     void gpuWorkBelongsToTheStepThatLaunchedIt()

@@ -2,8 +2,52 @@
 
 #include "core/base/sort.h"
 
+#include <list>
+#include <unordered_map>
+
 namespace ringfire {
 namespace {
+
+/// The begins of one track that have not yet ended.
+class OpenBegins {
+public:
+    using List = std::list<const BeginEndEvent*>;
+
+    explicit OpenBegins(const FrameTable& frames)
+        : m_frames(frames)
+    {
+    }
+
+    void add(const BeginEndEvent& begin)
+    {
+        m_byName[nameOf(begin)].push_back(m_all.insert(m_all.end(), &begin));
+        limits::kStackDepth.check(m_all.size());
+    }
+
+    /// An end closes the innermost begin of its name or, if there is none, the innermost of all. One must be open.
+    const BeginEndEvent& close(const BeginEndEvent& end)
+    {
+        const bool hasNamesake = !m_byName[nameOf(end)].empty();
+        std::vector<List::iterator>& namesakes = m_byName[nameOf(hasNamesake ? end : *m_all.back())];
+        const BeginEndEvent& begin = **namesakes.back();
+        m_all.erase(namesakes.back());
+        namesakes.pop_back();
+        return begin;
+    }
+
+    /// The outermost first.
+    [[nodiscard]] const List& all() const { return m_all; }
+
+private:
+    [[nodiscard]] StringId nameOf(const BeginEndEvent& mark) const
+    {
+        return m_frames.rows()[toIndex(mark.event.frame)].name;
+    }
+
+    const FrameTable& m_frames;
+    List m_all;
+    std::unordered_map<StringId, std::vector<List::iterator>> m_byName;
+};
 
 void pairEdges(RawTrack& track, const FrameTable& frames, ProblemLog& problems, const Progress& progress)
 {
@@ -13,7 +57,7 @@ void pairEdges(RawTrack& track, const FrameTable& frames, ProblemLog& problems, 
     const auto drop = [&](const BeginEndEvent& mark) {
         problems.report(ProblemKind::UnmatchedBeginEnd, mark.place, mark.named ? frames[mark.event.frame].name : "");
     };
-    std::vector<const BeginEndEvent*> open;
+    OpenBegins open(frames);
     std::int64_t begun = 0;
     for (BeginEndEvent& mark : track.beginsAndEnds) {
         progress.throwIfCancelled();
@@ -23,26 +67,20 @@ void pairEdges(RawTrack& track, const FrameTable& frames, ProblemLog& problems, 
             if (mark.event.link == RawEvent::kNoLink && frame.kind != FrameKind::Runtime && !track.onGpu
                 && frame.name != kStepFrame)
                 mark.event.link = pythonLink(begun++, -1);
-            open.push_back(&mark);
-            limits::kStackDepth.check(open.size());
+            open.add(mark);
             continue;
         }
-        if (open.empty()) {
+        if (open.all().empty()) {
             drop(mark);
             continue;
         }
-        // An end closes the innermost begin of its name or, if there is none, the innermost of all.
-        const auto namesake = std::find_if(open.rbegin(), open.rend(), [&](const BeginEndEvent* begin) {
-            return frames[begin->event.frame].name == frames[mark.event.frame].name;
-        });
-        const auto partner = std::prev(namesake == open.rend() ? open.end() : namesake.base());
-        if (mark.event.start - (*partner)->event.start > limits::kLongestEventNs)
-            problems.report(ProblemKind::BadTime, mark.place, frames[(*partner)->event.frame].name);
+        const BeginEndEvent& partner = open.close(mark);
+        if (mark.event.start - partner.event.start > limits::kLongestEventNs)
+            problems.report(ProblemKind::BadTime, mark.place, frames[partner.event.frame].name);
         else
-            track.events.emplace_back((*partner)->event).end = mark.event.start;
-        open.erase(partner);
+            track.events.emplace_back(partner.event).end = mark.event.start;
     }
-    for (const BeginEndEvent* mark : open)
+    for (const BeginEndEvent* mark : open.all())
         drop(*mark);
     track.beginsAndEnds = std::vector<BeginEndEvent>();
 }

@@ -17,10 +17,14 @@ namespace {
 
 /// Follows one thread through time. Events may overlap in part, so a stack is not simply all that is
 /// open: it is the open events that last to the new one's end.
+///
+/// An event is staggered if it outlasts an earlier one and a later one outlasts it, as with requests in flight. Each of
+/// those that ends changes the stacks of all that began after it, so only the shortest few are kept as callers.
 class StackBuilder {
 public:
-    StackBuilder(TreeBuilder& tree, const RawTrace& trace)
+    StackBuilder(TreeBuilder& tree, const FrameTable& frames, const RawTrace& trace)
         : m_tree(tree)
+        , m_frames(frames)
         , m_callStacks(trace.callStacks)
         , m_details(trace.details)
     {
@@ -34,7 +38,8 @@ public:
         const bool nested = innermost().earliestEnd >= until;
         const Chain own = extend(nested ? innermost() : enclosing(event.start, until), event);
         if (event.end > event.start) {
-            m_open.push_back({event, nested ? own : extend(innermost(), event)});
+            const bool outlastsEarlier = innermost().earliestEnd < until;
+            m_open.push_back({event, nested ? own : extend(innermost(), event), outlastsEarlier});
             limits::kStackDepth.check(m_open.size());
         }
         return own.node;
@@ -49,6 +54,8 @@ private:
     struct Open {
         RawEvent event;
         Chain chain; ///< of every open event down to this one
+        bool outlastsEarlier = false;
+        bool isStaggered = false;
     };
 
     [[nodiscard]] Chain innermost() const { return m_open.empty() ? Chain() : m_open.back().chain; }
@@ -69,21 +76,64 @@ private:
     /// Also closes the events that ended beneath one that is still open.
     Chain enclosing(Nanos now, Nanos until)
     {
-        const auto first =
-            std::ranges::partition_point(m_open, [&](const Open& open) { return open.chain.earliestEnd >= until; });
-        const std::vector<Open> doubtful(first, m_open.end());
-        m_open.erase(first, m_open.end());
+        const auto lasts = [&](const Open& open) { return open.chain.earliestEnd >= until; };
+        auto first = static_cast<std::size_t>(std::ranges::partition_point(m_open, lasts) - m_open.begin());
+        if (markStaggered(first, now, until))
+            first = std::min(first, dropLongestStaggered(now));
+        const std::vector<Open> doubtful(m_open.begin() + static_cast<std::ptrdiff_t>(first), m_open.end());
+        m_open.resize(first);
         Chain chain = innermost();
-        for (const Open& open : doubtful) {
-            if (open.event.end > now)
-                m_open.push_back({open.event, extend(innermost(), open.event)});
+        for (Open open : doubtful) {
+            if (open.event.end > now) {
+                open.chain = extend(innermost(), open.event);
+                m_open.push_back(open);
+            }
             if (open.event.end >= until)
                 chain = extend(chain, open.event);
         }
         return chain;
     }
 
+    /// Marks those that an event from `now` to `until` staggers, which lie from `first` on. False if there is none.
+    bool markStaggered(std::size_t first, Nanos now, Nanos until)
+    {
+        bool marked = false;
+        for (Open& open : std::span(m_open).subspan(first)) {
+            const bool isOutlasted = open.event.end > now && open.event.end < until;
+            // Python's frames nest in each other, however many of them span the end of one step and the start of the
+            // next.
+            const bool isPython = m_frames.rows()[toIndex(open.event.frame)].kind == FrameKind::Python;
+            if (open.outlastsEarlier && isOutlasted && !isPython) {
+                open.isStaggered = true;
+                marked = true;
+            }
+        }
+        return marked;
+    }
+
+    /// Ends them at `now`, as far as later events are concerned. Returns the place of the first, or else the end.
+    std::size_t dropLongestStaggered(Nanos now)
+    {
+        constexpr std::size_t kMostStaggered = 16;
+        std::vector<std::size_t> staggered;
+        for (std::size_t place = 0; place < m_open.size(); ++place) {
+            if (m_open[place].isStaggered && m_open[place].event.end > now)
+                staggered.push_back(place);
+        }
+        std::size_t first = m_open.size();
+        if (staggered.size() <= kMostStaggered)
+            return first;
+        const auto lengthAt = [&](std::size_t place) { return m_open[place].event.end - m_open[place].event.start; };
+        std::ranges::stable_sort(staggered, std::greater(), lengthAt);
+        for (const std::size_t place : std::span(staggered).first(staggered.size() - kMostStaggered)) {
+            m_open[place].event.end = now;
+            first = std::min(first, place);
+        }
+        return first;
+    }
+
     TreeBuilder& m_tree;
+    const FrameTable& m_frames;
     const std::vector<std::vector<FrameId>>& m_callStacks;
     const std::vector<RawDetails>& m_details;
     std::vector<Open> m_open;
@@ -124,7 +174,7 @@ void addThread(const RawTrack& raw, const RawTrace& trace, std::vector<Launch>& 
     const auto thread = static_cast<std::uint32_t>(out.rank.threads.size());
     Track& track = out.rank.threads.emplace_back();
     copyTimes(raw, progress, track);
-    StackBuilder builder(out.tree, trace);
+    StackBuilder builder(out.tree, out.frames, trace);
     for (RawEvent event : raw.events) {
         const auto row = static_cast<std::uint32_t>(track.nodes.size());
         progress.throwIfCancelled(row);
