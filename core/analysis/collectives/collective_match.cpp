@@ -153,12 +153,13 @@ Matching matchCollectives(const Capture& capture, const Progress& progress)
                 groups[group.key][rank].push_back(row);
         }
     }
+    const std::vector<MemberFacts> members = memberFactsOf(capture, progress);
     for (const auto& [key, calls] : groups) {
         progress.throwIfCancelled();
         if (groupOf(capture, {calls.begin()->first, calls.begin()->second[0]}).name.empty())
             matchUnnamedGroups(capture, calls, progress, matching);
         else
-            matchGroup(capture, calls, progress, matching);
+            matchGroup(capture, members, calls, progress, matching);
     }
     pairSendsWithReceives(capture, progress, matching);
     std::ranges::stable_sort(matching.matches, {}, [&](const Match& match) {

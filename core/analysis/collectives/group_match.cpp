@@ -14,20 +14,24 @@ namespace {
 /// For each rank that should have a collective, its row if it has.
 using Attendance = std::vector<std::pair<std::uint32_t, std::optional<std::uint32_t>>>;
 
-/// A call that is missing from such a file may only have been lost.
-bool lostEvents(const Capture& capture, const Rank& rank)
+/// The files that lost events to damage.
+std::set<std::string_view> damagedFilesOf(const Capture& capture)
 {
-    return std::ranges::any_of(capture.problems, [&](const Problem& problem) {
-        using enum ProblemKind;
-        return (problem.kind == Truncated || problem.kind == DamagedCompression || problem.kind == UnreadableEvent)
-            && problem.file == rank.file;
-    });
+    using enum ProblemKind;
+    std::set<std::string_view> files;
+    for (const Problem& problem : capture.problems) {
+        if (problem.kind == Truncated || problem.kind == DamagedCompression || problem.kind == UnreadableEvent)
+            files.insert(problem.file);
+    }
+    return files;
 }
 
 class GroupMatcher {
 public:
-    GroupMatcher(const Capture& capture, const GroupCalls& calls, const Progress& progress, Matching& out)
+    GroupMatcher(const Capture& capture, const std::vector<MemberFacts>& members, const GroupCalls& calls,
+                 const Progress& progress, Matching& out)
         : m_capture(capture)
+        , m_members(members)
         , m_calls(calls)
         , m_group(groupOf(capture, {calls.begin()->first, calls.begin()->second[0]}))
         , m_progress(progress)
@@ -57,10 +61,7 @@ private:
     [[nodiscard]] bool countsSendsToo() const
     {
         return std::ranges::any_of(m_calls, [&](const auto& entry) {
-            const std::uint32_t group = at(entry.first, entry.second[0]).group;
-            return std::ranges::any_of(m_capture.ranks[entry.first].collectives.calls, [&](const Collective& call) {
-                return call.group == group && call.role != PeerRole::None && !isFromDump(call);
-            });
+            return m_members[entry.first].groupsWithSends.contains(at(entry.first, entry.second[0]).group);
         });
     }
 
@@ -159,7 +160,7 @@ private:
         if (place < 0 || place >= std::ssize(reference.second))
             return false;
         const Collective& call = at(reference.first, reference.second[place]);
-        const std::optional<TimeRange> recorded = m_capture.ranks[rank].cpuSpan();
+        const std::optional<TimeRange> recorded = m_members[rank].cpuSpan;
         if (!call.work || !allMustEnter(call.kind) || !recorded)
             return false;
         const Nanos ended = m_capture.ranks[reference.first].clockBase + call.run.end + alignment.offset;
@@ -169,22 +170,19 @@ private:
     /// The ranks that recorded a step and surely belong to the group, although they called nothing in it.
     void addSilentMembers(std::map<std::optional<std::int64_t>, GroupCalls>& steps) const
     {
-        const std::vector<Rank>& ranks = m_capture.ranks;
         std::set<std::uint32_t> members;
         for (const auto& [index, rows] : m_calls)
             members.insert(index);
-        for (const int number : m_group.ranks) {
-            const std::optional<std::uint32_t> rank = indexOfRank(m_capture, number);
+        for (std::size_t place = 0; place < m_group.ranks.size(); ++place) {
+            const std::optional<std::uint32_t> rank = indexOfRank(m_capture, m_group.ranks[place]);
             // A call whose group is unknown may be one of this group.
-            if (rank && std::ranges::none_of(ranks[*rank].collectives.groups, &std::string::empty, &ProcessGroup::name))
+            if (rank && m_members[*rank].namesAllGroups)
                 members.insert(*rank);
         }
-        for (const std::uint32_t index : members) {
-            if (!ranks[index].hasProfilerSteps())
-                continue;
-            for (const Step& step : ranks[index].steps) {
-                if (const auto found = steps.find(step.number); found != steps.end())
-                    found->second.try_emplace(index);
+        for (auto& [step, calls] : steps) {
+            for (const std::uint32_t index : members) {
+                if (step && m_members[index].profilerSteps.contains(*step))
+                    calls.try_emplace(index);
             }
         }
     }
@@ -206,7 +204,7 @@ private:
         const bool agreed = camps.size() == 1;
         if (agreed && attendance.size() > 1)
             addMatch(attendance);
-        const auto isDamaged = [&](const auto& entry) { return lostEvents(m_capture, m_capture.ranks[entry.first]); };
+        const auto isDamaged = [&](const auto& entry) { return m_members[entry.first].lostEvents; };
         if (!agreed && reportFault && std::ranges::none_of(attendance, isDamaged))
             addFault(std::move(camps), sequence);
         return agreed;
@@ -249,6 +247,7 @@ private:
     }
 
     const Capture& m_capture;
+    const std::vector<MemberFacts>& m_members;
     const GroupCalls& m_calls;
     const ProcessGroup& m_group;
     const Progress& m_progress;
@@ -257,9 +256,33 @@ private:
 
 } // namespace
 
-void matchGroup(const Capture& capture, const GroupCalls& calls, const Progress& progress, Matching& out)
+std::vector<MemberFacts> memberFactsOf(const Capture& capture, const Progress& progress)
 {
-    GroupMatcher(capture, calls, progress, out).run();
+    const std::set<std::string_view> damagedFiles = damagedFilesOf(capture);
+    std::vector<MemberFacts> members;
+    members.reserve(capture.ranks.size());
+    for (const Rank& rank : capture.ranks) {
+        progress.throwIfCancelled();
+        MemberFacts& member = members.emplace_back();
+        member.lostEvents = damagedFiles.contains(rank.file);
+        member.namesAllGroups = std::ranges::none_of(rank.collectives.groups, &std::string::empty, &ProcessGroup::name);
+        member.cpuSpan = rank.cpuSpan();
+        for (const Collective& call : rank.collectives.calls) {
+            if (call.role != PeerRole::None && !isFromDump(call))
+                member.groupsWithSends.insert(call.group);
+        }
+        if (!rank.hasProfilerSteps())
+            continue;
+        for (const Step& step : rank.steps)
+            member.profilerSteps.insert(step.number);
+    }
+    return members;
+}
+
+void matchGroup(const Capture& capture, const std::vector<MemberFacts>& members, const GroupCalls& calls,
+                const Progress& progress, Matching& out)
+{
+    GroupMatcher(capture, members, calls, progress, out).run();
 }
 
 } // namespace ringfire

@@ -2,6 +2,8 @@
 #include "core/base/text.h"
 #include "core/import/trace/collective_draft.h"
 
+#include <unordered_map>
+
 namespace ringfire {
 namespace {
 
@@ -18,6 +20,8 @@ public:
             const Frame frame = file.frames[toId<FrameId>(i)];
             m_isAmd = frame.kind == FrameKind::Runtime && frame.name.starts_with("hip");
         }
+        for (std::uint32_t group = 0; group < m_table.groups.size(); ++group)
+            m_headerGroups.try_emplace(m_table.groups[group].name, group);
     }
 
     Collective write(const CollectiveDraft& draft)
@@ -144,7 +148,8 @@ private:
         const auto [entry, added] = m_groups.try_emplace(asKey(said.groupName));
         if (added) {
             std::vector<ProcessGroup>& groups = m_table.groups;
-            entry->second = std::ranges::find(groups, said.groupName, &ProcessGroup::name) - groups.begin();
+            const auto listed = m_headerGroups.find(std::string(said.groupName));
+            entry->second = listed == m_headerGroups.end() ? groups.size() : listed->second;
             if (entry->second == groups.size())
                 groups.push_back({std::string(said.groupName), std::string(said.groupDescription), {}, said.groupSize});
             if (ProcessGroup& group = groups[entry->second]; group.ranks.empty())
@@ -230,7 +235,8 @@ private:
     RankCollectives& m_table;
     bool m_isAmd = false;
     absl::flat_hash_map<FrameId, StringId> m_operators;
-    absl::flat_hash_map<absl::string_view, std::uint32_t> m_groups;
+    absl::flat_hash_map<absl::string_view, std::uint32_t> m_groups; ///< that a call has named
+    std::unordered_map<std::string, std::uint32_t> m_headerGroups;
 };
 
 } // namespace
