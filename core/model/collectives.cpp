@@ -1,5 +1,6 @@
 #include "core/model/collectives.h"
 
+#include <algorithm>
 #include <utility>
 
 namespace ringfire {
@@ -27,6 +28,48 @@ void setWholeOfChunks(Collective& call, std::optional<Bytes> chunk, std::optiona
 }
 
 } // namespace
+
+GroupRanks GroupRanks::ofWorld(int size)
+{
+    GroupRanks world;
+    world.m_size = static_cast<std::size_t>(std::max(size, 0));
+    return world;
+}
+
+void GroupRanks::append(int rank)
+{
+    if (m_size == 0)
+        m_first = rank;
+    if (m_size == 1 && rank > m_first)
+        m_stride = rank - m_first;
+    const bool keepsStride = m_size == 0 || (m_listed.empty() && rank - (*this)[m_size - 1] == m_stride);
+    if (!keepsStride) {
+        for (std::size_t place = m_listed.size(); place < m_size; ++place)
+            m_listed.push_back(m_first + static_cast<int>(place) * m_stride);
+        m_listed.push_back(rank);
+    }
+    ++m_size;
+}
+
+int GroupRanks::operator[](std::size_t place) const
+{
+    return m_listed.empty() ? m_first + static_cast<int>(place) * m_stride : m_listed[place];
+}
+
+std::optional<std::size_t> GroupRanks::placeOf(int rank) const
+{
+    std::size_t place = m_size;
+    if (!m_listed.empty())
+        place = std::ranges::find(m_listed, rank) - m_listed.begin();
+    else if (rank >= m_first && (rank - m_first) % m_stride == 0)
+        place = (rank - m_first) / m_stride;
+    return place < m_size ? std::optional(place) : std::nullopt;
+}
+
+int GroupRanks::lowest() const
+{
+    return m_listed.empty() ? m_first : std::ranges::min(m_listed);
+}
 
 void setCollectiveBytes(Collective& call, const TextTable& text)
 {

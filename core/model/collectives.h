@@ -12,12 +12,36 @@ constexpr std::array<std::string_view, 5> kPhaseNames{"forward", "backward", "op
 /// Stands between the names in Collective::module.
 constexpr char kModuleSeparator = '/';
 
+/// The ranks of a process group, in the group's order. Every rank holds its own groups, so those with an even stride,
+/// such as the world and the axes of a mesh, take no memory by their size.
+class GroupRanks {
+public:
+    /// 0 to `size` - 1.
+    static GroupRanks ofWorld(int size);
+    /// `rank` must not be negative.
+    void append(int rank);
+
+    [[nodiscard]] std::size_t size() const { return m_size; }
+    [[nodiscard]] bool empty() const { return m_size == 0; }
+    [[nodiscard]] int operator[](std::size_t place) const;
+    /// A rank's number within the group, if it is a member.
+    [[nodiscard]] std::optional<std::size_t> placeOf(int rank) const;
+    /// The group must not be empty.
+    [[nodiscard]] int lowest() const;
+
+private:
+    std::size_t m_size = 0;
+    int m_first = 0;
+    int m_stride = 1;
+    std::vector<int> m_listed; ///< empty while the ranks rise by `m_stride`
+};
+
 struct ProcessGroup {
     std::string name; ///< PyTorch's, such as "0". Empty for calls that are only known to belong together
     std::string description; ///< "default_pg", "mesh_tp"
     std::string backends; ///< "cpu:gloo,cuda:nccl"
     std::optional<int> size;
-    std::vector<int> ranks; ///< empty if unknown
+    GroupRanks ranks; ///< empty if unknown
     /// Names the same group on each of its ranks. Empty for the calls of which nothing is known.
     std::string key;
 

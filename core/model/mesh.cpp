@@ -56,11 +56,10 @@ std::vector<MeshCoordinate> meshCoordinatesOf(const Rank& rank)
     }
     std::vector<MeshCoordinate> coordinates;
     for (std::size_t axis = 0; axis < kMeshAxes.size(); ++axis) {
-        if (!largest[axis] || largest[axis]->ranks.size() < 2)
+        if (!rank.number || !largest[axis] || largest[axis]->ranks.size() < 2)
             continue;
-        const std::vector<int>& members = largest[axis]->ranks;
-        if (const auto own = std::find(members.begin(), members.end(), rank.number); own != members.end())
-            coordinates.push_back({kMeshAxes[axis], static_cast<int>(own - members.begin())});
+        if (const std::optional<std::size_t> place = largest[axis]->ranks.placeOf(*rank.number))
+            coordinates.push_back({kMeshAxes[axis], static_cast<int>(*place)});
     }
     return coordinates;
 }

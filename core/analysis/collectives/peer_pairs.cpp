@@ -11,7 +11,7 @@ namespace {
 /// The rank at the other end, if the capture has it.
 std::optional<std::uint32_t> otherEndOf(const Capture& capture, CallId id)
 {
-    const std::vector<int>& members = groupOf(capture, id).ranks;
+    const GroupRanks& members = groupOf(capture, id).ranks;
     const std::optional<int> own = capture.ranks[id.rank].number;
     const std::optional<int> peer = callOf(capture, id).peer;
     if (members.size() == 2 && (members[0] == own || members[1] == own))

@@ -23,7 +23,7 @@ std::optional<bool> listedTogether(const Rank& rank, const Rank& other, auto cou
     std::optional<bool> together;
     for (const ProcessGroup& group : rank.collectives.groups) {
         if (group.ranks.size() > 1 && !group.name.empty() && counts(std::ssize(group.ranks)))
-            together = together.value_or(false) || std::count(group.ranks.begin(), group.ranks.end(), other.number) > 0;
+            together = together.value_or(false) || (other.number && group.ranks.placeOf(*other.number));
     }
     return together;
 }

@@ -47,17 +47,12 @@ Period periodOfSteps(const JobAnalysis& job, const std::map<std::int64_t, TimeRa
     return period;
 }
 
-TimeRange ownTimesOf(const TimeSelection& stretch, std::size_t rank)
-{
-    return Filter{.times = stretch}.timesOn(rank);
-}
-
 Period periodOfStretch(const Capture& capture, Period::Kind kind, const TimeSelection& stretch)
 {
     Period period{.kind = kind, .length = lengthOf(stretch.range), .stretches = {stretch}};
     for (std::size_t rank = 0; rank < capture.ranks.size(); ++rank) {
         const TimeRange span = recordedSpanOf(capture.ranks[rank]).value_or(TimeRange());
-        period.recorded.push_back(lengthOf(overlapOf(span, ownTimesOf(stretch, rank))));
+        period.recorded.push_back(lengthOf(overlapOf(span, stretch.on(rank))));
     }
     return period;
 }
@@ -84,7 +79,7 @@ std::vector<TimeRange> Period::timesOn(std::size_t rank) const
     std::vector<TimeRange> times;
     times.reserve(stretches.size());
     for (const TimeSelection& stretch : stretches)
-        times.push_back(ownTimesOf(stretch, rank));
+        times.push_back(stretch.on(rank));
     return times;
 }
 

@@ -20,9 +20,8 @@ std::map<std::int64_t, JobStepSpan> jobStepSpans(const Capture& capture, const C
 {
     std::map<std::int64_t, JobStepSpan> steps;
     std::size_t mostRanks = 0;
-    for (std::uint32_t rank = 0; rank < capture.ranks.size(); ++rank) {
-        if (onlyRank.value_or(rank) != rank)
-            continue;
+    const std::size_t end = onlyRank ? std::min(*onlyRank + 1, capture.ranks.size()) : capture.ranks.size();
+    for (auto rank = static_cast<std::uint32_t>(onlyRank.value_or(0)); rank < end; ++rank) {
         for (const StepSpan& own : stepSpansOf(capture.ranks[rank], progress)) {
             JobStepSpan& step = steps[own.number];
             step.start = std::max(step.start, clocks.aligned(capture, rank, own.start));

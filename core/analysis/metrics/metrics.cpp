@@ -119,7 +119,7 @@ TimeRange Filter::timesOn(std::size_t rankIndex) const
 {
     if (!times)
         return {INT64_MIN, INT64_MAX};
-    return {times->range.start - times->shifts[rankIndex], times->range.end - times->shifts[rankIndex]};
+    return times->on(rankIndex);
 }
 
 bool hasTimedWork(const Rank& rank)

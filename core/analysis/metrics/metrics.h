@@ -9,6 +9,12 @@ namespace ringfire {
 struct TimeSelection {
     TimeRange range;
     std::vector<Nanos> shifts; ///< by rank: what puts its own times on that axis
+
+    /// The range by one rank's own clock.
+    [[nodiscard]] TimeRange on(std::size_t rank) const
+    {
+        return {range.start - shifts[rank], range.end - shifts[rank]};
+    }
     bool operator==(const TimeSelection&) const = default;
 };
 

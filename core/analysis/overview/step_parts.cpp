@@ -108,11 +108,12 @@ Totals totalsInPeriod(const Scene& scene, const Period& period, const Progress& 
         // All ranks share one path, which holds only whole steps.
         weights = *scene.weights;
     } else {
-        for (const std::size_t rank : ranks) {
-            for (const TimeSelection& stretch : period.stretches)
-                metric.accumulate(capture.ranks[rank],
-                                  {.rank = rank, .track = scene.request.filter.track, .times = stretch}, progress,
-                                  weights);
+        for (const TimeSelection& stretch : period.stretches) {
+            Filter filter{.track = scene.request.filter.track, .times = stretch};
+            for (const std::size_t rank : ranks) {
+                filter.rank = rank;
+                metric.accumulate(capture.ranks[rank], filter, progress, weights);
+            }
         }
         divisor *= std::max<Weight>(std::ssize(ranks), 1);
     }

@@ -144,13 +144,13 @@ void markSlowSteps(std::span<StepRow> rows)
         markSlowStepsOfPhase(ofPhase);
 }
 
-std::vector<StepRow> stepRowsOf(const Capture& capture, std::size_t index, const Progress& progress)
+std::vector<StepRow> stepRowsOf(const Capture& capture, const Clocks& ownClocks, std::size_t index,
+                                const Progress& progress)
 {
     const Rank& rank = capture.ranks[index];
     std::map<std::int64_t, Batch> batches;
     for (const Step& step : rank.steps)
         batches.try_emplace(step.number, step.batch);
-    const Clocks ownClocks{.errors = std::vector<ClockError>(capture.ranks.size())};
     std::vector<StepRow> rows;
     rows.reserve(batches.size());
     for (const auto& [number, range] : rangesByStep(capture, ownClocks, index, progress))
@@ -202,10 +202,11 @@ StepListing::StepListing(std::shared_ptr<const Capture> listed, std::optional<st
     , time(stepTimeOf(*capture, {.rank = rank}, progress))
     , graphs(graphCoverageOf(*capture, rank, progress))
 {
+    const Clocks ownClocks{.errors = std::vector<ClockError>(capture->ranks.size())};
     std::vector<std::vector<StepRow>> byRank(capture->ranks.size());
     parallelFor(byRank.size(), usableCores(), [&](std::size_t index) {
         if (rank.value_or(index) == index)
-            byRank[index] = stepRowsOf(*capture, index, progress);
+            byRank[index] = stepRowsOf(*capture, ownClocks, index, progress);
     });
     for (const std::vector<StepRow>& own : byRank)
         rows.insert(rows.end(), own.begin(), own.end());

@@ -142,17 +142,17 @@ CallArguments readCallArguments(std::string_view text, const CollectiveWord& wor
     return out;
 }
 
-std::vector<int> readGroupRanks(std::string_view list, std::optional<int> size)
+GroupRanks readGroupRanks(std::string_view list, std::optional<int> size)
 {
-    std::vector<int> ranks;
+    GroupRanks ranks;
     JsonItems items(list);
     while (const auto text = items.next()) {
         const auto rank = countIn(*text, 0, INT32_MAX);
         if (!rank)
             return {};
-        ranks.push_back(static_cast<int>(*rank));
+        ranks.append(static_cast<int>(*rank));
     }
-    return !size || std::cmp_equal(ranks.size(), *size) ? ranks : std::vector<int>();
+    return !size || std::cmp_equal(ranks.size(), *size) ? ranks : GroupRanks();
 }
 
 } // namespace ringfire

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/model/collective_words.h"
+#include "core/model/collectives.h"
 
 #include <functional>
 
@@ -21,6 +21,6 @@ CallArguments readCallArguments(std::string_view text, const CollectiveWord& wor
                                 const std::function<std::string_view(std::string_view)>& keep);
 
 /// Reads "[0, 2, 4]". Empty unless it lists all of `size` ranks: the profiler cuts long lists short.
-std::vector<int> readGroupRanks(std::string_view list, std::optional<int> size);
+GroupRanks readGroupRanks(std::string_view list, std::optional<int> size);
 
 } // namespace ringfire

@@ -4,7 +4,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <numeric>
 
 namespace ringfire {
 namespace {
@@ -88,14 +87,11 @@ void completeGroup(ProcessGroup& group, std::optional<int> worldSize)
         group.description.clear();
     if (!group.size && !group.ranks.empty())
         group.size = static_cast<int>(group.ranks.size());
-    if (group.ranks.empty() && group.size && group.size == worldSize && group.size <= kMostListedRanks) {
-        group.ranks.resize(*group.size);
-        std::iota(group.ranks.begin(), group.ranks.end(), 0);
-    }
+    if (group.ranks.empty() && group.size && group.size == worldSize && group.size <= kMostListedRanks)
+        group.ranks = GroupRanks::ofWorld(*group.size);
     // Older versions number groups within a rank, so the name alone does not tell them apart.
     if (group.key.empty())
-        group.key =
-            group.ranks.empty() ? group.name : fmt::format("{} from {}", group.name, std::ranges::min(group.ranks));
+        group.key = group.ranks.empty() ? group.name : fmt::format("{} from {}", group.name, group.ranks.lowest());
 }
 
 } // namespace

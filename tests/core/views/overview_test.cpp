@@ -128,9 +128,9 @@ private slots:
             ProcessGroup data{.description = "mesh_dp"};
             for (int peer = 0; peer < 32; ++peer) {
                 if (peer / 2 == number / 2)
-                    tensor.ranks.push_back(peer);
+                    tensor.ranks.append(peer);
                 if (peer % 2 == number % 2)
-                    data.ranks.push_back(peer);
+                    data.ranks.append(peer);
             }
             rank.collectives.groups = {tensor, data};
         }
