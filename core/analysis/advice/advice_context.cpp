@@ -2,6 +2,7 @@
 
 #include "core/analysis/advice/idle_sites.h"
 #include "core/analysis/flame/evidence.h"
+#include "core/analysis/metrics/sparse_weights.h"
 #include "core/base/parallel.h"
 #include "core/base/time_range.h"
 
@@ -10,40 +11,35 @@
 namespace ringfire {
 namespace {
 
-std::vector<Sample> samplesPerStep(const Weights& weights, std::size_t steps)
+std::vector<Sample> samplesPerStep(std::vector<Sample> samples, std::size_t steps)
 {
-    std::vector<Sample> samples;
-    for (std::size_t node = 0; node < weights.size(); ++node) {
-        if (weights[node] > 0)
-            samples.push_back({toId<NodeId>(node), weights[node] / static_cast<Weight>(steps)});
-    }
+    for (Sample& sample : samples)
+        sample.weight /= static_cast<Weight>(steps);
     return samples;
 }
 
-void weighRankForAdvice(AdviceContext& context, std::uint32_t index)
+void weighRankForAdvice(AdviceContext& context, std::uint32_t index, SparseWeights& weights)
 {
     const Rank& rank = context.capture.ranks[index];
     const TimeRange times = context.timesOf(index);
-    Weights weights(context.capture.tree.size());
     for (const GraphThread& thread :
          std::ranges::equal_range(context.path.graph().threads, index, {}, &GraphThread::rank)) {
         context.progress.throwIfCancelled();
         const std::vector<NodeId>& nodes = rank.threads[thread.track].nodes;
         thread.index.forEachPiece(times, [&](const ThreadPiece& piece) {
             if (piece.row)
-                weights[toIndex(nodes[*piece.row])] += lengthOf(piece.range);
+                weights.add(nodes[*piece.row], lengthOf(piece.range));
         });
     }
-    context.cpuTimes[index] = samplesPerStep(weights, context.steps.size());
-    std::ranges::fill(weights, 0);
+    context.cpuTimes[index] = samplesPerStep(weights.take(), context.steps.size());
     for (const GpuTrack& stream : rank.streams) {
         for (std::size_t row = 0; row < stream.nodes.size(); ++row) {
             if (stream.works[row] != GpuWork::Communication
                 && (!context.hasSteps || times.contains(stream.launchTimes[row])))
-                weights[toIndex(stream.nodes[row])] += stream.ends[row] - stream.starts[row];
+                weights.add(stream.nodes[row], stream.ends[row] - stream.starts[row]);
         }
     }
-    context.gpuTimes[index] = samplesPerStep(weights, context.steps.size());
+    context.gpuTimes[index] = samplesPerStep(weights.take(), context.steps.size());
 }
 
 } // namespace
@@ -65,8 +61,12 @@ AdviceContext::AdviceContext(const JobAnalysis& analysis, const JobPath& jobPath
     std::vector<Nanos> measured(steps.size());
     std::ranges::transform(path.graph().steps, measured.begin(), &GraphStep::measured);
     step = medianOf(std::move(measured));
-    parallelFor(capture.ranks.size(), usableCores(),
-                [this](std::size_t rank) { weighRankForAdvice(*this, static_cast<std::uint32_t>(rank)); });
+    const std::size_t workers = std::min<std::size_t>(usableCores(), capture.ranks.size());
+    parallelFor(workers, usableCores(), [&](std::size_t worker) {
+        SparseWeights weights(capture.tree);
+        for (std::size_t rank = worker; rank < capture.ranks.size(); rank += workers)
+            weighRankForAdvice(*this, static_cast<std::uint32_t>(rank), weights);
+    });
     sites = findIdleSites(*this);
 }
 

@@ -61,14 +61,35 @@ double deviationOf(std::span<const Nanos> values)
     return std::sqrt(squares / static_cast<double>(values.size() - 1));
 }
 
+constexpr double kDeviationsPerMedianDistance = 1.4826;
+
+std::vector<Nanos> distancesFrom(Nanos centre, std::vector<Nanos> values)
+{
+    for (Nanos& value : values)
+        value = std::abs(value - centre);
+    return values;
+}
+
 /// An estimate of the standard deviation that a few outliers do not move.
 double robustDeviationOf(std::vector<Nanos> values)
 {
-    constexpr double kDeviationsPerMedianDistance = 1.4826;
     const Nanos median = medianOf(values);
-    for (Nanos& value : values)
-        value = std::abs(value - median);
-    return kDeviationsPerMedianDistance * static_cast<double>(medianOf(std::move(values)));
+    return kDeviationsPerMedianDistance * static_cast<double>(medianOf(distancesFrom(median, std::move(values))));
+}
+
+/// For each value, the robust deviation of all the others.
+std::vector<double> robustDeviationsOfOthers(const std::vector<Nanos>& values)
+{
+    const std::vector<Nanos> medians = mediansOfOthers(values);
+    std::map<Nanos, std::vector<Nanos>> distancesByMedian; // leaving one value out gives three medians at most
+    std::vector<double> deviations(values.size());
+    for (std::size_t i = 0; i < values.size(); ++i) {
+        std::vector<Nanos>& distances = distancesByMedian[medians[i]];
+        if (distances.empty())
+            distances = mediansOfOthers(distancesFrom(medians[i], values));
+        deviations[i] = kDeviationsPerMedianDistance * static_cast<double>(distances[i]);
+    }
+    return deviations;
 }
 
 /// Sets the ranks of one PeerSet side by side, window by window.
@@ -92,6 +113,8 @@ public:
             deviations.push_back(judged(member).size() > 1 ? std::llround(deviationOf(judged(member))) : 0);
         }
         m_usualDeviation = static_cast<double>(medianOf(std::move(deviations)));
+        m_mostTypical = std::ranges::max(m_typical);
+        measureSpreads();
     }
 
     [[nodiscard]] BusyExcess excessOf(std::size_t member) const
@@ -104,6 +127,12 @@ public:
     }
 
 private:
+    /// Of the typical excesses of a member's peers, less those that are excused.
+    struct PeerSpread {
+        std::size_t peers = 0;
+        double deviation = 0;
+    };
+
     [[nodiscard]] const RankLedger& ledger(std::size_t member) const { return m_ledgers[m_set.ranks[member]]; }
     [[nodiscard]] std::size_t size() const { return m_set.ranks.size(); }
 
@@ -122,10 +151,25 @@ private:
         m_span = timeBetween(m_set.first, m_set.windowEnds.back());
     }
 
+    void measureSpreads()
+    {
+        std::vector<Nanos> counted;
+        for (std::size_t member = 0; member < size(); ++member) {
+            if (!m_isExcused[member])
+                counted.push_back(m_typical[member]);
+        }
+        m_spreads.assign(size(), {counted.size(), robustDeviationOf(counted)});
+        const std::vector<double> deviations = robustDeviationsOfOthers(counted);
+        for (std::size_t member = 0, next = 0; member < size(); ++member) {
+            if (!m_isExcused[member])
+                m_spreads[member] = {counted.size() - 1, deviations[next++]};
+        }
+    }
+
     /// A pipeline goes at the pace of its busiest stage, whatever the others do.
     [[nodiscard]] bool isHiddenByAStage(std::size_t member) const
     {
-        return m_set.holdsStages && 4 * m_typical[member] < 3 * std::ranges::max(m_typical);
+        return m_set.holdsStages && 4 * m_typical[member] < 3 * m_mostTypical;
     }
 
     /// The first window holds only part of a step, and how the ranks began. It decides only if there is no other.
@@ -228,13 +272,8 @@ private:
         // Until a job has shown its own noise, it is taken to be this share of a step, with the weight of two values.
         constexpr double kAssumedNoise = 0.01;
         constexpr double kAssumedValues = 2;
-        std::vector<Nanos> others;
-        for (std::size_t other = 0; other < size(); ++other) {
-            if (other != member && !m_isExcused[other])
-                others.push_back(m_typical[other]);
-        }
-        const auto ranks = static_cast<double>(others.size() + 1);
-        const double amongRanks = robustDeviationOf(std::move(others));
+        const auto ranks = static_cast<double>(m_spreads[member].peers + 1);
+        const double amongRanks = m_spreads[member].deviation;
 
         const auto windows = static_cast<double>(judged(member).size());
         const double own = robustDeviationOf({judged(member).begin(), judged(member).end()});
@@ -258,6 +297,8 @@ private:
     std::vector<Nanos> m_early; ///< by member: its excess on the way to the first meeting
     std::vector<bool> m_isExcused; ///< by member: its excess was cut for a late start, and so says nothing of the noise
     std::vector<Nanos> m_typical; ///< by member: the lower median of the judged windows, which one stall does not move
+    Nanos m_mostTypical = 0;
+    std::vector<PeerSpread> m_spreads; ///< by member
     double m_usualDeviation = 0; ///< of a member's excess from one window to the next
 };
 

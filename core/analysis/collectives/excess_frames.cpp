@@ -1,6 +1,7 @@
 #include "core/analysis/collectives/excess_frames.h"
 
 #include "core/analysis/metrics/self_time.h"
+#include "core/analysis/metrics/sparse_weights.h"
 #include "core/base/spread.h"
 
 #include <list>
@@ -11,8 +12,8 @@ namespace {
 
 /// The self time of each node on the way to some calls of one rank, each from the one that last joined it with the
 /// others, or else throughout the recording. `events` is that rank with its tracks whole.
-std::vector<Weight> timeBefore(const MatchedRanks& job, const Rank& events, const std::vector<CallId>& calls,
-                               bool onGpu, bool throughout, const Progress& progress)
+std::vector<Sample> timeBefore(const MatchedRanks& job, const Rank& events, const std::vector<CallId>& calls,
+                               bool onGpu, bool throughout, SparseWeights& weights, const Progress& progress)
 {
     std::map<std::uint32_t, std::vector<TimeRange>> windows;
     for (const CallId id : calls) {
@@ -35,17 +36,16 @@ std::vector<Weight> timeBefore(const MatchedRanks& job, const Rank& events, cons
             windows[onGpu ? 0 : call.call->track].push_back(throughout ? TimeRange{job.beginnings[id.rank], INT64_MAX}
                                                                        : way);
     }
-    std::vector<Weight> weights(job.capture.tree.size());
     for (auto& [thread, ranges] : windows) {
         ranges = unionOf(std::move(ranges));
         if (!onGpu)
-            accumulateSelfTime(events.threads[thread], ranges, progress, weights);
+            weights.addSelfTime(events.threads[thread], ranges, progress);
         for (std::size_t stream = 0; onGpu && stream < events.streams.size(); ++stream)
-            accumulateSelfTime(events.streams[stream], ranges, progress, weights);
+            weights.addSelfTime(events.streams[stream], ranges, progress);
     }
     for (const Collective& call : job.capture.ranks[calls[0].rank].collectives.calls)
-        weights[toIndex(call.node)] = 0;
-    return weights;
+        weights.drop(call.node);
+    return weights.take();
 }
 
 /// Sets one straggler's frames beside those of its peers.
@@ -77,31 +77,31 @@ public:
         return peers;
     }
 
-    void addOwn(const Rank& events, const Progress& progress)
+    void addOwn(const Rank& events, SparseWeights& weights, const Progress& progress)
     {
-        const std::vector<Weight> own = timeBefore(m_job, events, m_lateCalls, m_straggler.onGpu, m_isStage, progress);
-        for (std::size_t node = 0; node < own.size(); ++node) {
-            if (own[node] == 0)
-                continue;
-            ExcessFrame& frame = m_frames[frameOf(node)].frame;
-            frame.own += own[node];
-            if (own[node] > own[toIndex(frame.node)])
-                frame.node = toId<NodeId>(node);
+        for (const Sample& own :
+             timeBefore(m_job, events, m_lateCalls, m_straggler.onGpu, m_isStage, weights, progress)) {
+            Suspect& suspect = m_frames[m_job.capture.tree.frame(own.node)];
+            suspect.frame.own += own.weight;
+            if (own.weight > suspect.heaviestStack) {
+                suspect.heaviestStack = own.weight;
+                suspect.frame.node = own.node;
+            }
         }
         std::erase_if(m_frames, [&](const auto& entry) { return !matters(entry.second.frame.own); });
     }
 
     /// Peers that share only some of its groups have less to show, so each is scaled to as many calls.
-    void addPeer(const Rank& events, const std::vector<CallId>& calls, const Progress& progress)
+    void addPeer(const Rank& events, const std::vector<CallId>& calls, SparseWeights& weights, const Progress& progress)
     {
-        const std::vector<Weight> weights = timeBefore(m_job, events, calls, m_straggler.onGpu, m_isStage, progress);
         const double scale =
             m_isStage ? 1 : static_cast<double>(m_lateCalls.size()) / static_cast<double>(calls.size());
-        std::vector<Nanos> byFrame(m_job.capture.frames.size());
-        for (std::size_t node = 0; node < weights.size(); ++node)
-            byFrame[frameOf(node)] += static_cast<Nanos>(static_cast<double>(weights[node]) * scale);
         for (auto& [id, suspect] : m_frames)
-            suspect.peers.push_back(byFrame[id]);
+            suspect.peers.push_back(0);
+        for (const Sample& theirs : timeBefore(m_job, events, calls, m_straggler.onGpu, m_isStage, weights, progress)) {
+            if (const auto suspect = m_frames.find(m_job.capture.tree.frame(theirs.node)); suspect != m_frames.end())
+                suspect->second.peers.back() += static_cast<Nanos>(static_cast<double>(theirs.weight) * scale);
+        }
     }
 
     /// True if the CPU is to be looked at next: its kernels may have been queued behind nothing but collectives.
@@ -128,21 +128,18 @@ public:
 private:
     struct Suspect {
         ExcessFrame frame;
+        Nanos heaviestStack = 0; ///< the time of `frame.node`
         std::vector<Nanos> peers;
     };
 
     [[nodiscard]] bool matters(Nanos time) const { return time > m_straggler.lateness / 100; }
-    [[nodiscard]] std::size_t frameOf(std::size_t node) const
-    {
-        return toIndex(m_job.capture.tree.frame(toId<NodeId>(node)));
-    }
 
     const MatchedRanks& m_job;
     Straggler& m_straggler;
     const std::vector<CallId>& m_lateCalls;
     /// The two ends of a send are at different points of their work, so only their whole recordings compare.
     bool m_isStage;
-    std::map<std::size_t, Suspect> m_frames;
+    std::map<FrameId, Suspect> m_frames;
 };
 
 } // namespace
@@ -162,17 +159,18 @@ void findExcessFrames(const MatchedRanks& job, std::vector<Straggler>& straggler
         if (!lateCalls[i].empty())
             open.emplace_back(job, stragglers[i], lateCalls[i]);
     }
+    SparseWeights weights(job.capture.tree);
     while (!open.empty()) {
         std::map<std::uint32_t, std::vector<std::pair<FrameInquiry*, std::vector<CallId>>>> byPeer;
         for (FrameInquiry& inquiry : open) {
-            inquiry.addOwn(eventsOf(inquiry.rank()), progress);
+            inquiry.addOwn(eventsOf(inquiry.rank()), weights, progress);
             for (auto& [peer, calls] : inquiry.peerCalls())
                 byPeer[peer].emplace_back(&inquiry, std::move(calls));
         }
         for (const auto& [peer, questions] : byPeer) {
             const Rank& events = eventsOf(peer);
             for (const auto& [inquiry, calls] : questions)
-                inquiry->addPeer(events, calls, progress);
+                inquiry->addPeer(events, calls, weights, progress);
         }
         open.remove_if([](FrameInquiry& inquiry) { return !inquiry.conclude(); });
     }

@@ -2,13 +2,13 @@
 
 #include "core/analysis/collectives/busy_excess.h"
 #include "core/analysis/collectives/excess_frames.h"
+#include "core/analysis/collectives/held_beyond.h"
 #include "core/analysis/metrics/self_time.h"
 #include "core/analysis/metrics/step_spans.h"
 #include "core/base/spread.h"
 #include "core/model/flight.h"
 
 #include <map>
-#include <numeric>
 
 namespace ringfire {
 namespace {
@@ -153,9 +153,13 @@ private:
             if (!match || !match->transfer || (match->inherited && excess.beforeFirstMeeting == 0))
                 continue;
             const Nanos lateness = latenessOf(id) - carried;
-            const std::vector<Nanos> othersHeld = latenessOf(id) > 0 ? heldBeyond(*match, id) : std::vector<Nanos>();
-            carried = std::max<Nanos>(latenessOf(id) - medianOf(othersHeld), 0);
-            straggler.waitCaused += std::reduce(othersHeld.begin(), othersHeld.end());
+            carried = 0;
+            if (latenessOf(id) > 0) {
+                const HeldBeyond& others = heldBeyondIn(*match);
+                const Nanos ownWait = wholeWaitOf(*match, id);
+                carried = std::max<Nanos>(latenessOf(id) - others.median(ownWait), 0);
+                straggler.waitCaused += others.sum(ownWait);
+            }
             if (lateness <= 0)
                 continue;
             const Collective& call = at(id);
@@ -179,16 +183,15 @@ private:
         return straggler;
     }
 
-    /// For each other call of a match, how long it held its rank up by waiting longer than `late`.
-    [[nodiscard]] std::vector<Nanos> heldBeyond(const Match& match, CallId late) const
+    const HeldBeyond& heldBeyondIn(const Match& match)
     {
-        const Nanos own = wholeWaitOf(match, late);
-        std::vector<Nanos> times;
-        for (const CallId id : match.calls) {
-            if (id != late)
-                times.push_back(std::clamp<Nanos>(wholeWaitOf(match, id) - own, 0, m_matching.held[id.rank][id.index]));
-        }
-        return times;
+        if (const auto known = m_heldBeyond.find(&match); known != m_heldBeyond.end())
+            return known->second;
+        std::vector<HeldBeyond::Call> calls;
+        calls.reserve(match.calls.size());
+        for (const CallId id : match.calls)
+            calls.push_back({wholeWaitOf(match, id), m_matching.held[id.rank][id.index]});
+        return m_heldBeyond.try_emplace(&match, std::move(calls)).first->second;
     }
 
     const Capture& m_capture;
@@ -197,6 +200,7 @@ private:
     std::vector<Nanos> m_beginnings;
     std::vector<std::vector<Nanos>> m_lateness; ///< by rank and row
     std::vector<std::vector<CallId>> m_lateCalls; ///< by straggler, before those are sorted
+    std::map<const Match*, HeldBeyond> m_heldBeyond;
     Skew m_skew;
 };
 

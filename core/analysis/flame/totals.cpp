@@ -66,6 +66,22 @@ std::string remedyForUnknown(const Capture& capture, Metric metric, const Weight
     return "No rule matches the UNKNOWN stacks. Add rules for your own code.";
 }
 
+/// The last of `rules` stands for no rule.
+std::vector<DomainTotal> domainTotalsOf(const std::vector<RuleTotal>& rules, const Verdicts& verdicts)
+{
+    std::vector<DomainTotal> domains;
+    domains.reserve(verdicts.domains().size());
+    for (const std::string& name : verdicts.domains())
+        domains.push_back({name, 0});
+    for (std::size_t rule = 0; rule < rules.size(); ++rule)
+        domains[verdicts.domainOf(static_cast<RuleIndex>(rule))].weight += rules[rule].won;
+    std::erase_if(domains,
+                  [](const DomainTotal& domain) { return domain.weight == 0 && domain.name != kUnknownDomain; });
+    std::stable_sort(domains.begin(), domains.end() - 1,
+                     [](const auto& a, const auto& b) { return a.weight > b.weight; });
+    return domains;
+}
+
 } // namespace
 
 Totals sumTotals(const CallTree& tree, const Weights& weights, const Verdicts& verdicts)
@@ -87,16 +103,20 @@ Totals sumTotals(const CallTree& tree, const Weights& weights, const Verdicts& v
         }
     }
 
-    for (const std::string& name : verdicts.domains())
-        totals.domains.push_back({name, 0});
-    for (std::size_t rule = 0; rule < totals.rules.size(); ++rule)
-        totals.domains[verdicts.domainOf(static_cast<RuleIndex>(rule))].weight += totals.rules[rule].won;
+    totals.domains = domainTotalsOf(totals.rules, verdicts);
     totals.rules.pop_back();
-    std::erase_if(totals.domains,
-                  [](const DomainTotal& domain) { return domain.weight == 0 && domain.name != kUnknownDomain; });
-    std::stable_sort(totals.domains.begin(), totals.domains.end() - 1,
-                     [](const auto& a, const auto& b) { return a.weight > b.weight; });
     return totals;
+}
+
+Totals sumDomains(std::span<const Sample> weights, const Verdicts& verdicts)
+{
+    Weight total = 0;
+    std::vector<RuleTotal> rules(verdicts.noRule() + 1);
+    for (const Sample& sample : weights) {
+        total += sample.weight;
+        rules[verdicts.winner(sample.node)].won += sample.weight;
+    }
+    return {total, domainTotalsOf(rules, verdicts)};
 }
 
 std::vector<RuleWeight> takersOf(RuleIndex rule, const CallTree& tree, const Weights& weights, const Verdicts& verdicts)

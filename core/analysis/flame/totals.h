@@ -27,6 +27,8 @@ struct Totals {
 };
 
 Totals sumTotals(const CallTree& tree, const Weights& weights, const Verdicts& verdicts);
+/// The same without `rules`, at the cost of only the nodes that have weight.
+Totals sumDomains(std::span<const Sample> weights, const Verdicts& verdicts);
 
 struct RuleWeight {
     RuleIndex rule;

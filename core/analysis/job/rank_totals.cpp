@@ -1,5 +1,7 @@
 #include "core/analysis/job/rank_totals.h"
 
+#include "core/analysis/metrics/sparse_weights.h"
+
 namespace ringfire {
 
 std::vector<Totals> totalsByRank(const Scene& scene, const Progress& progress)
@@ -9,9 +11,16 @@ std::vector<Totals> totalsByRank(const Scene& scene, const Progress& progress)
         return {*scene.totals};
     std::vector<Totals> totals;
     Filter filter = scene.request.filter;
+    const Metric metric = scene.request.metric;
+    SparseWeights weights(capture.tree);
     for (std::size_t rank = 0; rank < capture.ranks.size(); ++rank) {
         filter.rank = rank;
-        totals.push_back(sumTotals(capture.tree, scene.weightsFor(filter, progress), *scene.verdicts));
+        if (infoOf(metric).accumulate && !capture.ranks[rank].digest) {
+            weights.addRank(capture.ranks[rank], metric, filter, progress);
+            totals.push_back(sumDomains(weights.take(), *scene.verdicts));
+        } else {
+            totals.push_back(sumTotals(capture.tree, scene.weightsFor(filter, progress), *scene.verdicts));
+        }
     }
     return totals;
 }

@@ -5,7 +5,7 @@
 
 namespace ringfire {
 
-/// A scene's totals for each rank of its capture, whichever rank it has chosen.
+/// A scene's totals by domain for each rank of its capture, whichever rank it has chosen. `rules` may be left out.
 std::vector<Totals> totalsByRank(const Scene& scene, const Progress& progress);
 
 /// Those of the job, or of the times that the filter selects.

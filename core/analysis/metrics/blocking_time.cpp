@@ -11,11 +11,9 @@
 namespace ringfire {
 namespace {
 
-/// Whether a call returns only once the GPU has caught up.
+/// Whether a call of the runtime returns only once the GPU has caught up.
 bool waitsForGpu(const Frame& call, const Frame& caller)
 {
-    if (call.kind != FrameKind::Runtime)
-        return false;
     // The trace may lack the copy that a call made, and then only its name tells.
     const bool copies = contains(call.name, "Memcpy") && !contains(call.name, "Async");
     return copies || caller.name == kBlockingCopyFrame || contains(call.name, "Synchronize")
@@ -90,12 +88,18 @@ void addBlockingOnCpus(const Capture& capture, const Rank& rank, const Progress&
 
 std::vector<TimeRange> synchronisingTimes(const Capture& capture, const Rank& rank, const Progress& progress)
 {
-    std::vector<bool> synchronises(capture.tree.size());
-    for (std::size_t node = 0; node < synchronises.size(); ++node) {
-        const auto id = toId<NodeId>(node);
-        synchronises[node] = waitsForGpu(capture.frames[capture.tree.frame(id)],
-                                         capture.frames[capture.tree.frame(capture.tree.parent(id))]);
-    }
+    // The tree holds the stacks of all ranks, so only those of this one are looked at.
+    absl::flat_hash_map<NodeId, bool> waits;
+    const auto synchronises = [&](NodeId node) {
+        const FrameId frame = capture.tree.frame(node);
+        if (capture.frames.rows()[toIndex(frame)].kind != FrameKind::Runtime)
+            return false;
+        const auto [entry, added] = waits.try_emplace(node);
+        if (added)
+            entry->second =
+                waitsForGpu(capture.frames[frame], capture.frames[capture.tree.frame(capture.tree.parent(node))]);
+        return entry->second;
+    };
     std::vector<bool> launches(rank.threads.size());
     for (const GpuTrack& stream : rank.streams) {
         for (const std::uint32_t thread : stream.launchThreads) {
@@ -108,7 +112,7 @@ std::vector<TimeRange> synchronisingTimes(const Capture& capture, const Rank& ra
         const Track& thread = rank.threads[index];
         for (std::size_t row = 0; launches[index] && row < thread.nodes.size(); ++row) {
             progress.throwIfCancelled(row);
-            if (synchronises[toIndex(thread.nodes[row])])
+            if (synchronises(thread.nodes[row]))
                 ranges.push_back({thread.starts[row], thread.ends[row]});
         }
     }

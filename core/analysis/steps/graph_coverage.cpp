@@ -3,11 +3,18 @@
 namespace ringfire {
 namespace {
 
-std::int64_t countGraphLaunches(const Capture& capture, const Rank& rank, const Progress& progress)
+/// By frame.
+std::vector<bool> framesThatLaunchGraphs(const FrameTable& frames)
 {
-    std::vector<bool> launches(capture.frames.size());
+    std::vector<bool> launches(frames.size());
     for (std::size_t frame = 0; frame < launches.size(); ++frame)
-        launches[frame] = launchesGraph(capture.frames[toId<FrameId>(frame)]);
+        launches[frame] = launchesGraph(frames[toId<FrameId>(frame)]);
+    return launches;
+}
+
+std::int64_t countGraphLaunches(const Capture& capture, const Rank& rank, const std::vector<bool>& launches,
+                                const Progress& progress)
+{
     std::int64_t count = 0;
     for (const Track& thread : rank.threads) {
         progress.throwIfCancelled();
@@ -57,12 +64,13 @@ GraphCoverage graphCoverageOf(const Capture& capture, std::optional<std::size_t>
 {
     GraphCoverage coverage;
     GraphKernelIndex kernels(capture);
+    const std::vector<bool> launches = framesThatLaunchGraphs(capture.frames);
     for (std::size_t index = 0; index < capture.ranks.size(); ++index) {
         if (rank.value_or(index) != index)
             continue;
         const Rank& own = capture.ranks[index];
         coverage.hadCapture = coverage.hadCapture || own.hadGraphCapture;
-        coverage.launches += countGraphLaunches(capture, own, progress);
+        coverage.launches += countGraphLaunches(capture, own, launches, progress);
         for (const GpuTrack& stream : own.streams) {
             for (std::size_t row = 0; coverage.launches > 0 && row < stream.nodes.size(); ++row) {
                 progress.throwIfCancelled(row);
