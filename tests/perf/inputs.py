@@ -34,7 +34,7 @@ def made_once(path: Path, make: Callable[[], str]) -> Input:
     return Input(path, int(done.read_text()))
 
 
-def generate(script: str, *arguments: Path | int) -> str:
+def generate(script: str, *arguments: Path | int | str) -> str:
     return run_once(PYTHON, Path(__file__).with_name(script), *map(str, arguments)).output
 
 

@@ -31,12 +31,13 @@ class Cost:
     seconds: float
     megabytes: float
     output: str
+    cpu_seconds: float  # of all threads, in the kernel too
 
     def json(self) -> Any:
         return json.loads(self.output)
 
 
-def run_once(*command: str | Path) -> Cost:
+def run_once(*command: str | Path, keeps_output: bool = True) -> Cost:
     # A child's peak memory starts from that of its parent, so this process must stay small.
     with tempfile.TemporaryFile("w+") as output:
         start = time.perf_counter()
@@ -47,13 +48,17 @@ def run_once(*command: str | Path) -> Cost:
         if process.returncode != 0:
             raise SystemExit(f"{' '.join(map(str, command))} ended with status {process.returncode}")
         output.seek(0)
-        return Cost(seconds, usage.ru_maxrss * 1024 / 1e6, output.read())
+        text = output.read() if keeps_output else ""
+        return Cost(seconds, usage.ru_maxrss * 1024 / 1e6, text, usage.ru_utime + usage.ru_stime)
 
 
-def median_cost(runs: int, *command: str | Path) -> Cost:
-    costs = [run_once(*command) for _ in range(runs)]
+def median_cost(runs: int, *command: str | Path, keeps_output: bool = True) -> Cost:
+    costs = [run_once(*command, keeps_output=keeps_output) for _ in range(runs)]
     return Cost(
-        statistics.median(cost.seconds for cost in costs), max(cost.megabytes for cost in costs), costs[0].output
+        statistics.median(cost.seconds for cost in costs),
+        max(cost.megabytes for cost in costs),
+        costs[0].output,
+        statistics.median(cost.cpu_seconds for cost in costs),
     )
 
 
