@@ -44,7 +44,8 @@ make_deb() {
 }
 
 # Only small libraries under permissive licences, which a system may lack or have in another version. The C and C++
-# runtimes, zstd and Qt belong to the system. So does libibverbs: NCCL would take a bundled copy, and find no drivers.
+# runtimes, zstd, libarchive and Qt belong to the system.
+# So does libibverbs: NCCL would take a bundled copy, and find no drivers.
 bundled='^lib(absl_[a-z0-9_]+|fmt|gloo|hiredis|isal|re2|simdjson|sqlite3|tomlplusplus)\.so'
 
 make_tarball() {

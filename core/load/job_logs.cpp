@@ -109,7 +109,7 @@ void giveLog(Capture& capture, const std::shared_ptr<const JobLog>& log)
 Rank rankOfDump(const DumpedProcess& process, FrameTable& frames, TreeBuilder& tree)
 {
     Rank rank{.number = process.rank, .file = process.file, .host = printable(process.host)};
-    rank.format = {.name = "py-spy-dump", .evidence = Evidence::Stacks};
+    rank.format = {.name = "py-spy-dump", .evidence = Evidence::StackDump};
     for (const DumpedThread& thread : process.threads) {
         const std::string title = "thread: " + (thread.name.empty() ? "[no name]" : thread.name);
         NodeId node = tree.child(kRootNode, frames.intern({title, {}}));

@@ -5,8 +5,8 @@
 
 namespace ringfire {
 
-/// What a file brings to a job, which has room for one of each.
-enum class Evidence : std::uint8_t { Events, Memory, Stacks, Dump, Log };
+/// What a file brings to a job, which has room for one of each of the first four.
+enum class Evidence : std::uint8_t { Events, Memory, Stacks, Dump, Log, StackDump };
 
 /// What the files of one format supply. Code asks for these properties, and never for the name.
 struct Format {

@@ -68,8 +68,8 @@ Table causeTable(const std::shared_ptr<const Advice>& advice)
     table.addData("headline", [](const Cause& cause) { return cause.finding.headline; });
     table.addData("detail", [](const Cause& cause) { return cause.finding.detail; });
     table.addData("remedy", [](const Cause& cause) { return textOrUnknown(cause.remedy); });
-    table.addData("log_line", [](const Cause& cause) { return textOrUnknown(cause.logLine.place()); });
     table.addData("what_if", [](const Cause& cause) { return textOrUnknown(flagsOf(cause.changes)); });
+    table.addData("log_line", [](const Cause& cause) { return textOrUnknown(cause.logLine.place()); });
     return table;
 }
 

@@ -90,9 +90,10 @@ Cell recordedJsonList(std::string_view text)
     return list.is_array() && !isTooDeep ? cellOfJson(std::move(list)) : Cell();
 }
 
-std::string writeJson(const Cell& cell)
+std::string writeJson(const Cell& cell, bool onOneLine)
 {
-    return std::visit(JsonOfCell(), cell.value).dump(2, ' ', false, nlohmann::ordered_json::error_handler_t::replace);
+    const nlohmann::ordered_json json = std::visit(JsonOfCell(), cell.value);
+    return json.dump(onOneLine ? -1 : 2, ' ', false, nlohmann::ordered_json::error_handler_t::replace);
 }
 
 } // namespace ringfire

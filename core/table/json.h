@@ -35,7 +35,7 @@ Cell jsonArrayOf(const Items& items, Convert convert = {})
     return jsonArray(cells);
 }
 
-/// Indented, with no last newline. Bytes that are not UTF-8, as a path may hold, are replaced.
-std::string writeJson(const Cell& cell);
+/// Indented unless on one line, with no last newline. Bytes that are not UTF-8, as a path may hold, are replaced.
+std::string writeJson(const Cell& cell, bool onOneLine = false);
 
 } // namespace ringfire

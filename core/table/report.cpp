@@ -141,7 +141,7 @@ std::string csvField(const Cell& cell)
     if (const auto* whole = std::get_if<std::int64_t>(&cell.value))
         return std::to_string(*whole);
     if (std::holds_alternative<std::shared_ptr<const JsonPart>>(cell.value))
-        return csvText(replaceAll(writeJson(cell), "\n", ""));
+        return csvText(writeJson(cell, true));
     if (!cell.isKnown() || !std::isfinite(cell.number().value_or(0)))
         return {};
     return writeJson(cell);

@@ -16,6 +16,7 @@ picture timeline tests/data/gpu/fsdp2 --view timeline --select ncclDevKernel_Red
 picture operators tests/data/gpu/fsdp2 --view operators
 picture collectives tests/data/gpu/fsdp2 --view collectives
 picture rules --example --metric cpu-time --rule ddp-comm-hook-file
+picture logs tests/data/logs/gdr-off-and-sizes.log
 picture memory tests/data/gpu/leak-oom-snapshot --view memory
 picture diff tests/data/gpu/ddp-hook tests/data/gpu/fsdp2 --view diff
 picture benchmark tests/data/runs/h100-two-ranks.json

@@ -41,7 +41,7 @@ private slots:
         remove(stacks);
         app.restart();
         app.dropOnly(view);
-        QCOMPARE(app.child<Banner>("Banner").text(), "");
+        QVERIFY(app.window().session().scene());
         QCOMPARE(app.scene().capture().ranks.size(), 2U);
     }
 

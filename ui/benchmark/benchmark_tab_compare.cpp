@@ -73,8 +73,10 @@ void BenchmarkTab::runAgainIfReady()
     try {
         std::vector<Plan> plans = plansFor(*base);
         QStringList caveats;
-        for (Plan& plan : plans)
+        for (Plan& plan : plans) {
+            caveats << qs(noteOnBuckets(*base, plan));
             caveats << qs(fitToMachine(plan, m_gpus));
+        }
         caveats.removeAll({});
         caveats.removeDuplicates();
         const bool isJob = std::ranges::any_of(

@@ -134,8 +134,8 @@ void DiagnosisView::addCard(const JobAnalysis& job, const Finding& finding)
                     1, 0);
     if (isCause && cause->logLine.file)
         grid->addWidget(
-            selectableLabel("FindingLogLine", TextStyle::Small, Ink::Dim, qs(printable(quoteOf(cause->logLine)))), 2,
-            0);
+            selectableLabel("FindingLogLine", TextStyle::Small, Ink::Dim, qs(printable(shortQuoteOf(cause->logLine)))),
+            2, 0);
     if (const std::optional<CallId> call = isCause ? rowOf(*job.capture, cause->place) : std::nullopt) {
         QToolButton* link = linkButton("ShowTheCall", tr("Show the call"));
         connect(link, &QToolButton::clicked, this, [this, id = *call] { m_store.showCall(id, id.rank); });

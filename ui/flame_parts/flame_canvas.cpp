@@ -1,6 +1,7 @@
 #include "ui/flame_parts/flame_canvas.h"
 
 #include "core/analysis/flame/box_calls.h"
+#include "core/analysis/overview/contents.h"
 #include "ui/common/strings.h"
 #include "ui/common/theme.h"
 #include "ui/session/colors.h"
@@ -154,6 +155,8 @@ QString FlameCanvas::rootName() const
 
 QString FlameCanvas::whenEmpty() const
 {
+    if (m_scene && m_scene->request.capture->holdsOnlyLogs())
+        return qs(whatViewLacks(Tab::Flame, *m_scene->request.capture));
     const bool isOnPath = m_scene && m_scene->request.metric == Metric::CriticalTime;
     return isOnPath ? tr("Nothing that passes the filters above is on the critical path.")
                     : tr("Nothing passes the filters above.");

@@ -66,13 +66,6 @@ QWidget* gainColumn(const Cause& cause, Nanos step, const QString& period)
     return column;
 }
 
-/// A whole path has no place at which to wrap.
-std::string quoteInCard(const LogLine& line)
-{
-    constexpr std::size_t kLongestPath = 50;
-    return line.file ? elideMiddle(line.place(), kLongestPath) + ": " + line.text : "";
-}
-
 } // namespace
 
 FindingCards::FindingCards(const char* name)
@@ -124,7 +117,7 @@ QLayout* FindingCards::wordsOf(const Capture& capture, const Cause& cause)
         words->addWidget(source);
         source->showFrame(capture, cause.source, true);
     }
-    say("FindingLogLine", TextStyle::Small, Ink::Dim, quoteInCard(cause.logLine));
+    say("FindingLogLine", TextStyle::Small, Ink::Dim, shortQuoteOf(cause.logLine));
     say("FindingRemedy", TextStyle::Body, Ink::Text, cause.remedy);
     words->addStretch();
     return words;

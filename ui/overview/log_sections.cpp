@@ -21,9 +21,9 @@ LogSections::LogSections()
         column->addWidget(m_parts.back().section);
     };
     add("StackGroups", tr("Ranks by stack"), "stack", stackGroupTable, {30, 0});
-    add("LoggedTimeouts", tr("Timeouts in the logs"), "call", loggedTimeoutTable, {20, 16, 9, 0, 24});
+    add("LoggedTimeouts", tr("Timeouts in the logs"), "call", loggedTimeoutTable, {26, 16, 0, 22});
     add("LoggedHosts", tr("Hosts in the logs"), "host", loggedHostTable, {20, 14, 10, 0});
-    add("LoggedCalls", tr("Collectives in the logs"), "size", loggedCallTable, {0, 8, 14, 11, 11});
+    add("LoggedCalls", tr("Collectives in the logs"), "size", loggedCallTable, {0, 8, 16, 11, 11});
     hide();
 }
 
@@ -37,7 +37,7 @@ void LogSections::showJob(const std::shared_ptr<const JobAnalysis>& job)
         if (!hasLogs)
             continue;
         const Table table = part.tableOf(job);
-        part.table->setTable(table);
+        part.table->setTable(table, {.centresTextAfterNumbers = true});
         part.table->setFixedHeight((std::min(part.table->topRowCount(), kMostRowsInSight) + 1) * rowHeight() + kGap);
         part.section->setNote(qs(formatCount(table.rowCount, part.rowNoun)));
         part.section->setVisible(table.rowCount > 0);

@@ -24,7 +24,7 @@ struct RankEnd {
             return exit->code == -SIGABRT || exit->code == -SIGTERM;
         const auto isSaid = [&](std::string_view words) { return contains(exception->line.text, words); };
         return std::ranges::any_of(std::array{"DistBackendError", "DistNetworkError", "NCCL error", "NCCL communicator",
-                                              "by peer", "SignalException", "Timed out"},
+                                              "by peer", "SignalException", "Timed out", "watchdog got stuck"},
                                    isSaid);
     }
 };

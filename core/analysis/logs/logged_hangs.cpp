@@ -11,8 +11,7 @@ namespace {
 std::string describeTimeout(const LoggedTimeout& timeout)
 {
     const std::string group = ProcessGroup{timeout.group, timeout.groupDescription}.label();
-    const std::string number = timeout.sequence ? fmt::format(" #{}", *timeout.sequence) : "";
-    return fmt::format("{}{}{}", timeout.op, number, group.empty() ? "" : " of group " + group);
+    return timeout.describeCall() + (group.empty() ? "" : " of group " + group);
 }
 
 /// These have numbers of their own on each rank.
@@ -162,7 +161,9 @@ private:
             silent.erase(progress.rank.value_or(-1));
         const auto heard = static_cast<std::size_t>(
             std::ranges::count_if(m_log.ranks, [&](int rank) { return !silent.contains(rank); }));
-        if (silent.empty() || silent.size() > std::max(heard, m_failed.size()))
+        // Two ranks may be all of another group, and those between them no part of it.
+        const bool mayBeWholeGroup = missed.group != "0" && m_failed.size() <= 2;
+        if (silent.empty() || mayBeWholeGroup || silent.size() > std::max(heard, m_failed.size()))
             return std::nullopt;
         LogFinding found = suspicion(
             {silent.begin(), silent.end()},

@@ -36,10 +36,11 @@ bool hasDump(const Rank& rank)
     return rank.flight != nullptr;
 }
 
-/// A dump has a sample for each call.
+/// Dumps have a sample for each call or thread, and logs one that weighs nothing.
 bool hasSamples(const Rank& rank)
 {
-    return !rank.samples.empty() && !hasDump(rank) && rank.format.evidence != Evidence::Log;
+    const Evidence evidence = rank.format.evidence;
+    return !rank.samples.empty() && !hasDump(rank) && evidence != Evidence::Log && evidence != Evidence::StackDump;
 }
 
 } // namespace
@@ -71,6 +72,8 @@ std::string describeContents(const Capture& capture)
         if (const auto count = std::ranges::count_if(capture.ranks, holds); count > 0)
             files.push_back(formatCount(static_cast<std::size_t>(count), noun));
     }
+    if (capture.log && !capture.log->dumpedProcesses.empty())
+        files.push_back(formatCount(capture.log->dumpedProcesses.size(), "stack dump"));
     if (capture.log && capture.log->logCount > 0)
         files.push_back(formatCount(capture.log->logCount, "log"));
     if (!files.empty())

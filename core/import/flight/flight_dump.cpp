@@ -293,7 +293,7 @@ Dump readJsonDump(InputFile& input, const Progress& progress, ImportedFile& out)
         throw Error(
             trimmed(text).ends_with('}')
                 ? fmt::format("this Flight Recorder dump is not valid JSON ({})", simdjson::error_message(error))
-                : fmt::format("byte {}: this Flight Recorder dump stops before its first whole call",
+                : fmt::format("byte {}: this Flight Recorder dump stops early, before its first whole call",
                               input.position()));
     }
     Dump dump = DumpReader(JsonDump(), out).read(root, progress);

@@ -44,7 +44,7 @@ void NcclReader::read(const NcclMessage& message, std::uint64_t line, bool mayBe
 {
     m_line = line;
     const std::string_view text = message.text;
-    if (!message.isWarning && contains(text, "- Init "))
+    if (!message.isWarning && (contains(text, "Init START") || contains(text, "Init COMPLETE")))
         return readInit(message);
     ProcessRecords& process = processOf(message, message.device);
     if (message.isWarning)

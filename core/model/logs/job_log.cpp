@@ -4,6 +4,7 @@
 
 #include <array>
 #include <chrono>
+#include <filesystem>
 
 namespace ringfire {
 
@@ -15,6 +16,14 @@ std::string LogLine::place() const
 std::string quoteOf(const LogLine& line)
 {
     return line.file ? fmt::format("{}: {}", line.place(), line.text) : "";
+}
+
+std::string shortQuoteOf(const LogLine& line)
+{
+    if (!line.file)
+        return {};
+    const std::filesystem::path path = *line.file;
+    return fmt::format("{}:{}: {}", (path.parent_path().filename() / path.filename()).string(), line.number, line.text);
 }
 
 std::int64_t LogTime::secondOfYear() const
@@ -38,6 +47,11 @@ std::string LogTime::text() const
                                  "July",    "August",   "September", "October", "November", "December"};
     return fmt::format("{:02}:{:02}:{:02} on {} {}", second / 3600, second / 60 % 60, second % 60, day,
                        kMonths.at(month - 1));
+}
+
+std::string LoggedTimeout::describeCall() const
+{
+    return sequence ? fmt::format("{} #{}", op, *sequence) : op;
 }
 
 std::string_view shortHostName(std::string_view host)

@@ -24,6 +24,8 @@ struct LogLine {
 
 /// The place and the text. Empty for no line.
 std::string quoteOf(const LogLine& line);
+/// The same with only the innermost folder, which may tell the rank.
+std::string shortQuoteOf(const LogLine& line);
 
 /// A whole second by a host's own clock and time zone. PyTorch prints no year.
 struct LogTime {
@@ -94,6 +96,9 @@ struct LoggedTimeout {
     std::optional<std::int64_t> elementsIn, elementsOut, waitedMilliseconds;
     std::optional<LogTime> time;
     LogLine line;
+
+    /// "ALLREDUCE #42".
+    [[nodiscard]] std::string describeCall() const;
 };
 
 /// How far a rank had got in a group, by its watchdog.

@@ -78,7 +78,7 @@ struct TimeoutRow {
 std::vector<TimeoutRow> timeoutRowsOf(const JobLog& log)
 {
     std::vector<TimeoutRow> rows;
-    std::map<std::tuple<std::string, std::int64_t, std::string>, std::size_t> places;
+    std::map<std::tuple<std::string, std::optional<std::int64_t>, std::string>, std::size_t> places;
     for (const LoggedTimeout& timeout : log.timeouts) {
         const auto [place, isNew] = places.try_emplace({timeout.group, timeout.sequence, timeout.op}, rows.size());
         if (isNew)
@@ -139,11 +139,12 @@ Table loggedCallTable(const std::shared_ptr<const JobAnalysis>& job)
 Table loggedTimeoutTable(const std::shared_ptr<const JobAnalysis>& job)
 {
     TableOf<TimeoutRow> table("timeouts", timeoutRowsOf(logOf(*job)), job);
-    table.add("op", "Timed out", Quantity::Text, [](const TimeoutRow& row) { return row.first->op; });
+    table.add("op", "Timed out", Quantity::Text, [](const TimeoutRow& row) { return row.first->op; })
+        .words([](const TimeoutRow& row) { return row.first->describeCall(); });
     table.add("group", "Group", Quantity::Text, [](const TimeoutRow& row) { return textOrUnknown(row.first->group); })
         .words(
             [](const TimeoutRow& row) { return ProcessGroup{row.first->group, row.first->groupDescription}.label(); });
-    table.add("sequence", "Number", Quantity::Number, [](const TimeoutRow& row) { return row.first->sequence; });
+    table.addData("sequence", [](const TimeoutRow& row) { return row.first->sequence; });
     table.addData("in_elements", [](const TimeoutRow& row) { return row.first->elementsIn; });
     table.addData("out_elements", [](const TimeoutRow& row) { return row.first->elementsOut; });
     table.addData("ranks", [](const TimeoutRow& row) { return jsonArrayOf(row.ranks); });

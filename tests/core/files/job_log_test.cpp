@@ -134,6 +134,9 @@ private slots:
         QCOMPARE(findingsIn(analyse(log)), "never-joined [8,9,10,11,12,13,14,15] node1\n");
         QCOMPARE(findingsIn(analyse(logOfTimeout(1, 42) + logOfTimeout(2, 42) + logOfTimeout(3, 42))),
                  "never-joined [0] \n");
+        const std::string ofPair =
+            replaceAll(logOfTimeout(4, 42) + logOfTimeout(6, 42), "GUID 0(default_pg)", "GUID 9");
+        QCOMPARE(findingsIn(analyse(ofPair)), "hang [] \n");
         // Most ranks are silent in the log of one host.
         QCOMPARE(findingsIn(analyse(logOfStart(24, 8) + logOfTimeout(0, 42))), "hang [] \n");
     }
