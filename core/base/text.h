@@ -29,6 +29,13 @@ constexpr bool contains(std::string_view text, std::string_view part)
     return text.find(part) != std::string_view::npos;
 }
 
+/// What follows the first `mark`. Empty if there is none.
+constexpr std::string_view textAfter(std::string_view text, std::string_view mark)
+{
+    const std::size_t at = text.find(mark);
+    return at == std::string_view::npos ? std::string_view() : text.substr(at + mark.size());
+}
+
 constexpr std::string_view trimmed(std::string_view text)
 {
     while (!text.empty() && isSpace(text.front()))

@@ -110,7 +110,7 @@ void writeFileAtomically(const std::filesystem::path& path, std::string_view con
     streamFileAtomically(path, [content](const TextSink& sink) { sink(content); });
 }
 
-void streamFileAtomically(const std::filesystem::path& path, const TextWriter& write)
+void streamFileAtomically(const std::filesystem::path& path, const DocumentWriter& write)
 {
     checkWritable(path);
     ScratchFile file(path);

@@ -8,7 +8,7 @@ namespace ringfire {
 
 /// Takes a document piece by piece.
 using TextSink = std::function<void(std::string_view)>;
-using TextWriter = std::function<void(const TextSink&)>;
+using DocumentWriter = std::function<void(const TextSink&)>;
 
 /// Throws the Error that writing `path` would, as far as that can be told without writing.
 void checkWritable(const std::filesystem::path& path);
@@ -17,6 +17,6 @@ void checkWritable(const std::filesystem::path& path);
 /// written through, even to a file that is not there yet, and an existing file keeps its permissions.
 void writeFileAtomically(const std::filesystem::path& path, std::string_view content);
 /// The same for a document that is never in memory as a whole.
-void streamFileAtomically(const std::filesystem::path& path, const TextWriter& write);
+void streamFileAtomically(const std::filesystem::path& path, const DocumentWriter& write);
 
 } // namespace ringfire

@@ -39,12 +39,6 @@ bool mayBecomeLog(const Source& source, std::string_view head, bool foundInFolde
     return !foundInFolder || hasNameOfLog(source.name());
 }
 
-std::filesystem::path folderOfFile(const std::string& file)
-{
-    std::error_code ignored;
-    return std::filesystem::absolute(file, ignored).lexically_normal().parent_path();
-}
-
 template <typename Files>
 std::filesystem::path folderAroundFiles(const Files& files, auto nameOf)
 {

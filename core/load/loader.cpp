@@ -5,6 +5,7 @@
 #include "core/load/capture_builder.h"
 #include "core/load/graph_lenders.h"
 #include "core/load/job_logs.h"
+#include "core/load/richness.h"
 
 #include <fmt/core.h>
 #include <re2/re2.h>
@@ -138,20 +139,13 @@ void forgetMarkerFiles(std::deque<Candidate>& candidates)
     }
 }
 
-/// The more that a capture can tell, the greater.
-auto richnessOf(const Capture& capture)
-{
-    const auto has = [&](auto holds) { return std::ranges::any_of(capture.ranks, holds); };
-    const bool hasJobEvents = has([](const Rank& rank) { return !rank.streams.empty() || !rank.steps.empty(); });
-    const bool hasCollectives = has([](const Rank& rank) { return rank.flight || !rank.collectives.calls.empty(); });
-    const bool hasMemory = has([](const Rank& rank) { return rank.format.evidence == Evidence::Memory; });
-    const bool hasEvents = has([](const Rank& rank) { return rank.samples.empty() && !rank.threads.empty(); });
-    return std::tuple(hasJobEvents, hasCollectives, hasMemory, hasEvents, capture.log != nullptr, capture.ranks.size());
-}
+/// A file of a set is part of a capture.
+struct Membership {
+    std::size_t set = 0;
+    std::size_t capture = 0;
+};
 
-/// Returns the set of each log, with the capture that has it.
-std::vector<std::pair<std::size_t, std::size_t>> attachLogsOf(const std::deque<Candidate>& candidates,
-                                                              std::vector<Capture>& captures)
+std::vector<Membership> attachLogsOf(const std::deque<Candidate>& candidates, std::vector<Capture>& captures)
 {
     std::vector<const LogRecords*> logs;
     for (const Candidate& candidate : candidates) {
@@ -159,16 +153,28 @@ std::vector<std::pair<std::size_t, std::size_t>> attachLogsOf(const std::deque<C
             logs.push_back(candidate.log->log.get());
     }
     const std::vector<std::size_t> homes = attachLogs(logs, captures);
-    std::vector<std::pair<std::size_t, std::size_t>> members;
+    std::vector<Membership> members;
     for (const Candidate& candidate : candidates) {
         if (!candidate.log)
             continue;
         const std::size_t home = homes[members.size()];
         std::ranges::move(candidate.log->problems.list(candidate.source->name()),
                           std::back_inserter(captures[home].problems));
-        members.emplace_back(candidate.set, home);
+        members.push_back({candidate.set, home});
     }
     return members;
+}
+
+std::map<std::size_t, std::size_t> richestBySet(const std::vector<Membership>& members,
+                                                const std::vector<Richness>& richness)
+{
+    std::map<std::size_t, std::size_t> richestOfSets;
+    for (const auto& [set, capture] : members) {
+        std::size_t& richest = richestOfSets.try_emplace(set, capture).first->second;
+        if (richness[richest] < richness[capture])
+            richest = capture;
+    }
+    return richestOfSets;
 }
 
 void noteRepeatedRanks(std::vector<Capture>& captures)
@@ -250,23 +256,18 @@ Loaded loadSources(const std::vector<SourceSet>& sets, Progress& progress, Chunk
         }
     }
     std::vector<Capture> captures;
-    std::vector<std::pair<std::size_t, std::size_t>> members; // a set, and a capture with one of its files
+    std::vector<Membership> members;
     for (const JobFiles& job : joinFormats(groupRanks(files))) {
         for (const ImportedFile* file : job | std::views::join)
-            members.emplace_back(file->set, captures.size());
+            members.push_back({file->set, captures.size()});
         captures.push_back(mergeJob(job, pool, progress));
     }
     noteRepeatedRanks(captures);
     std::ranges::copy(attachLogsOf(candidates, captures), std::back_inserter(members));
 
-    std::vector<decltype(richnessOf(Capture()))> richness(captures.size());
+    std::vector<Richness> richness(captures.size());
     std::ranges::transform(captures, richness.begin(), richnessOf);
-    std::map<std::size_t, std::size_t> richestOfSets;
-    for (const auto& [set, capture] : members) {
-        std::size_t& richest = richestOfSets.try_emplace(set, capture).first->second;
-        if (richness[richest] < richness[capture])
-            richest = capture;
-    }
+    std::map<std::size_t, std::size_t> richestOfSets = richestBySet(members, richness);
     loaded.richest = static_cast<std::size_t>(std::ranges::max_element(richness) - richness.begin());
     for (const auto& [set, candidate] : repeats) {
         if (candidates[candidate].imported || candidates[candidate].log)

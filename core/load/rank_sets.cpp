@@ -310,10 +310,15 @@ std::vector<FileGroup> inOrderOf(const FileGroup& files, const std::vector<Piece
 
 } // namespace
 
-std::filesystem::path folderOf(const ImportedFile& file)
+std::filesystem::path folderOfFile(const std::string& name)
 {
     std::error_code ignored;
-    return std::filesystem::absolute(file.rank.file, ignored).lexically_normal().parent_path();
+    return std::filesystem::absolute(name, ignored).lexically_normal().parent_path();
+}
+
+std::filesystem::path folderOf(const ImportedFile& file)
+{
+    return folderOfFile(file.rank.file);
 }
 
 bool isDump(const ImportedFile& file)

@@ -52,7 +52,7 @@ Nanos lowerMedianOf(std::span<const Nanos> values)
     return sorted[(sorted.size() - 1) / 2];
 }
 
-double deviationOf(std::span<const Nanos> values)
+double standardDeviationOf(std::span<const Nanos> values)
 {
     const double mean = meanOf(values);
     double squares = 0;
@@ -110,7 +110,7 @@ public:
         std::vector<Nanos> deviations;
         for (std::size_t member = 0; member < set.ranks.size(); ++member) {
             m_typical.push_back(lowerMedianOf(judged(member)));
-            deviations.push_back(judged(member).size() > 1 ? std::llround(deviationOf(judged(member))) : 0);
+            deviations.push_back(judged(member).size() > 1 ? std::llround(standardDeviationOf(judged(member))) : 0);
         }
         m_usualDeviation = static_cast<double>(medianOf(std::move(deviations)));
         m_mostTypical = std::ranges::max(m_typical);

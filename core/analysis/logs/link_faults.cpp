@@ -7,16 +7,16 @@ namespace ringfire {
 namespace {
 
 /// Its ends in order. The first is empty if the line names no peer.
-using Link = std::pair<std::string, std::string>;
+using HostPair = std::pair<std::string, std::string>;
 
-Link linkOf(const LoggedProcess& process)
+HostPair linkOf(const LoggedProcess& process)
 {
     const LoggedLinkFault& fault = *process.linkFault;
     const std::string& peer = fault.peerHost.empty() ? fault.peerAddress : fault.peerHost;
     return std::minmax(process.host, peer);
 }
 
-std::string headlineOnLinks(const std::set<Link>& links)
+std::string headlineOnLinks(const std::set<HostPair>& links)
 {
     const auto& [first, second] = *links.begin();
     if (links.size() == 1 && (first.empty() || first == second))
@@ -24,7 +24,7 @@ std::string headlineOnLinks(const std::set<Link>& links)
     if (links.size() == 1)
         return fmt::format("The network failed between {} and {}.", first, second);
     for (const std::string& end : {first, second}) {
-        const auto endsThere = [&](const Link& link) { return link.first == end || link.second == end; };
+        const auto endsThere = [&](const HostPair& link) { return link.first == end || link.second == end; };
         if (!end.empty() && std::ranges::all_of(links, endsThere))
             return fmt::format("{} network links failed, and all of them end at {}.", links.size(), end);
     }
@@ -36,7 +36,7 @@ std::string headlineOnLinks(const std::set<Link>& links)
 std::optional<LogFinding> findLinkFault(const JobLog& log)
 {
     std::vector<const LoggedProcess*> witnesses;
-    std::set<Link> links;
+    std::set<HostPair> links;
     for (const LoggedProcess& process : log.processes) {
         if (process.linkFault) {
             witnesses.push_back(&process);

@@ -28,12 +28,6 @@ std::optional<LogTime> timeOnDay(std::optional<unsigned> month, std::optional<un
 
 } // namespace
 
-std::string_view textAfter(std::string_view text, std::string_view mark)
-{
-    const std::size_t at = text.find(mark);
-    return at == std::string_view::npos ? std::string_view() : text.substr(at + mark.size());
-}
-
 std::string_view leadingWord(std::string_view text)
 {
     return {text.begin(), std::ranges::find_if_not(text, isWordCharacter)};

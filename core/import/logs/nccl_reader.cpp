@@ -111,7 +111,7 @@ void NcclReader::readWarning(const NcclMessage& message, ProcessRecords& process
 void NcclReader::readCall(std::string_view text, ProcessRecords& process)
 {
     // The all-to-alls of a mixture of experts have a new size each time.
-    constexpr std::size_t kMostSizes = 500'000;
+    constexpr std::size_t kMostSizes = 100'000;
     const auto* op = std::ranges::find(kLoggedOps, leadingWord(text));
     const std::string_view fromCount = textAfter(text, "count ");
     const std::string_view fromType = textAfter(fromCount, "datatype ");

@@ -15,12 +15,6 @@ constexpr std::string_view kOperatorMark = ", op_id = ";
 constexpr std::string_view kSizesMark = ", sizes = ";
 constexpr std::string_view kInputsMark = ", input_op_ids = ";
 
-std::string_view textAfter(std::string_view text, std::string_view mark)
-{
-    const std::size_t at = text.find(mark);
-    return at == std::string_view::npos ? std::string_view() : text.substr(at + mark.size());
-}
-
 std::optional<std::int64_t> numberAfter(std::string_view text, std::string_view mark)
 {
     const std::string_view rest = textAfter(text, mark);

@@ -89,7 +89,7 @@ private slots:
         const std::string whole = place.info("Channel 00/0 : 0[0] -> 1[0] [send] via NET/IB/0/GDRDMA");
         for (std::size_t lost = 2; lost < 12; ++lost) {
             const std::string cut = whole.substr(0, whole.size() - lost);
-            QCOMPARE(findingsIn(analyse(logOfStart(2, 1) + cut + whole)), "");
+            QCOMPARE(findingsIn(analyse(logOfStart(2, 1).append(cut).append(whole))), "");
         }
     }
 
