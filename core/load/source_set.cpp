@@ -1,6 +1,7 @@
 #include "core/load/source_set.h"
 
 #include "core/base/text.h"
+#include "core/base/units.h"
 #include "core/load/archives.h"
 
 #include <fmt/core.h>

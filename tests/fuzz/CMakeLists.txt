@@ -9,12 +9,19 @@ endif()
 
 # Of the core, only the parsers and what they need, since instrumented code is slow to compile.
 get_target_property(sources ringfire_core SOURCES)
-list(FILTER sources INCLUDE REGEX "/core/((base|io|model|import|load|rules)/.*|analysis/operators/(.*formulas|operator_inputs|peaks)|runs/(inference|json_logs|nccl_tests_text))\\.cpp$")
+set(parts
+    "(base|io|model|import|load|rules|saved|analysis/logs)/.*"
+    "table/view_(json|state)"
+    "analysis/(collectives/rank_words|hangs/rank_hosts)"
+    "analysis/operators/(.*formulas|operator_inputs|peaks)"
+    "runs/(inference|json_logs|log_lines|nccl_tests_text)")
+list(JOIN parts "|" parts)
+list(FILTER sources INCLUDE REGEX "/core/(${parts})\\.cpp$")
 list(FILTER sources EXCLUDE REGEX "/rules/(explain|verdicts)\\.cpp$")
 add_executable(ringfire-fuzz entry.cpp targets.cpp ${sources})
 target_include_directories(ringfire-fuzz PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/generated)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(PARSERS REQUIRED IMPORTED_TARGET absl_flat_hash_map absl_flat_hash_set fmt libisal libzstd re2 sqlite3)
+pkg_check_modules(PARSERS REQUIRED IMPORTED_TARGET absl_flat_hash_map absl_flat_hash_set fmt libarchive libisal libzstd re2 sqlite3)
 find_package(Iconv REQUIRED)
 find_package(simdjson REQUIRED)
 find_package(tomlplusplus REQUIRED)

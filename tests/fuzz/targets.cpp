@@ -1,6 +1,6 @@
 #include "tests/fuzz/targets.h"
 
-#include "core/analysis/job/job_analysis.h"
+#include "core/analysis/logs/log_findings.h"
 #include "core/analysis/operators/formulas.h"
 #include "core/analysis/operators/peaks.h"
 #include "core/base/text.h"
@@ -104,7 +104,7 @@ void fuzzJobLog(std::string_view input)
     for (const std::shared_ptr<const Capture>& capture : capturesOf(input)) {
         if (!capture->log)
             continue;
-        for (const LogFinding& found : analyseJob(capture, Progress()).logs.findings)
+        for (const LogFinding& found : analyseLogs(*capture, std::nullopt).findings)
             promise(!found.finding.headline.empty() && std::ranges::is_sorted(found.ranks), "a finding has its words");
     }
 }
