@@ -200,6 +200,8 @@ std::optional<LogRecords> readIfLog(const std::shared_ptr<const Source>& source,
 
 std::vector<std::size_t> attachLogs(const std::vector<const LogRecords*>& logs, std::vector<Capture>& captures)
 {
+    if (logs.empty())
+        return {};
     const auto joined = [&](const std::vector<std::size_t>& indices, std::optional<Nanos> recordedAt) {
         std::vector<const LogRecords*> files(indices.size());
         std::ranges::transform(indices, files.begin(), [&](std::size_t index) { return logs[index]; });
