@@ -3,6 +3,7 @@
 #include "core/base/memory_guard.h"
 #include "core/base/text.h"
 #include "core/model/logs/job_log.h"
+#include "core/remote/remote_copy.h"
 
 #include <fmt/core.h>
 #include <unistd.h>
@@ -146,7 +147,7 @@ void addReadOptions(CLI::App& command, ReadChoices& choices)
 
 void CaptureOptions::addTo(CLI::App& command)
 {
-    command.add_option("PATH", paths, "Files, folders or archives of ranks; - is standard input")
+    command.add_option("PATH", paths, "Files, folders, archives or packs, here or at HOST:PATH; - is standard input")
         ->required()
         ->type_name("");
     addRulesOption(command, rules);
@@ -211,22 +212,38 @@ SceneRequest CaptureOptions::select(std::shared_ptr<const Capture> loaded) const
     return request;
 }
 
-Loaded loadAll(const std::vector<std::string>& paths, const FileDigester& digest, const ReadChoices& choices)
+void runWithProgress(ProgressForm form, const std::function<void(Progress&)>& work)
 {
     Progress progress;
-    auto loading = std::async(std::launch::async | std::launch::deferred, [&] {
+    auto working = std::async(std::launch::async | std::launch::deferred, [&] {
         const MemoryGuard guard;
-        return loadCaptures({paths.begin(), paths.end()}, progress, {usableCores()}, digest, choices);
+        work(progress);
     });
-    bool shown = false;
-    while (isatty(STDERR_FILENO) && loading.wait_for(std::chrono::milliseconds(250)) == std::future_status::timeout) {
-        printAside(fmt::format("\rReading {} of {}\x1b[K", formatWeight(progress.bytesRead, Unit::Size),
-                               formatWeight(progress.bytesTotal, Unit::Size)));
-        shown = true;
+    const bool isWatched = form == ProgressForm::Lines || isatty(STDERR_FILENO);
+    bool hasOpenLine = false;
+    while (isWatched && working.wait_for(std::chrono::milliseconds(250)) == std::future_status::timeout) {
+        const std::uint64_t read = progress.bytesRead;
+        const std::uint64_t total = progress.bytesTotal;
+        if (form == ProgressForm::Lines) {
+            // If the reader has gone, this ends the process.
+            printAside(fmt::format("{}{} {}\n", kProgressWord, read, total));
+        } else if (total > 0 || read > 0) {
+            // Before there is anything to read, ssh may be asking for a password.
+            printAside(fmt::format("\rReading {} of {}\x1b[K", formatWeight(read, Unit::Size), formatWeight(total, Unit::Size)));
+            hasOpenLine = true;
+        }
     }
-    if (shown)
+    if (hasOpenLine)
         printAside("\r\x1b[K");
-    Loaded loaded = loading.get();
+    working.get();
+}
+
+Loaded loadAll(const std::vector<std::string>& paths, const FileDigester& digest, const ReadChoices& choices)
+{
+    Loaded loaded;
+    runWithProgress(ProgressForm::Terminal, [&](Progress& progress) {
+        loaded = loadCaptures({paths.begin(), paths.end()}, progress, {usableCores()}, digest, choices);
+    });
     std::vector<std::string> refusals;
     refusals.reserve(loaded.refusals.size());
     for (const Problem& refusal : loaded.refusals)

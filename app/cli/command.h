@@ -27,6 +27,7 @@ void addCollectives(CLI::App& app);
 void addSteps(CLI::App& app);
 void addMemory(CLI::App& app);
 void addDiff(CLI::App& app);
+void addPack(CLI::App& app);
 void addRules(CLI::App& app);
 void addRuns(CLI::App& app);
 void addPlan(CLI::App& app);
@@ -98,6 +99,10 @@ struct CaptureOptions {
     /// Both of those, with the rules.
     [[nodiscard]] SceneRequest open() const;
 };
+
+/// A line that rewrites itself, if there is a terminal, or lines for another program.
+enum class ProgressForm : std::uint8_t { Terminal, Lines };
+void runWithProgress(ProgressForm form, const std::function<void(Progress&)>& work);
 
 /// Loads with progress on a terminal. Throws an Error if any of the paths is refused.
 Loaded loadAll(const std::vector<std::string>& paths, const FileDigester& digest = {}, const ReadChoices& choices = {});

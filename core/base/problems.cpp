@@ -45,6 +45,7 @@ Wording wording(ProblemKind kind)
     case BorrowedStacks: return {"borrowed-stacks", "kernels of graphs have stacks from a trace of the capture", false};
     case UnmatchedGraphs: return {"unmatched-graphs", "no kernel was matched with a captured graph", false};
     case MissingStepFrame: return {"missing-step-frame", "no frame has the name that was given for steps", false};
+    case MissingParts: return {"missing-parts", "the pack lacks some of its parts"};
     case SkippedFile: break;
     }
     return {"skipped-file", "skipped", false};

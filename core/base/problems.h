@@ -8,6 +8,7 @@
 
 namespace ringfire {
 
+/// Packs hold these by number, so a new one goes last.
 enum class ProblemKind : std::uint8_t {
     RefusedFile,
     DamagedCompression,
@@ -31,6 +32,7 @@ enum class ProblemKind : std::uint8_t {
     UnmatchedGraphs,
     MissingStepFrame,
     SkippedFile,
+    MissingParts,
 };
 
 /// The stable name that scripts see, such as "negative-duration".

@@ -10,7 +10,6 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <cstdio>
 #include <fstream>
 
 namespace ringfire {
@@ -45,14 +44,19 @@ std::string databaseUri(const std::filesystem::path& path)
     if (status == SQLITE_TOOBIG)
         limits::kEventBytes.refuse();
     // SQLite's fuller message can quote the file.
-    throw Error(fmt::format("{}the database cannot be read ({}). Export or copy it again",
-                            table.empty() ? "" : fmt::format("table {}: ", table), sqlite3_errstr(status)));
+    throw DamagedDatabase(table, sqlite3_errstr(status));
 }
 
-[[noreturn]] void refuseUnpacking()
+[[noreturn]] void refuseTemporaryFile(std::string_view cause)
 {
-    throw Error(fmt::format("it cannot be unpacked to a temporary file ({}). Unpack it yourself, or set TMPDIR",
-                            std::generic_category().message(errno)));
+    throw Error(fmt::format("a temporary file cannot be written ({}). Set TMPDIR to a folder with room", cause));
+}
+
+Connection connect(const std::string& uri, int access, int& status)
+{
+    sqlite3* connection = nullptr;
+    status = sqlite3_open_v2(uri.c_str(), &connection, access | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX, nullptr);
+    return {connection, sqlite3_close_v2};
 }
 
 } // namespace
@@ -60,6 +64,13 @@ std::string databaseUri(const std::filesystem::path& path)
 bool looksLikeDatabase(std::string_view head)
 {
     return head.starts_with(kDatabaseMagic);
+}
+
+DamagedDatabase::DamagedDatabase(std::string_view table, const char* cause)
+    : Error(fmt::format("{}the database cannot be read ({}). Export or copy it again",
+                        table.empty() ? "" : fmt::format("table {}: ", table), cause))
+    , m_cause(cause)
+{
 }
 
 bool TableRows::next()
@@ -113,14 +124,43 @@ std::string_view TableRows::text(std::string_view column) const
     return {static_cast<const char*>(start), static_cast<std::size_t>(sqlite3_column_bytes(m_statement.get(), place))};
 }
 
+std::string_view TableRows::blob(std::string_view column) const
+{
+    const int place = placeOf(column);
+    if (place < 0 || sqlite3_column_type(m_statement.get(), place) != SQLITE_BLOB)
+        return {};
+    const void* start = sqlite3_column_blob(m_statement.get(), place);
+    return {static_cast<const char*>(start), static_cast<std::size_t>(sqlite3_column_bytes(m_statement.get(), place))};
+}
+
+TemporaryDatabase::TemporaryDatabase(bool isWritable)
+{
+    std::error_code error;
+    const std::filesystem::path folder = std::filesystem::temp_directory_path(error);
+    std::string name = (error ? "/tmp" : folder) / "ringfire-XXXXXX";
+    file = std::make_unique<Descriptor>(::mkostemp(name.data(), O_CLOEXEC));
+    if (file->number() < 0)
+        refuseTemporaryFile(std::generic_category().message(errno));
+    int status = SQLITE_OK;
+    connection = connect(databaseUri(name) + "?nolock=1", isWritable ? SQLITE_OPEN_READWRITE : SQLITE_OPEN_READONLY, status);
+    ::unlink(name.c_str());
+    if (status != SQLITE_OK)
+        refuseTemporaryFile(sqlite3_errstr(status));
+}
+
 Database::Database(InputFile& input, const Progress& progress)
     : m_progress(progress)
 {
     const std::optional<std::filesystem::path> path = input.source().localPath();
+    int status = SQLITE_OK;
+    // An immutable file is never locked, and no journal is read or made.
     if (path && isPlainDatabase(*path))
-        open(databaseUri(*path) + "?immutable=1"); // never locked, and no journal is read or made
+        m_connection = connect(databaseUri(*path) + "?immutable=1", SQLITE_OPEN_READONLY, status);
     else
         openCopy(input);
+    if (status != SQLITE_OK)
+        refuseDatabase(status, {}, m_progress);
+    distrust();
     prepare("PRAGMA cell_size_check = ON", {}, {}).next();
     prepare("PRAGMA mmap_size = 0", {}, {}).next();
     TableRows tables = prepare("SELECT name FROM sqlite_master WHERE type = 'table' AND rootpage > 0", {"name"}, {});
@@ -128,15 +168,10 @@ Database::Database(InputFile& input, const Progress& progress)
         m_tables.emplace_back(tables.text("name"));
 }
 
-void Database::open(const std::string& uri)
+void Database::distrust()
 {
     constexpr int kStepsBetweenLooks = 10'000;
-    sqlite3* connection = nullptr;
-    const int status = sqlite3_open_v2(uri.c_str(), &connection,
-                                       SQLITE_OPEN_READONLY | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX, nullptr);
-    m_connection = {connection, sqlite3_close_v2};
-    if (status != SQLITE_OK)
-        refuseDatabase(status, {}, m_progress);
+    sqlite3* connection = m_connection.get();
     sqlite3_db_config(connection, SQLITE_DBCONFIG_DEFENSIVE, 1, nullptr);
     for (const int option : {SQLITE_DBCONFIG_ENABLE_VIEW, SQLITE_DBCONFIG_ENABLE_TRIGGER,
                              SQLITE_DBCONFIG_ENABLE_LOAD_EXTENSION, SQLITE_DBCONFIG_TRUSTED_SCHEMA})
@@ -151,29 +186,22 @@ void Database::open(const std::string& uri)
 void Database::openCopy(InputFile& input)
 {
     constexpr std::size_t kBlockBytes = std::size_t{256} << 10;
-    std::error_code error;
-    const std::filesystem::path folder = std::filesystem::temp_directory_path(error);
-    std::string name = (error ? "/tmp" : folder) / "ringfire-XXXXXX";
-    const int descriptor = ::mkostemp(name.data(), O_CLOEXEC);
-    if (descriptor < 0)
-        refuseUnpacking();
-    const std::unique_ptr<std::FILE, int (*)(std::FILE*)> copy(::fdopen(descriptor, "wb"), std::fclose);
-    {
-        // The name goes before the content comes, so nothing is left behind however the program ends.
-        const std::unique_ptr<const char, int (*)(const char*)> removal(name.c_str(), ::unlink);
-        if (!copy)
-            refuseUnpacking();
-        open(databaseUri(name) + "?nolock=1");
-    }
+    TemporaryDatabase copy(false);
     for (std::string_view block; !(block = input.peek(kBlockBytes)).empty(); input.skip(block.size())) {
         kUnpackedDatabase.check(input.position() + block.size());
-        if (std::fwrite(block.data(), 1, block.size(), copy.get()) != block.size() || std::fflush(copy.get()) != 0)
-            refuseUnpacking();
+        if (!copy.file->writeAll(block, input.position()))
+            refuseTemporaryFile(std::generic_category().message(errno));
     }
     // These two bytes ask for a write-ahead log, which SQLite would make beside the copy.
     constexpr off_t kLogVersions = 18;
-    if (::pwrite(descriptor, "\1\1", 2, kLogVersions) != 2)
-        refuseUnpacking();
+    if (::pwrite(copy.file->number(), "\1\1", 2, kLogVersions) != 2)
+        refuseTemporaryFile(std::generic_category().message(errno));
+    m_connection = std::move(copy.connection);
+}
+
+void Database::dropCache() const
+{
+    sqlite3_db_release_memory(m_connection.get());
 }
 
 TableRows Database::prepare(const std::string& sql, std::vector<std::string_view> columns, std::string_view table) const

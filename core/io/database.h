@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/io/input_file.h"
+#include "core/io/descriptor.h"
 
 #include <optional>
 #include <vector>
@@ -11,6 +12,16 @@ struct sqlite3_stmt;
 namespace ringfire {
 
 bool looksLikeDatabase(std::string_view head);
+
+/// SQLite cannot read a file.
+class DamagedDatabase : public Error {
+public:
+    DamagedDatabase(std::string_view table, const char* cause);
+    [[nodiscard]] const char* cause() const { return m_cause; }
+
+private:
+    const char* m_cause; ///< SQLite's own static text
+};
 
 /// Some columns of one table, read a row at a time. It must not outlive its Database.
 class TableRows {
@@ -25,6 +36,8 @@ public:
     [[nodiscard]] std::optional<std::int64_t> integer(std::string_view column) const;
     /// Empty if the table lacks the column, or the value is no text. Valid until the next row.
     [[nodiscard]] std::string_view text(std::string_view column) const;
+    /// The same for bytes.
+    [[nodiscard]] std::string_view blob(std::string_view column) const;
 
 private:
     friend class Database;
@@ -34,6 +47,17 @@ private:
     std::vector<std::string_view> m_columns;
     std::string m_table;
     const Progress* m_progress = nullptr;
+};
+
+using Connection = std::unique_ptr<sqlite3, int (*)(sqlite3*)>;
+
+/// An empty SQLite file in TMPDIR that has no name, so that nothing is left behind however the program ends.
+struct TemporaryDatabase {
+    /// Throws an Error that names no file.
+    explicit TemporaryDatabase(bool isWritable);
+
+    std::unique_ptr<Descriptor> file;
+    Connection connection{nullptr, nullptr};
 };
 
 /// An SQLite file that is not trusted. Only the stored columns of plain tables can be read, so no view, trigger or
@@ -47,14 +71,16 @@ public:
     /// such table, or no column `key`. With a key, rows are had through TableRows::find().
     [[nodiscard]] TableRows select(std::string_view table, std::vector<std::string_view> columns,
                                    std::string_view key = {}) const;
+    /// Frees the pages that have been read.
+    void dropCache() const;
 
 private:
-    void open(const std::string& uri);
+    void distrust();
     void openCopy(InputFile& input);
     [[nodiscard]] TableRows prepare(const std::string& sql, std::vector<std::string_view> columns,
                                     std::string_view table) const;
 
-    std::unique_ptr<sqlite3, int (*)(sqlite3*)> m_connection{nullptr, nullptr};
+    Connection m_connection{nullptr, nullptr};
     std::vector<std::string> m_tables;
     const Progress& m_progress;
 };

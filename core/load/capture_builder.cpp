@@ -2,11 +2,13 @@
 
 #include "core/base/text.h"
 #include "core/load/file_times.h"
+#include "core/base/word_lists.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <utility>
+#include <ranges>
 
 namespace ringfire {
 namespace {
@@ -117,6 +119,22 @@ void absorbRank(Rank& rank, Rank& other)
         rank.flight = std::move(other.flight);
 }
 
+/// ", without ranks 2 and 6". Empty if some file's rank is unknown.
+std::string wordsOnAbsentRanks(const FileGroup& group, std::int64_t world)
+{
+    constexpr std::int64_t kLargestWorldListed = 1 << 20;
+    std::vector<int> present;
+    for (const ImportedFile* file : group) {
+        if (!file->rank.number || *file->rank.number >= world || world > kLargestWorldListed)
+            return {};
+        present.push_back(*file->rank.number);
+    }
+    std::vector<int> absent;
+    std::ranges::sort(present);
+    std::ranges::set_difference(std::views::iota(0, static_cast<int>(world)), present, std::back_inserter(absent));
+    return ", without " + describeRanks(std::move(absent));
+}
+
 std::vector<Rank> takeRanks(const FileGroup& files, bool isOneProcess)
 {
     std::vector<Rank> ranks;
@@ -173,7 +191,7 @@ Capture mergeJob(const JobFiles& job, const StackPool& pool, const Progress& pro
                                         capture.name,
                                         1,
                                         {},
-                                        fmt::format("{}{} of {}{}", kind, job[i].size(), world,
+                                        fmt::format("{}{} of {}{}{}", kind, job[i].size(), world, wordsOnAbsentRanks(job[i], world),
                                                     ousts ? ", in place of those of all dumps" : "")});
         }
     }

@@ -1,6 +1,8 @@
 #include "core/load/graph_lenders.h"
 
 #include "core/load/rank_sets.h"
+#include "core/import/graphs/graph_capture.h"
+#include "core/load/source_set.h"
 
 #include <algorithm>
 
@@ -28,6 +30,31 @@ bool onlyLends(const ImportedFile& file, const std::vector<const ImportedFile*>&
 }
 
 } // namespace
+
+GraphCaptures readGraphCaptures(const Paths& paths, ChunkOptions chunks, Progress& progress,
+                                std::vector<Problem>& refusals)
+{
+    GraphCaptures captures;
+    for (const std::filesystem::path& path : paths) {
+        const SourceSet set = sourcesAt(path, progress);
+        const std::size_t before = captures.size();
+        for (const std::shared_ptr<const Source>& source : set.sources) {
+            progress.bytesTotal += source->stamp().value_or(FileStamp()).size;
+            try {
+                if (const ImportedFile file = importFile(source, {chunks, set.isFolder}, progress); file.capturedGraphs)
+                    captures.push_back(file.capturedGraphs);
+            } catch (const NotACapture& error) {
+                if (!set.isFolder)
+                    refusals.push_back({ProblemKind::RefusedFile, source->name(), 1, {}, error.what()});
+            } catch (const Error& error) {
+                refusals.push_back({ProblemKind::RefusedFile, source->name(), 1, {}, error.what()});
+            }
+        }
+        if (captures.size() == before)
+            captures.push_back(std::make_shared<const GraphCapture>(GraphCapture{.file = set.name}));
+    }
+    return captures;
+}
 
 GraphLoans findGraphLoans(const std::vector<const ImportedFile*>& files)
 {

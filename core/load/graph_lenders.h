@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/import/common/importer.h"
+#include "core/base/paths.h"
 
 namespace ringfire {
 
@@ -14,5 +15,9 @@ struct GraphLoans {
 
 /// A file that was refused is null.
 GraphLoans findGraphLoans(const std::vector<const ImportedFile*>& files);
+
+/// The graphs that the files at some paths capture. A path that captures none is there too, so that it can be named.
+GraphCaptures readGraphCaptures(const Paths& paths, ChunkOptions chunks, Progress& progress,
+                                std::vector<Problem>& refusals);
 
 } // namespace ringfire

@@ -10,6 +10,9 @@
 #include "core/io/database.h"
 #include "core/load/job_logs.h"
 #include "core/load/run_format.h"
+#include "core/import/pack/packed_source.h"
+#include "core/load/packs.h"
+#include "core/io/lines.h"
 
 #include <re2/re2.h>
 
@@ -150,9 +153,19 @@ std::optional<ImportedFile> importIfLog(const std::shared_ptr<const Source>& sou
 
 ImportedFile importFile(const std::shared_ptr<const Source>& source, const ImportOptions& options, Progress& progress)
 {
+    if (const auto* packed = dynamic_cast<const PackedSource*>(source.get())) {
+        ImportedFile file = packed->import(options, progress);
+        file.source = source;
+        file.options = options;
+        return file;
+    }
     const std::filesystem::path path = source->name();
     InputFile input(source, progress);
     const std::string_view head = input.peek(kHeadBytes);
+    if (looksLikePack(head))
+        throw NotACapture("this is a pack by another name. Open it by its own path");
+    if (hasPackName(path.string()) && !head.empty() && (looksLikeDatabase(head) || !looksLikeText(head)))
+        throw Error("the pack is damaged or cut short (its header is wrong). Copy it again, or pack its files again");
     if (trimmed(head).empty() && head.size() < kHeadBytes) {
         if (!input.damage().empty())
             throw Error("the compressed data is damaged (" + input.damage() + "). Copy the file again");

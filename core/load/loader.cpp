@@ -1,11 +1,11 @@
 #include "core/load/loader.h"
 
 #include "core/base/text.h"
-#include "core/import/graphs/graph_capture.h"
 #include "core/load/capture_builder.h"
 #include "core/load/graph_lenders.h"
 #include "core/load/job_logs.h"
 #include "core/load/richness.h"
+#include "core/import/pack/pack_database.h"
 
 #include <fmt/core.h>
 #include <re2/re2.h>
@@ -55,7 +55,11 @@ void importCandidate(Candidate& candidate, ImportOptions options, const FileDige
         }
         if (digest)
             digest(file, progress);
+        else
+            restoreEvents(file.rank, progress);
         candidate.imported = std::move(file);
+    } catch (const BrokenPack&) {
+        throw;
     } catch (const LacksContent& error) {
         fail(ProblemKind::RefusedFile, error.what());
         candidate.lacksContent = true;
@@ -82,32 +86,6 @@ void importCandidate(Candidate& candidate, ImportOptions options, const FileDige
     };
     adopt(file);
     std::ranges::for_each(file.otherProcesses, adopt);
-}
-
-/// The graphs that the files at some paths capture. A file that captures none is there too, so that it can be named.
-GraphCaptures readGraphCaptures(const Paths& paths, ChunkOptions chunks, Progress& progress,
-                                std::vector<Problem>& refusals)
-{
-    GraphCaptures captures;
-    for (const fs::path& path : paths) {
-        const SourceSet set = sourcesAt(path, progress);
-        const std::size_t before = captures.size();
-        for (const std::shared_ptr<const Source>& source : set.sources) {
-            progress.bytesTotal += source->stamp().value_or(FileStamp()).size;
-            try {
-                if (const ImportedFile file = importFile(source, {chunks, set.isFolder}, progress); file.capturedGraphs)
-                    captures.push_back(file.capturedGraphs);
-            } catch (const NotACapture& error) {
-                if (!set.isFolder)
-                    refusals.push_back({ProblemKind::RefusedFile, source->name(), 1, {}, error.what()});
-            } catch (const Error& error) {
-                refusals.push_back({ProblemKind::RefusedFile, source->name(), 1, {}, error.what()});
-            }
-        }
-        if (captures.size() == before)
-            captures.push_back(std::make_shared<const GraphCapture>(GraphCapture{.file = set.name}));
-    }
-    return captures;
 }
 
 std::vector<const ImportedFile*> importedFilesOf(const std::deque<Candidate>& candidates)

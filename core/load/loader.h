@@ -15,7 +15,8 @@ struct Loaded {
     std::size_t richest = 0;
 };
 
-/// Gets each file as soon as it is read, on any thread, and may drop rows that will not be needed.
+/// Gets each file as soon as it is read, on any thread, and may drop rows that will not be needed. With one, a file
+/// from a pack comes without its events if it has a digest of them.
 using FileDigester = std::function<void(ImportedFile&, const Progress&)>;
 
 /// The ranks of one job become one capture, whatever their formats; a rank's second file of one kind starts another.

@@ -12,6 +12,7 @@
 #include "core/load/job_logs.h"
 #include "core/load/run_format.h"
 #include "core/load/source_set.h"
+#include "core/import/pack/pack_database.h"
 
 #include <fmt/core.h>
 
@@ -37,8 +38,12 @@ std::optional<Occupant> occupantOf(const std::shared_ptr<const Source>& source)
         return Occupant{"a Flight Recorder dump"};
     if (looksLikePickle(head))
         return Occupant{"a snapshot or another pickle"};
+    if (looksLikePack(head))
+        return Occupant{"a pack", OutputFormat::Pack};
     if (looksLikeDatabase(head) || isNsysReport(source->name(), head))
         return Occupant{"a report of Nsight Systems or another database"};
+    if (source->name().ends_with(kPackEnding) && contains(head, "\"ringfire_view\""))
+        return Occupant{"a saved view"};
     if (looksLikeSpeedscope(head)) {
         const bool isOwn = contains(head, R"("exporter":"ringfire@)");
         return Occupant{"a speedscope profile", isOwn ? std::optional(OutputFormat::Speedscope) : std::nullopt};

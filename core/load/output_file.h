@@ -10,7 +10,7 @@ namespace ringfire {
 struct Capture;
 
 /// Of what Ringfire writes, the formats that it also opens as captures or recorded runs.
-enum class OutputFormat : std::uint8_t { Other, Folded, Speedscope, Run };
+enum class OutputFormat : std::uint8_t { Other, Folded, Speedscope, Run, Pack };
 
 /// Throws an Error if `path` cannot be written, is one of the `inputs`, or holds a capture, a log or an archive that
 /// is not of the same format.

@@ -3,6 +3,9 @@
 #include "core/base/text.h"
 #include "core/base/units.h"
 #include "core/load/archives.h"
+#include "core/load/packs.h"
+#include "core/import/pack/pack_database.h"
+#include "core/remote/remote_copy.h"
 
 #include <fmt/core.h>
 #include <re2/re2.h>
@@ -10,6 +13,7 @@
 #include <algorithm>
 #include <deque>
 #include <set>
+#include <utility>
 
 namespace ringfire {
 namespace {
@@ -127,6 +131,37 @@ private:
     bool m_hasEnough = false;
 };
 
+using Sources = std::vector<std::shared_ptr<const Source>>;
+
+Sources takeSourcesIf(SourceSet& set, const std::function<bool(const std::shared_ptr<const Source>&)>& isTaken)
+{
+    const auto taken = std::ranges::stable_partition(set.sources, std::not_fn(isTaken));
+    Sources sources(taken.begin(), taken.end());
+    set.sources.erase(taken.begin(), taken.end());
+    return sources;
+}
+
+void openPacksOf(SourceSet& set, const Progress& progress)
+{
+    const auto isNamedPack = [](const auto& source) { return hasPackName(source->name()) && isPack(source); };
+    addPackedFiles(takeSourcesIf(set, isNamedPack), set, progress);
+}
+
+/// Loose files stay first, since an archive or a pack beside them is often their copy.
+void openContainersOf(SourceSet& set, Progress& progress, const SearchEnd& isEnough)
+{
+    const auto isNamedArchive = [](const auto& source) { return hasArchiveName(source->name()) && isArchive(source); };
+    for (const std::shared_ptr<const Source>& archive : takeSourcesIf(set, isNamedArchive)) {
+        try {
+            if (!unpackArchive(archive, set, progress, isEnough))
+                return;
+        } catch (const Error& error) {
+            set.unread.push_back({ProblemKind::RefusedFile, archive->name(), 1, {}, error.what()});
+        }
+    }
+    openPacksOf(set, progress);
+}
+
 SourceSet sourcesInFolder(const fs::path& folder, Progress& progress, const SearchEnd& isEnough)
 {
     SourceSet set{folder.string(), {}, true};
@@ -134,51 +169,90 @@ SourceSet sourcesInFolder(const fs::path& folder, Progress& progress, const Sear
     walk.walk(folder);
     std::ranges::sort(set.sources, naturalLess, &Source::name);
     std::ranges::sort(set.unread, naturalLess, &Problem::file);
-    // Loose files come first, since an archive beside them is often their copy.
-    const auto isLoose = [&](const std::shared_ptr<const Source>& source) {
-        return walk.hasEnough() || !hasArchiveName(source->name()) || !isArchive(source);
-    };
-    const auto packed = std::ranges::stable_partition(set.sources, isLoose);
-    const std::vector archives(packed.begin(), packed.end());
-    set.sources.erase(packed.begin(), packed.end());
-    for (const std::shared_ptr<const Source>& archive : archives) {
-        try {
-            if (!unpackArchive(archive, set, progress, isEnough))
-                break;
-        } catch (const Error& error) {
-            set.unread.push_back({ProblemKind::RefusedFile, archive->name(), 1, {}, error.what()});
-        }
-    }
+    if (!walk.hasEnough())
+        openContainersOf(set, progress, isEnough);
     return set;
 }
 
-} // namespace
-
-SourceSet sourcesAt(const fs::path& path, Progress& progress, const SearchEnd& isEnough)
+SourceSet sourcesInPack(const std::shared_ptr<const Source>& pack, const Progress& progress)
 {
-    if (std::error_code ignored; path != kStandardStream && fs::is_directory(path, ignored))
-        return sourcesInFolder(path, progress, isEnough);
-    const std::shared_ptr<const Source> source = localSource(path);
+    SourceSet set{pack->name(), {}, true, "the pack holds no file"};
+    addPackedFiles({pack}, set, progress);
+    if (set.sources.empty() && !set.unread.empty())
+        set.whyEmpty = std::exchange(set.unread, {}).back().example;
+    return set;
+}
+
+SourceSet sourcesInFile(const std::shared_ptr<const Source>& source, Progress& progress, const SearchEnd& isEnough)
+{
     if (!isArchive(source)) {
-        if (isEnough)
-            isEnough(source);
-        return {source->name(), {source}};
+        const bool hasEnough = isEnough && isEnough(source);
+        return !hasEnough && isPack(source) ? sourcesInPack(source, progress) : SourceSet{source->name(), {source}};
     }
     SourceSet set{source->name(), {}, true, "the archive is empty"};
     try {
-        unpackArchive(source, set, progress, isEnough);
+        if (unpackArchive(source, set, progress, isEnough))
+            openPacksOf(set, progress);
     } catch (const Error& error) {
         set.whyEmpty = error.what();
     }
     return set;
 }
 
+SourceSet sourcesOnHost(const RemotePath& remote, Progress& progress)
+{
+    SourceSet set{remote.text(), {}, true};
+    RemoteCopy copy;
+    try {
+        copy = fetchRemote(remote, progress);
+    } catch (const Error& error) {
+        set.whyEmpty = error.what();
+        return set;
+    }
+    if (copy.pack) {
+        addPackedFiles({copy.pack}, set, progress);
+    } else if (!copy.isFolder) {
+        return sourcesInFile(copy.files.at(0), progress, {});
+    } else {
+        set.sources = std::move(copy.files);
+        std::ranges::sort(set.sources, naturalLess, &Source::name);
+        openContainersOf(set, progress, {});
+    }
+    std::ranges::move(copy.unread, std::back_inserter(set.unread));
+    return set;
+}
+
+/// A shell's pattern gives the parts of a pack one by one, and none of them knows that the others are there.
+bool isPartOfPack(const fs::path& path)
+{
+    std::error_code ignored;
+    return hasPackName(path.string()) && path.filename().string().starts_with(kPartPrefix)
+        && fs::is_regular_file(path, ignored) && isPack(localSource(path));
+}
+
+} // namespace
+
+SourceSet sourcesAt(const fs::path& path, Progress& progress, const SearchEnd& isEnough)
+{
+    if (const std::optional<RemotePath> remote = remotePathOf(path))
+        return sourcesOnHost(*remote, progress);
+    if (std::error_code ignored; path != kStandardStream && fs::is_directory(path, ignored))
+        return sourcesInFolder(path, progress, isEnough);
+    return sourcesInFile(localSource(path), progress, isEnough);
+}
+
 std::vector<SourceSet> sourcesAtEach(const Paths& paths, Progress& progress)
 {
     std::vector<SourceSet> sets;
-    sets.reserve(paths.size());
-    for (const fs::path& path : paths)
-        sets.push_back(sourcesAt(path, progress));
+    Sources parts;
+    for (const fs::path& path : paths) {
+        if (paths.size() > 1 && isPartOfPack(path))
+            parts.push_back(localSource(path));
+        else
+            sets.push_back(sourcesAt(path, progress));
+    }
+    if (!parts.empty())
+        addPackedFiles(parts, sets.emplace_back(SourceSet{parts[0]->name(), {}, true, "the parts hold no file"}), progress);
     return sets;
 }
 

@@ -9,7 +9,7 @@
 
 namespace ringfire {
 
-/// One thing that the user opened: a file, or all the files of a folder or an archive.
+/// One thing that the user opened: a file, or all the files of a folder, an archive or a pack.
 struct SourceSet {
     std::string name;
     std::vector<std::shared_ptr<const Source>> sources;
@@ -23,7 +23,8 @@ struct SourceSet {
 /// Sees each file as it is found, and says whether the search can stop.
 using SearchEnd = std::function<bool(const std::shared_ptr<const Source>&)>;
 
-/// The files at a path. Links are followed and archives are unpacked. Hidden files are left out.
+/// The files at a path, which may be HOST:PATH. Links are followed, and archives and packs are opened. Hidden files are
+/// left out.
 SourceSet sourcesAt(const std::filesystem::path& path, Progress& progress, const SearchEnd& isEnough = {});
 std::vector<SourceSet> sourcesAtEach(const Paths& paths, Progress& progress);
 

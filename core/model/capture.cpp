@@ -15,6 +15,7 @@ struct NodeRenumberer {
     void operator()(Track& track) const { track.forEachColumn(*this); }
     void operator()(GpuTrack& track) const { track.forEachColumn(*this); }
     void operator()(Sample& sample) const { (*this)(sample.node); }
+    void operator()(NodeCalls& calls) const { (*this)(calls.node); }
     void operator()(Site& site) const { (*this)(site.node); }
     void operator()(RankMemory& memory) const { (*this)(memory.sites); }
     void operator()(Collective& call) const { (*this)(call.node); }
@@ -27,8 +28,11 @@ struct NodeRenumberer {
     }
     void operator()(std::optional<RankDigest>& digest) const
     {
-        if (digest)
-            (*this)(digest->weights);
+        if (!digest)
+            return;
+        (*this)(digest->weights);
+        (*this)(digest->calls);
+        (*this)(digest->storedNodes);
     }
     template <typename Row>
     void operator()(std::vector<Row>& rows) const
@@ -79,6 +83,27 @@ std::optional<TimeRange> Rank::gpuSpan() const
     return digest ? digest->gpuSpan : spanOfTracks(streams);
 }
 
+std::optional<TimeRange> Rank::span() const
+{
+    const std::optional<TimeRange> onCpu = cpuSpan();
+    const std::optional<TimeRange> onGpu = gpuSpan();
+    if (!onCpu || !onGpu)
+        return onCpu ? onCpu : onGpu;
+    return TimeRange{std::min(onCpu->start, onGpu->start), std::max(onCpu->end, onGpu->end)};
+}
+
+std::size_t Rank::eventCount() const
+{
+    if (digest)
+        return digest->eventCount;
+    std::size_t events = 0;
+    for (const Track& thread : threads)
+        events += thread.starts.size();
+    for (const Track& stream : streams)
+        events += stream.starts.size();
+    return events;
+}
+
 std::optional<std::int64_t> Rank::stepAt(Nanos time) const
 {
     const auto after = std::ranges::upper_bound(steps, time, {}, [](const Step& step) { return step.range.start; });
@@ -97,6 +122,36 @@ const BackwardLink* Rank::backwardLinkAt(std::uint32_t thread, Nanos time) const
 std::string Rank::label() const
 {
     return number ? "rank " + std::to_string(*number) : printable(baseName(file));
+}
+
+Capture Capture::withoutRanks() const
+{
+    Capture copy{name, FrameTable(), tree, {}, worldSize, problems, log};
+    for (std::size_t frame = 1; frame < frames.size(); ++frame)
+        copy.frames.intern(frames[toId<FrameId>(frame)]);
+    return copy;
+}
+
+void restoreEvents(Rank& rank, const Progress& progress)
+{
+    if (!rank.hasStoredEvents())
+        return;
+    Rank stored = rank.digest->store->read(rank, progress);
+    stored.renumberNodes(rank.digest->storedNodes);
+    rank.threads = std::move(stored.threads);
+    rank.streams = std::move(stored.streams);
+    rank.argsPool = std::move(stored.argsPool);
+    rank.arguments = std::move(stored.arguments);
+    rank.edges = std::move(stored.edges);
+    rank.backwardLinks = std::move(stored.backwardLinks);
+    rank.digest.reset();
+}
+
+WholeRank::WholeRank(const Rank& rank, const Progress& progress)
+    : m_rank(rank)
+{
+    if (rank.hasStoredEvents())
+        restoreEvents(m_restored.emplace(rank), progress);
 }
 
 } // namespace ringfire

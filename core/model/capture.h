@@ -8,6 +8,7 @@
 #include "core/model/memory.h"
 #include "core/model/rank_digest.h"
 #include "core/model/track.h"
+#include "core/base/progress.h"
 
 #include <span>
 
@@ -89,6 +90,11 @@ struct Rank {
     /// From the first start to the last end on any thread, or on any stream. Nothing if there is no such event.
     [[nodiscard]] std::optional<TimeRange> cpuSpan() const;
     [[nodiscard]] std::optional<TimeRange> gpuSpan() const;
+    /// Over both.
+    [[nodiscard]] std::optional<TimeRange> span() const;
+    /// On its threads and streams, whether or not they are in memory.
+    [[nodiscard]] std::size_t eventCount() const;
+    [[nodiscard]] bool hasStoredEvents() const { return digest && digest->store; }
     [[nodiscard]] bool hasInferredSteps() const { return stepSource >= StepSource::Optimizer; }
     /// Whether a step's number means the same on every rank.
     [[nodiscard]] bool hasProfilerSteps() const { return stepSource == StepSource::Profiler && !steps.empty(); }
@@ -122,6 +128,33 @@ struct Capture {
 
     /// Its ranks then have no rows.
     [[nodiscard]] bool holdsOnlyLogs() const { return !ranks.empty() && ranks[0].format.evidence == Evidence::Log; }
+    /// A copy with the same frames and nodes, and no ranks.
+    [[nodiscard]] Capture withoutRanks() const;
+};
+
+/// Holds the events of one rank outside memory. Safe on any thread.
+class EventStore {
+public:
+    virtual ~EventStore() = default;
+    /// A rank that has only its tracks, their arguments, its edges and its backward links. Throws an Error that names
+    /// the file.
+    [[nodiscard]] virtual Rank read(const Rank& digested, const Progress& progress) const = 0;
+};
+
+/// Puts the stored events of a rank, if it has any, in the place of its digest.
+void restoreEvents(Rank& rank, const Progress& progress);
+
+/// A rank with its events. If they are stored, this holds them for as long as it lives.
+class WholeRank {
+public:
+    WholeRank(const Rank& rank, const Progress& progress);
+
+    const Rank& operator*() const { return m_restored ? *m_restored : m_rank; }
+    const Rank* operator->() const { return &**this; }
+
+private:
+    const Rank& m_rank;
+    std::optional<Rank> m_restored;
 };
 
 } // namespace ringfire

@@ -29,11 +29,13 @@ void setWholeOfChunks(Collective& call, std::optional<Bytes> chunk, std::optiona
 
 } // namespace
 
-GroupRanks GroupRanks::ofWorld(int size)
+GroupRanks GroupRanks::ofStride(int first, int stride, int size)
 {
-    GroupRanks world;
-    world.m_size = static_cast<std::size_t>(std::max(size, 0));
-    return world;
+    GroupRanks group;
+    group.m_size = static_cast<std::size_t>(std::max(size, 0));
+    group.m_first = first;
+    group.m_stride = stride;
+    return group;
 }
 
 void GroupRanks::append(int rank)

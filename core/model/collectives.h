@@ -17,13 +17,16 @@ constexpr char kModuleSeparator = '/';
 class GroupRanks {
 public:
     /// 0 to `size` - 1.
-    static GroupRanks ofWorld(int size);
+    static GroupRanks ofWorld(int size) { return ofStride(0, 1, size); }
+    static GroupRanks ofStride(int first, int stride, int size);
     /// `rank` must not be negative.
     void append(int rank);
 
     [[nodiscard]] std::size_t size() const { return m_size; }
     [[nodiscard]] bool empty() const { return m_size == 0; }
     [[nodiscard]] int operator[](std::size_t place) const;
+    /// By how much the ranks rise, if they do so evenly.
+    [[nodiscard]] std::optional<int> stride() const { return m_listed.empty() ? std::optional(m_stride) : std::nullopt; }
     /// A rank's number within the group, if it is a member.
     [[nodiscard]] std::optional<std::size_t> placeOf(int rank) const;
     /// The group must not be empty.

@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 #include <vector>
+#include <memory>
 
 namespace ringfire {
 
@@ -75,14 +76,28 @@ struct DigestedWeights {
     std::vector<Sample> rows; ///< of the nodes that have any weight
 };
 
-/// What was worked out from the events of a rank before they were dropped. It is plain data.
+/// How often the events of one node occur, and how long they last in all.
+struct NodeCalls {
+    NodeId node{};
+    std::int64_t count = 0;
+    Nanos time = 0;
+};
+
+class EventStore;
+
+/// What was worked out from the events of a rank before they were dropped.
 struct RankDigest {
     /// From the first start to the last end. Nothing if there was no such event.
     std::optional<TimeRange> cpuSpan, gpuSpan;
+    std::size_t eventCount = 0;
     std::vector<StepSpan> steps;
     std::vector<DigestedWeights> weights;
+    std::vector<NodeCalls> calls;
     std::optional<RankBreakdown> breakdown;
     std::vector<Nanos> held; ///< by collective: how long it set the rank back
+    /// Where the events lie, if they are in a pack. Such a digest has all the fields above.
+    std::shared_ptr<const EventStore> store;
+    std::vector<NodeId> storedNodes; ///< by the nodes that the stored events point at
 };
 
 } // namespace ringfire

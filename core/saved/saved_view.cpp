@@ -4,6 +4,7 @@
 #include "core/io/atomic_file.h"
 #include "core/io/bounded_text.h"
 #include "core/table/view_json.h"
+#include "core/io/database.h"
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
@@ -187,8 +188,11 @@ try {
     // A program that sorts the keys puts the version after the captures.
     constexpr std::size_t kStartLookedAt = 16'384;
     Progress progress;
-    return path.extension() == kSavedViewEnding
-        || contains(InputFile(path, progress).peek(kStartLookedAt), fmt::format("\"{}\":", kVersionKey));
+    InputFile input(path, progress);
+    const std::string_view start = input.peek(kStartLookedAt);
+    // Packs have the same ending.
+    return !looksLikeDatabase(start)
+        && (path.extension() == kSavedViewEnding || contains(start, fmt::format("\"{}\":", kVersionKey)));
 } catch (const std::runtime_error&) {
     return false;
 }

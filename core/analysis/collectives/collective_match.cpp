@@ -185,4 +185,13 @@ std::string describeCall(const Capture& capture, CallId id)
     return call.bytes > 0 ? name + " of " + formatWeight(*call.bytes, Unit::Size) : name;
 }
 
+std::string describeRanks(const Capture& capture, const std::vector<std::uint32_t>& ranks)
+{
+    std::vector<int> numbers;
+    numbers.reserve(ranks.size());
+    for (const std::uint32_t rank : ranks)
+        numbers.push_back(capture.ranks[rank].number.value_or(static_cast<int>(rank)));
+    return describeRanks(std::move(numbers));
+}
+
 } // namespace ringfire

@@ -2,6 +2,7 @@
 
 #include "core/base/progress.h"
 #include "core/model/capture.h"
+#include "core/base/word_lists.h"
 
 #include <map>
 
@@ -113,8 +114,7 @@ Matching matchCollectives(const Capture& capture, const Progress& progress);
 
 /// "all_reduce of 4.00 MiB".
 std::string describeCall(const Capture& capture, CallId id);
-/// "rank 2", "ranks 4 and 5", "ranks 0, 8 to 15 and 20".
-std::string describeRanks(std::vector<int> numbers);
+/// For indices into Capture::ranks.
 std::string describeRanks(const Capture& capture, const std::vector<std::uint32_t>& ranks);
 
 } // namespace ringfire

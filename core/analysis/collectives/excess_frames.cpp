@@ -150,7 +150,9 @@ void findExcessFrames(const MatchedRanks& job, std::vector<Straggler>& straggler
     std::optional<Rank> readBack;
     const auto eventsOf = [&](std::uint32_t rank) -> const Rank& {
         readBack.reset();
-        if (job.readAgain)
+        if (job.capture.ranks[rank].hasStoredEvents())
+            restoreEvents(readBack.emplace(job.capture.ranks[rank]), progress);
+        else if (job.readAgain)
             readBack = job.readAgain(job.capture.ranks[rank]);
         return readBack ? *readBack : job.capture.ranks[rank];
     };

@@ -142,17 +142,19 @@ CallDetails detailsOfMarked(const Capture& capture, const Filter& filter, const 
         ++calls.count;
         calls.time += duration;
     };
-    LaunchingOperators operators(capture);
+    std::map<std::size_t, LaunchingOperators> operatorsByRank;
+    StringPool inputsSeen;
     std::map<std::pair<std::string_view, std::string_view>, Calls> byInputs;
     const auto note = [&](const TimedCall& call) {
+        LaunchingOperators& operators = operatorsByRank.try_emplace(call.rankIndex, capture).first->second;
         add(details.calls, call.duration);
         details.durations.push_back(call.duration);
         const std::optional<EventPlace> holder = call.place.onGpu ? operators.of(call.rank, call.place) : call.place;
         if (!holder)
             return;
-        const TextTable& text = call.rank.argsPool.text;
+        const auto kept = [&](StringId text) { return inputsSeen[inputsSeen.intern(call.rank.argsPool.text[text])]; };
         if (const EventArgs& args = call.rank.argsOf(*holder); args.shapes != kNoText)
-            add(byInputs[{text[args.shapes], text[args.types]}], call.duration);
+            add(byInputs[{kept(args.shapes), kept(args.types)}], call.duration);
     };
     forEachCall(capture, filter, marks, progress, note);
 

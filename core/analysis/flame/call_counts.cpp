@@ -10,10 +10,10 @@ namespace {
 /// Decides which events of one rank pass a filter.
 class CallSieve {
 public:
-    CallSieve(const Capture& capture, std::size_t rank, const Filter& filter)
-        : m_rank(capture.ranks[rank])
+    CallSieve(const Rank& rank, std::size_t index, const Filter& filter)
+        : m_rank(rank)
         , m_filter(filter)
-        , m_times(filter.timesOn(rank))
+        , m_times(filter.timesOn(index))
     {
         for (const Step& step : m_rank.steps) {
             if (step.number == filter.step)
@@ -66,15 +66,18 @@ std::optional<FrameId> addedFrameNamed(const FrameTable& frames, std::string_vie
     return std::nullopt;
 }
 
-void visitCalls(const Capture& capture, const Filter& filter, const Progress& progress, auto isWanted, auto visit)
+void visitCalls(const Capture& capture, std::size_t index, const Filter& filter, const Progress& progress,
+                auto isWanted, auto visit)
 {
     const std::optional<FrameId> wait = addedFrameNamed(capture.frames, kWaitFrame);
     const std::optional<FrameId> transfer = addedFrameNamed(capture.frames, kTransferFrame);
-    const auto visitTrack = [&](const Rank& rank, const CallSieve& sieve, EventPlace place) {
-        const Track& track = rank.trackOf(place);
+    const WholeRank rank(capture.ranks[index], progress);
+    const CallSieve sieve(*rank, index, filter);
+    const auto visitTrack = [&](EventPlace place) {
+        const Track& track = rank->trackOf(place);
         const auto offer = [&](NodeId node, TimeRange event) {
             if (isWanted(node) && sieve.passes(place, event))
-                visit(TimedCall{node, event.end - event.start, rank, place});
+                visit(TimedCall{node, event.end - event.start, *rank, index, place});
         };
         absl::flat_hash_map<NodeId, Nanos> waitStarts;
         for (; place.row < track.nodes.size(); ++place.row) {
@@ -90,16 +93,10 @@ void visitCalls(const Capture& capture, const Filter& filter, const Progress& pr
                 offer(whole, {waitStarts[whole], track.ends[place.row]});
         }
     };
-    for (std::size_t index = 0; index < capture.ranks.size(); ++index) {
-        if (filter.rank.value_or(index) != index)
-            continue;
-        const Rank& rank = capture.ranks[index];
-        const CallSieve sieve(capture, index, filter);
-        for (std::uint32_t thread = 0; thread < rank.threads.size(); ++thread)
-            visitTrack(rank, sieve, {false, thread});
-        for (std::uint32_t stream = 0; stream < rank.streams.size(); ++stream)
-            visitTrack(rank, sieve, {true, stream});
-    }
+    for (std::uint32_t thread = 0; thread < rank->threads.size(); ++thread)
+        visitTrack({false, thread});
+    for (std::uint32_t stream = 0; stream < rank->streams.size(); ++stream)
+        visitTrack({true, stream});
 }
 
 } // namespace
@@ -107,17 +104,30 @@ void visitCalls(const Capture& capture, const Filter& filter, const Progress& pr
 void forEachCall(const Capture& capture, const Filter& filter, const std::vector<std::uint8_t>& wanted,
                  const Progress& progress, const std::function<void(const TimedCall&)>& visit)
 {
-    visitCalls(capture, filter, progress, [&](NodeId node) { return wanted[toIndex(node)] != 0; }, std::ref(visit));
+    const auto isWanted = [&](NodeId node) { return wanted[toIndex(node)] != 0; };
+    for (std::size_t index = 0; index < capture.ranks.size(); ++index) {
+        if (filter.rank.value_or(index) == index)
+            visitCalls(capture, index, filter, progress, isWanted, std::ref(visit));
+    }
 }
 
 std::vector<Calls> callsByNode(const Capture& capture, const Filter& filter, const Progress& progress)
 {
     std::vector<Calls> calls(capture.tree.size());
-    const auto count = [&](const TimedCall& call) {
-        ++calls[toIndex(call.node)].count;
-        calls[toIndex(call.node)].time += call.duration;
+    const auto add = [&](const NodeCalls& more) {
+        calls[toIndex(more.node)].count += more.count;
+        calls[toIndex(more.node)].time += more.time;
     };
-    visitCalls(capture, filter, progress, [](NodeId) { return true; }, count);
+    const auto count = [&](const TimedCall& call) { add({call.node, 1, call.duration}); };
+    const bool allPass = !filter.track && !filter.step && !filter.times;
+    for (std::size_t index = 0; index < capture.ranks.size(); ++index) {
+        if (filter.rank.value_or(index) != index)
+            continue;
+        if (const std::optional<RankDigest>& digest = capture.ranks[index].digest; digest && allPass)
+            std::ranges::for_each(digest->calls, add);
+        else
+            visitCalls(capture, index, filter, progress, [](NodeId) { return true; }, count);
+    }
     return calls;
 }
 

@@ -16,7 +16,8 @@ struct Calls {
 struct TimedCall {
     NodeId node;
     Nanos duration;
-    const Rank& rank;
+    const Rank& rank; ///< it may last no longer than the visits of its calls
+    std::size_t rankIndex;
     EventPlace place;
 };
 

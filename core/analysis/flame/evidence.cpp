@@ -58,13 +58,15 @@ ViewState callEvidence(const Capture& capture, CallId call, const Filter& filter
     if (row.work && row.work->onGpu)
         return flameEvidence(capture, Metric::GpuTime, filter, row.node);
     // The stack of Gloo's worker says nothing of where the call came from.
-    const NodeId node = row.call ? capture.ranks[call.rank].trackOf(*row.call).nodes[row.call->row] : row.node;
+    const WholeRank rank(capture.ranks[call.rank], Progress());
+    const NodeId node = row.call ? rank->trackOf(*row.call).nodes[row.call->row] : row.node;
     return flameEvidence(capture, Metric::CpuTime, filter, node);
 }
 
 ViewState sliceEvidence(const Capture& capture, std::size_t rank, EventPlace place)
 {
-    const Track& track = capture.ranks[rank].trackOf(place);
+    const WholeRank whole(capture.ranks[rank], Progress());
+    const Track& track = whole->trackOf(place);
     const Frame frame = capture.frames[capture.tree.frame(track.nodes[place.row])];
     const TimeRange times{track.starts[place.row], track.ends[place.row]};
     return {.tab = Tab::Timeline,

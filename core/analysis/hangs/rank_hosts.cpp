@@ -53,20 +53,6 @@ std::string RankHosts::describe(const std::vector<int>& ranks) const
     return describeRanks(ranks) + wordsOn(ranks);
 }
 
-std::string listInWords(std::vector<std::string> items)
-{
-    constexpr std::size_t kMostNamed = 4;
-    std::ranges::sort(items, naturalLess);
-    if (items.size() > kMostNamed) {
-        const std::size_t unnamed = items.size() - (kMostNamed - 1);
-        items.resize(kMostNamed);
-        items.back() = fmt::format("{} more", unnamed);
-    }
-    if (items.size() < 2)
-        return join(items, "");
-    return join({items.begin(), items.end() - 1}, ", ") + " and " + items.back();
-}
-
 std::string describeExit(const LoggedExit& exit)
 {
     if (exit.code == -SIGKILL)

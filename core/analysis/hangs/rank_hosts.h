@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/model/logs/job_log.h"
+#include "core/base/word_lists.h"
 
 namespace ringfire {
 
@@ -24,8 +25,6 @@ private:
     std::map<int, std::string> m_hosts;
 };
 
-/// "a", "a and b", "a, b, c and 5 more".
-std::string listInWords(std::vector<std::string> items);
 
 /// What the logs say of how the first of some ranks ended.
 struct LastWords {

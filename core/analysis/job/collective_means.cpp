@@ -83,7 +83,7 @@ public:
         const std::optional<EventPlace>& work = callOf(*m_job.capture, id).work;
         const Rank& rank = m_job.capture->ranks[id.rank];
         return m_period && m_period->recorded[id.rank] > 0 && work && work->onGpu && rank.format.holdsAllWork
-            && !rank.digest;
+            && (!rank.digest || rank.hasStoredEvents());
     }
 
     [[nodiscard]] bool ranInThem(CallId id) const
@@ -97,10 +97,10 @@ public:
     {
         std::vector<Nanos>& byCall = m_exposed[id.rank];
         if (byCall.empty()) {
-            const Rank& rank = m_job.capture->ranks[id.rank];
-            byCall.resize(rank.collectives.calls.size());
+            const WholeRank rank(m_job.capture->ranks[id.rank], m_progress);
+            byCall.resize(rank->collectives.calls.size());
             for (const TimeRange times : m_period->timesOn(id.rank))
-                std::ranges::transform(byCall, breakDown(*m_job.capture, rank, m_progress, times).exposedByCall,
+                std::ranges::transform(byCall, breakDown(*m_job.capture, *rank, m_progress, times).exposedByCall,
                                        byCall.begin(), std::plus());
         }
         return byCall[id.index];

@@ -9,18 +9,19 @@
 namespace ringfire {
 namespace {
 
-/// The processes of one export share a path, and the rows of other formats may yet be dropped or replaced.
-bool canDigest(const ImportedFile& file)
+/// Adds what every digest has.
+void noteExtent(const Rank& rank, RankDigest& digest, const Progress& progress)
 {
-    return holdsTimedEvents(file) && file.otherProcesses.empty();
+    digest.steps = stepSpansOf(rank, progress);
+    digest.cpuSpan = rank.cpuSpan();
+    digest.gpuSpan = rank.gpuSpan();
+    digest.eventCount = rank.eventCount();
 }
 
 /// Puts `digest` in the place of a rank's events.
 void dropEvents(Rank& rank, RankDigest digest, const Progress& progress)
 {
-    digest.steps = stepSpansOf(rank, progress);
-    digest.cpuSpan = rank.cpuSpan();
-    digest.gpuSpan = rank.gpuSpan();
+    noteExtent(rank, digest, progress);
     rank.digest = std::move(digest);
     for (Track& thread : rank.threads)
         selectRows(thread, {});
@@ -43,6 +44,23 @@ DigestedWeights weighFile(const ImportedFile& file, Metric metric, const Filter&
             digested.rows.push_back({toId<NodeId>(node), weights[node]});
     }
     return digested;
+}
+
+std::vector<NodeCalls> callsOfRank(const Rank& rank, std::size_t nodes)
+{
+    std::vector<NodeCalls> calls(nodes);
+    const auto add = [&](const Track& track) {
+        for (std::size_t row = 0; row < track.nodes.size(); ++row) {
+            NodeCalls& own = calls[toIndex(track.nodes[row])];
+            own.node = track.nodes[row];
+            ++own.count;
+            own.time += track.ends[row] - track.starts[row];
+        }
+    };
+    std::ranges::for_each(rank.threads, add);
+    std::ranges::for_each(rank.streams, add);
+    std::erase_if(calls, [](const NodeCalls& own) { return own.count == 0; });
+    return calls;
 }
 
 /// Keeps only which devices have one.
@@ -118,6 +136,24 @@ private:
 
 } // namespace
 
+bool canDigest(const ImportedFile& file)
+{
+    // The processes of one export share a path, and the rows of other formats may yet be dropped or replaced.
+    return holdsTimedEvents(file) && file.otherProcesses.empty();
+}
+
+RankDigest fullDigestOf(ImportedFile& file, const Progress& progress)
+{
+    RankDigest digest = jobDigestOf(file, progress);
+    noteExtent(file.rank, digest, progress);
+    for (const MetricInfo& info : allMetrics()) {
+        if (info.unit == Unit::Time && info.accumulate && info.isRecorded(file.rank))
+            digest.weights.push_back(weighFile(file, info.metric, {}, progress));
+    }
+    digest.calls = callsOfRank(file.rank, file.tree.size());
+    return digest;
+}
+
 SummaryDigester::SummaryDigester(std::optional<Metric> metric, Filter filter, Declarations declarations)
     : m_metric(metric)
     , m_filter(std::move(filter))
@@ -127,9 +163,11 @@ SummaryDigester::SummaryDigester(std::optional<Metric> metric, Filter filter, De
 
 void SummaryDigester::digest(ImportedFile& file, const Progress& progress) const
 {
-    if (!canDigest(file) || m_metric == Metric::CriticalTime)
-        return;
     Rank& rank = file.rank;
+    if (m_metric == Metric::CriticalTime || !m_declarations.empty())
+        restoreEvents(rank, progress);
+    if (rank.digest || !canDigest(file) || m_metric == Metric::CriticalTime)
+        return;
     // If the capture's default is not this file's, then the file has none of it.
     const auto own = std::ranges::find_if(allMetrics(), [&](const MetricInfo& info) { return info.isRecorded(rank); });
     const MetricInfo& metric = infoOf(m_metric.value_or(own == allMetrics().end() ? Metric::GpuTime : own->metric));
@@ -158,13 +196,11 @@ void JobDigester::digest(ImportedFile& file, const Progress& progress)
     if (!file.numberInName || !file.historyTimes)
         forgetHistories(rank);
     const std::optional<FileStamp> stamp = file.source->stamp();
-    if (!stamp || !canDigest(file))
+    if (!m_declarations.empty())
+        restoreEvents(rank, progress);
+    if (rank.digest || !stamp || !canDigest(file))
         return;
-    std::size_t events = 0;
-    for (const Track& thread : rank.threads)
-        events += thread.nodes.size();
-    for (const Track& stream : rank.streams)
-        events += stream.nodes.size();
+    const std::size_t events = rank.eventCount();
     if (const std::scoped_lock lock(m_mutex); events < m_sparedEvents) {
         m_sparedEvents -= events;
         return;
@@ -189,6 +225,7 @@ JobAnalysis JobDigester::job(const std::shared_ptr<const Capture>& capture, cons
             try {
                 Progress reading;
                 ImportedFile file = importFile(digested.source, digested.options, reading);
+                restoreEvents(file.rank, progress);
                 declareInFile(file, m_declarations, progress);
                 if (file.rank.threads.size() == rank.threads.size() && stacks->adopt(file))
                     return std::move(file.rank);

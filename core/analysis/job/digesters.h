@@ -10,8 +10,13 @@
 
 // For a report that is made once. A digester's digest() goes to loadCaptures(), and replaces the events of each file
 // with a RankDigest of what the report needs. The capture that results is good for that report alone.
+// A file from a pack comes with a digest, which they keep if it will do.
 
 namespace ringfire {
+
+bool canDigest(const ImportedFile& file);
+/// What a pack keeps beside a file's events: all that is asked of a whole rank, under any rules that declare nothing.
+RankDigest fullDigestOf(ImportedFile& file, const Progress& progress);
 
 /// For buildScene() with one metric and filter, and no StackOptions.
 class SummaryDigester {

@@ -41,7 +41,7 @@ struct JobAnalysis {
     [[nodiscard]] bool lacksGpuEvents(std::size_t rank) const;
 };
 
-/// `readAgain` gives the events of ranks that have only a digest.
+/// `readAgain` gives the events of ranks that have only a digest, and no stored events.
 JobAnalysis analyseJob(std::shared_ptr<const Capture> capture, const Progress& progress,
                        const ReadRankAgain& readAgain = {});
 

@@ -5,16 +5,6 @@
 namespace ringfire {
 namespace {
 
-/// From the first event to the last, by the rank's own clock.
-std::optional<TimeRange> recordedSpanOf(const Rank& rank)
-{
-    const std::optional<TimeRange> cpu = rank.cpuSpan();
-    const std::optional<TimeRange> gpu = rank.gpuSpan();
-    if (!cpu || !gpu)
-        return cpu ? cpu : gpu;
-    return TimeRange{std::min(cpu->start, gpu->start), std::max(cpu->end, gpu->end)};
-}
-
 /// A stretch of the job's clock, with what puts each rank's times on it.
 TimeSelection onEveryClock(const JobAnalysis& job, TimeRange range)
 {
@@ -51,7 +41,7 @@ Period periodOfStretch(const Capture& capture, Period::Kind kind, const TimeSele
 {
     Period period{.kind = kind, .length = lengthOf(stretch.range), .stretches = {stretch}};
     for (std::size_t rank = 0; rank < capture.ranks.size(); ++rank) {
-        const TimeRange span = recordedSpanOf(capture.ranks[rank]).value_or(TimeRange());
+        const TimeRange span = capture.ranks[rank].span().value_or(TimeRange());
         period.recorded.push_back(lengthOf(overlapOf(span, stretch.on(rank))));
     }
     return period;
@@ -62,7 +52,7 @@ std::optional<Period> periodOfRecording(const Capture& capture, std::optional<st
 {
     TimeSelection stretch;
     for (std::size_t rank = 0; rank < capture.ranks.size(); ++rank) {
-        const TimeRange span = recordedSpanOf(capture.ranks[rank]).value_or(TimeRange());
+        const TimeRange span = capture.ranks[rank].span().value_or(TimeRange());
         stretch.shifts.push_back(-span.start);
         if (chosenRank.value_or(rank) == rank)
             stretch.range.end = std::max(stretch.range.end, lengthOf(span));

@@ -15,7 +15,7 @@ std::vector<Totals> totalsByRank(const Scene& scene, const Progress& progress)
     SparseWeights weights(capture.tree);
     for (std::size_t rank = 0; rank < capture.ranks.size(); ++rank) {
         filter.rank = rank;
-        if (infoOf(metric).accumulate && !capture.ranks[rank].digest) {
+        if (infoOf(metric).accumulate && (!capture.ranks[rank].digest || capture.ranks[rank].hasStoredEvents())) {
             weights.addRank(capture.ranks[rank], metric, filter, progress);
             totals.push_back(sumDomains(weights.take(), *scene.verdicts));
         } else {
@@ -32,7 +32,7 @@ std::vector<RankBreakdown> breakdownsByRank(const JobAnalysis& job, const Filter
     std::vector<RankBreakdown> breakdowns;
     breakdowns.reserve(job.breakdowns.size());
     for (std::size_t rank = 0; rank < job.breakdowns.size(); ++rank)
-        breakdowns.push_back(breakDown(*job.capture, job.capture->ranks[rank], progress, filter.timesOn(rank)));
+        breakdowns.push_back(breakDown(*job.capture, *WholeRank(job.capture->ranks[rank], progress), progress, filter.timesOn(rank)));
     return breakdowns;
 }
 

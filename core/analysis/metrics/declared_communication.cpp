@@ -202,10 +202,7 @@ std::shared_ptr<const Capture> withDeclaredKernels(const std::shared_ptr<const C
     const auto isUnchanged = [&](const Rank& rank) { return undeclaredEvents(rank, kernels, progress).empty(); };
     if (std::ranges::all_of(capture->ranks, isUnchanged))
         return capture;
-    auto copy = std::make_shared<Capture>(
-        Capture{capture->name, FrameTable(), capture->tree, {}, capture->worldSize, capture->problems, capture->log});
-    for (std::size_t frame = 1; frame < capture->frames.size(); ++frame)
-        copy->frames.intern(capture->frames[toId<FrameId>(frame)]);
+    auto copy = std::make_shared<Capture>(capture->withoutRanks());
     for (const Rank& rank : capture->ranks)
         declareKernels(*copy, kernels, copy->ranks.emplace_back(rank), progress);
     return copy;

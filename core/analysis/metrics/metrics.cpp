@@ -69,18 +69,13 @@ void accumulateSamples(const Rank& rank, const Filter&, const Progress&, Weights
         weights[toIndex(sample.node)] += sample.weight;
 }
 
-/// A digest answers only what it was made for.
-void accumulateDigest(const Rank& rank, Metric metric, const Filter& filter, Weights& weights)
+/// Null if the digest was not made for this question.
+const DigestedWeights* digestedWeightsOf(const RankDigest& digest, Metric metric, const Filter& filter)
 {
-    if (!infoOf(metric).isRecorded(rank))
-        return;
-    const auto digested = std::ranges::find_if(rank.digest->weights, [&](const DigestedWeights& made) {
+    const auto found = std::ranges::find_if(digest.weights, [&](const DigestedWeights& made) {
         return made.metric == metric && made.track == filter.track && made.step == filter.step;
     });
-    if (digested == rank.digest->weights.end() || filter.times)
-        throw Error(rank.label() + ": its events were not kept, so this cannot be weighed. Open its trace");
-    for (const Sample& row : digested->rows)
-        weights[toIndex(row.node)] += row.weight;
+    return found == digest.weights.end() || filter.times ? nullptr : &*found;
 }
 
 bool hasGpuWork(const Rank& rank)
@@ -158,6 +153,23 @@ std::vector<Metric> metricsOf(const Capture& capture)
     return metrics;
 }
 
+void weighRank(const Rank& rank, Metric metric, const Filter& filter, const Progress& progress, Weights& weights)
+{
+    const MetricInfo& info = infoOf(metric);
+    if (!rank.digest || info.unit != Unit::Time)
+        return info.accumulate(rank, filter, progress, weights);
+    if (!info.isRecorded(rank))
+        return;
+    if (const DigestedWeights* digested = digestedWeightsOf(*rank.digest, metric, filter)) {
+        for (const Sample& row : digested->rows)
+            weights[toIndex(row.node)] += row.weight;
+        return;
+    }
+    if (!rank.hasStoredEvents())
+        throw Error(rank.label() + ": its events were not kept, so this cannot be weighed. Open its trace");
+    info.accumulate(*WholeRank(rank, progress), filter, progress, weights);
+}
+
 Weights weigh(const Capture& capture, Metric metric, const Filter& filter, const Progress& progress)
 {
     if (!infoOf(metric).accumulate)
@@ -166,13 +178,8 @@ Weights weigh(const Capture& capture, Metric metric, const Filter& filter, const
     Filter ofRank = filter;
     for (std::size_t rank = 0; rank < capture.ranks.size(); ++rank) {
         ofRank.rank = rank;
-        if (filter.rank.value_or(rank) != rank)
-            continue;
-        const Rank& rows = capture.ranks[rank];
-        if (rows.digest && infoOf(metric).unit == Unit::Time)
-            accumulateDigest(rows, metric, filter, weights);
-        else
-            infoOf(metric).accumulate(rows, ofRank, progress, weights);
+        if (filter.rank.value_or(rank) == rank)
+            weighRank(capture.ranks[rank], metric, ofRank, progress, weights);
     }
     return weights;
 }

@@ -62,7 +62,9 @@ std::optional<Metric> metricNamed(std::string_view name);
 /// Those that the capture has rows for, its default first.
 std::vector<Metric> metricsOf(const Capture& capture);
 
-/// For any metric but critical-time.
+/// Adds the rows of the rank that the filter names, from its digest if it has one. These two are for any metric but
+/// critical-time.
+void weighRank(const Rank& rank, Metric metric, const Filter& filter, const Progress& progress, Weights& weights);
 Weights weigh(const Capture& capture, Metric metric, const Filter& filter, const Progress& progress);
 
 /// The values that Filter::track, Filter::step and Filter::device can take.

@@ -21,7 +21,11 @@ void SparseWeights::addSelfTime(const Track& track, std::span<const TimeRange> r
 
 void SparseWeights::addRank(const Rank& rank, Metric metric, const Filter& filter, const Progress& progress)
 {
-    infoOf(metric).accumulate(rank, filter, progress, m_weights);
+    weighRank(rank, metric, filter, progress, m_weights);
+    if (rank.digest) {
+        for (const NodeId node : rank.digest->storedNodes)
+            touch(node);
+    }
     touch(kRootNode);
     touch(rank.noCpuWork);
     for (const Track& thread : rank.threads)

@@ -145,6 +145,8 @@ OperatorCalls operatorCallsOf(const Capture& capture, const StackOwners& owners,
                               const Progress& progress)
 {
     const Rank& events = capture.ranks[rank];
+    if (events.digest)
+        throw Error(events.label() + ": its events are not in memory, so its operators cannot be listed");
     OperatorCalls found = OperatorCallFinder(capture, owners, events, progress).find();
     if (!filter.step && !filter.times && !filter.track)
         return found;

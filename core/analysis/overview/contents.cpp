@@ -9,19 +9,9 @@
 namespace ringfire {
 namespace {
 
-std::size_t eventCountOf(const Rank& rank)
-{
-    std::size_t events = 0;
-    for (const Track& thread : rank.threads)
-        events += thread.starts.size();
-    for (const Track& stream : rank.streams)
-        events += stream.starts.size();
-    return events;
-}
-
 bool hasTrace(const Rank& rank)
 {
-    return eventCountOf(rank) > 0;
+    return rank.eventCount() > 0;
 }
 
 /// Only a snapshot knows the static bytes.
@@ -49,7 +39,7 @@ std::size_t eventCountOf(const Capture& capture)
 {
     std::size_t events = 0;
     for (const Rank& rank : capture.ranks)
-        events += eventCountOf(rank);
+        events += rank.eventCount();
     return events;
 }
 

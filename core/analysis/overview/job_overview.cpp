@@ -4,6 +4,7 @@
 #include "core/analysis/memory/memory_view.h"
 #include "core/analysis/operators/peak_share.h"
 #include "core/base/text.h"
+#include "core/analysis/flame/stored_events.h"
 
 #include <fmt/core.h>
 
@@ -159,9 +160,9 @@ std::string JobOverview::basis() const
 }
 
 JobOverview overviewOf(std::shared_ptr<const JobAnalysis> job, const Filter& filter, const Progress& progress,
-                       const JobOverview* earlier)
+                       const JobOverview* earlier, OverviewDepth depth)
 {
-    JobOverview overview{.job = std::move(job), .filter = filter};
+    JobOverview overview{.job = std::move(job), .filter = filter, .depth = depth};
     const JobAnalysis& analysis = *overview.job;
     overview.findings = earlier && earlier->job == overview.job
         ? earlier->findings
@@ -170,8 +171,10 @@ JobOverview overviewOf(std::shared_ptr<const JobAnalysis> job, const Filter& fil
     // A job that leaks is still running.
     overview.headlineIsFailure = !failures.empty() && failures.front().finding.kind != "leak";
     overview.period = periodOf(analysis, filter, progress);
-    if (overview.period)
+    if (overview.period && depth == OverviewDepth::Whole)
         overview.parts = partsByRank(analysis, *overview.period, progress);
+    else if (overview.period)
+        overview.parts.ranks.resize(analysis.capture->ranks.size());
 
     const std::optional<StepTime> step =
         filter.times ? std::nullopt : stepTimeOf(*analysis.capture, analysis.matching.clocks, filter, progress);
@@ -194,6 +197,8 @@ JobOverview overviewOf(std::shared_ptr<const JobAnalysis> job, const Filter& fil
 std::vector<KeyFigure> peakFiguresOf(const Capture& capture, const Filter& filter, const Peaks& peaks,
                                      const Progress& progress)
 {
+    if (!storedRanksOf(capture, filter.rank).empty())
+        return {};
     const PeakShare share = peakShareOf(capture, filter, peaks, progress);
     std::vector<KeyFigure> figures;
     if (share.timeAtPeak && share.shareOfPeakFlops()) {

@@ -18,10 +18,14 @@ struct PlainFindings {
     std::vector<Finding> caveats;
 };
 
+/// The parts of a step take a pass over every rank's events. All else comes from digests, where there are any.
+enum class OverviewDepth : std::uint8_t { WithoutParts, Whole };
+
 /// The first screen of a capture, less what depends on rules: the domains and the advice.
 struct JobOverview {
     std::shared_ptr<const JobAnalysis> job;
     Filter filter;
+    OverviewDepth depth = OverviewDepth::Whole;
     std::shared_ptr<const PlainFindings> findings;
     std::optional<Period> period;
     RankParts parts;
@@ -37,9 +41,10 @@ struct JobOverview {
 
 /// Shares the findings of `earlier` if that is of the same job.
 JobOverview overviewOf(std::shared_ptr<const JobAnalysis> job, const Filter& filter, const Progress& progress,
-                       const JobOverview* earlier = nullptr);
+                       const JobOverview* earlier = nullptr, OverviewDepth depth = OverviewDepth::Whole);
 
-/// The share of its GPUs' peak FLOP/s that a job reaches, and how much of its time that rests on. None without shapes.
+/// The share of its GPUs' peak FLOP/s that a job reaches, and how much of its time that rests on. None without
+/// shapes, or while events are in a pack.
 std::vector<KeyFigure> peakFiguresOf(const Capture& capture, const Filter& filter, const Peaks& peaks,
                                      const Progress& progress);
 

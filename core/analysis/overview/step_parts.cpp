@@ -24,9 +24,10 @@ std::optional<StepParts> partsOnGpu(const JobAnalysis& job, std::size_t rank, co
 {
     if (job.breakdowns[rank].whole.gpu.total() == 0)
         return std::nullopt;
+    const WholeRank whole(job.capture->ranks[rank], progress);
     GpuBreakdown gpu;
     for (const TimeRange times : period.timesOn(rank))
-        gpu += breakDown(*job.capture, job.capture->ranks[rank], progress, times).busiestGpu;
+        gpu += breakDown(*job.capture, *whole, progress, times).busiestGpu;
     return asMeanOverSteps({gpu.compute + gpu.overlapped, gpu.exposed(), gpu.copies, 0}, StepPart::Idle, period, rank);
 }
 
@@ -100,7 +101,6 @@ RankParts partsByRank(const JobAnalysis& job, const Period& period, const Progre
 Totals totalsInPeriod(const Scene& scene, const Period& period, const Progress& progress)
 {
     const Capture& capture = scene.capture();
-    const MetricInfo& metric = infoOf(scene.request.metric);
     const std::vector<std::size_t> ranks = ranksWeighed(scene, period);
     Weights weights(capture.tree.size());
     Weight divisor = period.divisor();
@@ -112,7 +112,7 @@ Totals totalsInPeriod(const Scene& scene, const Period& period, const Progress& 
             Filter filter{.track = scene.request.filter.track, .times = stretch};
             for (const std::size_t rank : ranks) {
                 filter.rank = rank;
-                metric.accumulate(capture.ranks[rank], filter, progress, weights);
+                weighRank(capture.ranks[rank], scene.request.metric, filter, progress, weights);
             }
         }
         divisor *= std::max<Weight>(std::ssize(ranks), 1);

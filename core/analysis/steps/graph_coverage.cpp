@@ -68,7 +68,8 @@ GraphCoverage graphCoverageOf(const Capture& capture, std::optional<std::size_t>
     for (std::size_t index = 0; index < capture.ranks.size(); ++index) {
         if (rank.value_or(index) != index)
             continue;
-        const Rank& own = capture.ranks[index];
+        const WholeRank whole(capture.ranks[index], progress);
+        const Rank& own = *whole;
         coverage.hadCapture = coverage.hadCapture || own.hadGraphCapture;
         coverage.launches += countGraphLaunches(capture, own, launches, progress);
         for (const GpuTrack& stream : own.streams) {

@@ -158,7 +158,7 @@ std::vector<StepRow> stepRowsOf(const Capture& capture, const Clocks& ownClocks,
     if (rows.empty())
         return rows;
     if (!rank.streams.empty())
-        addGpuFigures(capture, rank, progress, rows);
+        addGpuFigures(capture, *WholeRank(rank, progress), progress, rows);
     // An engine's last step lasts until the profiler stops, which says nothing about the step.
     markSlowSteps(std::span(rows).first(rows.size() - (rank.stepSource == StepSource::Engine ? 1 : 0)));
     return rows;

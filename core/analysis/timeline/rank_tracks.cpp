@@ -38,7 +38,10 @@ public:
     {
         const std::vector<TrackTitle> titles = roles.titlesOf(m_rank, m_progress);
         describe(titles);
-        if (!m_own.extent)
+        // It is not in view, but the axis is to be the same once it is.
+        if (m_rank.digest)
+            m_own.extent = m_rank.span();
+        if (!m_own.extent || m_rank.digest)
             return;
         std::vector<std::uint32_t> order(titles.size());
         std::iota(order.begin(), order.end(), 0);

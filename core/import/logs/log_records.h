@@ -5,6 +5,8 @@
 
 #include <absl/container/flat_hash_map.h>
 
+#include <array>
+
 namespace ringfire {
 
 /// Repeats are held once, so that memory follows this and not the size of a log.
@@ -19,8 +21,12 @@ struct LoggedCommunicator {
     std::uint64_t line = 0;
 };
 
+constexpr auto kLoggedOps =
+    std::to_array<std::string_view>({"AllReduce", "AllGather", "ReduceScatter", "Broadcast", "Reduce", "Send", "Recv",
+                                     "AllToAll", "AlltoAll", "Gather", "Scatter"});
+
 struct CallSize {
-    std::string_view op; ///< of a static table
+    std::string_view op; ///< of kLoggedOps
     std::int64_t count = 0;
     int groupSize = 0; ///< 0 if unknown
     int dataType = 0;

@@ -9,10 +9,6 @@
 namespace ringfire {
 namespace {
 
-constexpr auto kLoggedOps =
-    std::to_array<std::string_view>({"AllReduce", "AllGather", "ReduceScatter", "Broadcast", "Reduce", "Send", "Recv",
-                                     "AllToAll", "AlltoAll", "Gather", "Scatter"});
-
 std::string keptText(std::string_view text)
 {
     constexpr std::size_t kLongestKept = 100;

@@ -184,6 +184,33 @@ std::vector<StepFinder::Call> StepFinder::closingCalls(const std::vector<Call>& 
     return closing;
 }
 
+void StepFinder::findAgain(ImportedFile& file, std::string_view stepFrame)
+{
+    Rank& rank = file.rank;
+    std::vector<bool> isNamed;
+    isNamed.reserve(file.frames.size());
+    for (std::size_t frame = 0; frame < file.frames.size(); ++frame)
+        isNamed.push_back(bearsStepName(file.frames[toId<FrameId>(frame)].name, stepFrame));
+    std::vector<Call> most;
+    for (const Track& thread : rank.threads) {
+        std::vector<Call> calls;
+        for (std::size_t row = 0; row < thread.nodes.size(); ++row) {
+            const bool isOutermost = calls.empty() || calls.back().range.end <= thread.starts[row];
+            if (isOutermost && isNamed[toIndex(file.tree.frame(thread.nodes[row]))])
+                calls.push_back({{thread.starts[row], thread.ends[row]}});
+        }
+        if (calls.size() > most.size())
+            most = std::move(calls);
+    }
+    if (most.empty())
+        return file.problems.report(ProblemKind::MissingStepFrame, {}, stepFrame);
+    rank.steps = stepsOfNamedCalls(most, file);
+    rank.stepSource = StepSource::NamedFrame;
+    rank.stepFrame = stepFrame;
+    for (Collective& call : rank.collectives.calls)
+        call.step = rank.stepAt(call.called);
+}
+
 void StepFinder::finish(ImportedFile& out) const
 {
     Rank& rank = out.rank;

@@ -16,6 +16,9 @@ public:
     void noteThread(const RawTrack& raw, const Progress& progress);
     void finish(ImportedFile& out) const;
 
+    /// Gives a file that has already been read the steps of a frame, as if that had been named at the start.
+    static void findAgain(ImportedFile& file, std::string_view stepFrame);
+
 private:
     enum class Role : std::uint8_t { None, Named, Marker, Optimizer, Backward };
     struct Call {

@@ -1,6 +1,5 @@
-// Lists of ranks in a sentence.
+#include "core/base/word_lists.h"
 
-#include "core/analysis/collectives/collective_match.h"
 #include "core/base/text.h"
 
 #include <fmt/core.h>
@@ -8,6 +7,28 @@
 #include <algorithm>
 
 namespace ringfire {
+namespace {
+
+std::string joinWithAnd(const std::vector<std::string>& items)
+{
+    if (items.size() < 2)
+        return join(items, "");
+    return join({items.begin(), items.end() - 1}, ", ") + " and " + items.back();
+}
+
+} // namespace
+
+std::string listInWords(std::vector<std::string> items)
+{
+    constexpr std::size_t kMostNamed = 4;
+    std::ranges::sort(items, naturalLess);
+    if (items.size() > kMostNamed) {
+        const std::size_t unnamed = items.size() - (kMostNamed - 1);
+        items.resize(kMostNamed);
+        items.back() = fmt::format("{} more", unnamed);
+    }
+    return joinWithAnd(items);
+}
 
 std::string describeRanks(std::vector<int> numbers)
 {
@@ -27,20 +48,7 @@ std::string describeRanks(std::vector<int> numbers)
                                       : fmt::format("{} to {}", numbers[first], numbers[last]));
         first = last + 1;
     }
-    if (parts.size() > 1) {
-        parts[parts.size() - 2] += " and " + parts.back();
-        parts.pop_back();
-    }
-    return (numbers.size() == 1 ? "rank " : "ranks ") + join(parts, ", ");
-}
-
-std::string describeRanks(const Capture& capture, const std::vector<std::uint32_t>& ranks)
-{
-    std::vector<int> numbers;
-    numbers.reserve(ranks.size());
-    for (const std::uint32_t rank : ranks)
-        numbers.push_back(capture.ranks[rank].number.value_or(static_cast<int>(rank)));
-    return describeRanks(std::move(numbers));
+    return (numbers.size() == 1 ? "rank " : "ranks ") + joinWithAnd(parts);
 }
 
 } // namespace ringfire
