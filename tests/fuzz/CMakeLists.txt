@@ -10,9 +10,9 @@ endif()
 # Of the core, only the parsers and what they need, since instrumented code is slow to compile.
 get_target_property(sources ringfire_core SOURCES)
 set(parts
-    "(base|io|model|import|load|rules|saved|analysis/logs)/.*"
+    "(base|io|model|import|remote|load|rules|saved|analysis/logs)/.*"
     "table/view_(json|state)"
-    "analysis/(collectives/rank_words|hangs/rank_hosts)"
+    "analysis/hangs/rank_hosts"
     "analysis/operators/(.*formulas|operator_inputs|peaks)"
     "runs/(inference|json_logs|log_lines|nccl_tests_text)")
 list(JOIN parts "|" parts)

@@ -13,6 +13,12 @@
 #include "core/rules/rule_writer.h"
 #include "core/runs/formats.h"
 #include "core/saved/saved_view.h"
+#include "core/import/pack/pack_database.h"
+#include "core/import/pack/piece_codec.h"
+#include "core/import/pack/schema.h"
+#include "core/remote/remote_listing.h"
+#include "core/remote/remote_path.h"
+#include "tests/support/plain_pieces.h"
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
@@ -107,6 +113,66 @@ void fuzzJobLog(std::string_view input)
         for (const LogFinding& found : analyseLogs(*capture, std::nullopt).findings)
             promise(!found.finding.headline.empty() && std::ranges::is_sorted(found.ranks), "a finding has its words");
     }
+}
+
+/// Overwrites bytes of a section beneath its checksums. Each edit is a column, two bytes of place, and a value.
+void editSection(pack::Pieces& pieces, std::string_view edits)
+{
+    for (; edits.size() >= 4 && !pieces.empty(); edits.remove_prefix(4)) {
+        const auto byte = [&](std::size_t i) { return static_cast<unsigned char>(edits[i]); };
+        if (byte(0) == '.')
+            continue;
+        std::string& piece = std::next(pieces.begin(), byte(0) % std::ssize(pieces))->second.at(0);
+        std::string plain = test::plainPieceOf(piece);
+        plain[(byte(1) * 256 + byte(2)) % plain.size()] = edits[3];
+        piece = pack::encodeBytes(plain);
+    }
+}
+
+/// Edits for a head and for its events, and then a capture. A dot edits nothing. Any other input is read as a pack.
+void fuzzPack(std::string_view input)
+{
+    constexpr std::size_t kEditBytes = 12;
+    if (looksLikePack(input) || input.size() < 2 * kEditBytes) {
+        unlessRefused([&] { return capturesOf(input); });
+        return;
+    }
+    Progress progress;
+    const std::string_view content = input.substr(2 * kEditBytes);
+    auto file = unlessRefused([&] { return importFile(localSource(pathHolding(content)), {{1}}, progress); });
+    if (!file || !file->otherProcesses.empty())
+        return;
+    pack::Section head(1, progress);
+    pack::transferHead(head, *file);
+    pack::Section events(1, progress);
+    pack::transferEvents(events, file->rank);
+    std::array sections{head.takePieces(), events.takePieces()};
+    editSection(sections[0], input.substr(0, kEditBytes));
+    editSection(sections[1], input.substr(kEditBytes, kEditBytes));
+
+    PackWriter writer;
+    const PackedFile packed{.name = "file", .processes = {{writer.add(sections[0]), writer.add(sections[1])}}};
+    std::string bytes;
+    writer.finish({.files = {packed}}, [&](std::string_view more) { bytes += more; }, progress);
+    const auto unpacked = unlessRefused([&] { return eventsOf(capturesOf(bytes)); });
+    if (input.starts_with(std::string(2 * kEditBytes, '.')))
+        promise(unpacked == eventsOf(capturesOf(content)), "a capture survives packing");
+}
+
+/// What a host says lies at a path.
+void fuzzListing(std::string_view input)
+{
+    const std::vector<std::string_view> fields = split(input, '\0');
+    std::size_t next = 0;
+    const auto nextField = [&] {
+        if (next == fields.size())
+            throw Error("it ends early");
+        return std::string(fields[next++]);
+    };
+    if (const auto listing = unlessRefused([&] { return readListing(nextField); }))
+        promise(listing->isFolder || listing->files.size() == 1, "a file is listed once");
+    if (const auto remote = parseRemotePath(std::string(input)))
+        promise(remote->text() == input && !remote->host.starts_with('-'), "a host is no option");
 }
 
 void fuzzLog(std::string_view input)
@@ -224,7 +290,7 @@ constexpr std::array kTargets{
     Target{"rules", fuzzRules},     Target{"view", fuzzView},
     Target{"shapes", fuzzShapes},   Target{"peaks", fuzzPeaks},
     Target{"joblog", fuzzJobLog},   Target{"pyspy", fuzzJobLog},
-    Target{"archive", fuzzCapture},
+    Target{"archive", fuzzCapture}, Target{"pack", fuzzPack}, Target{"listing", fuzzListing},
 };
 
 } // namespace

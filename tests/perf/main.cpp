@@ -22,7 +22,7 @@ int main(int argc, char** argv)
     const QMap<QString, void (*)(ui::MainWindow&, const QStringList&)> timings{
         {"cancel", perf::timeCancelling},       {"edits", perf::timeRuleEdits}, {"first-paint", perf::paintFirst},
         {"flame", perf::timeFlameFrames},       {"slider", perf::timeSlider},   {"stalls", perf::timeStalls},
-        {"timeline", perf::timeTimelineFrames},
+        {"overview", perf::timeOverview}, {"timeline", perf::timeTimelineFrames},
     };
     const auto timing = timings.value(QApplication::arguments().value(1));
     if (!timing)

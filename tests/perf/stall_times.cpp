@@ -1,7 +1,9 @@
 // Times how long the window keeps a user waiting: for its first picture, and for an answer while it works.
 
 #include "tests/perf/timings.h"
+#include "ui/overview/overview.h"
 
+#include <QLabel>
 #include <QTimer>
 #include <fmt/core.h>
 
@@ -40,6 +42,22 @@ void paintFirst(ui::MainWindow& window, const QStringList& paths)
     window.open(pathsOf(paths));
     waitUntil([&] { return window.session().scene() != nullptr; });
     window.repaint();
+    std::_Exit(0);
+}
+
+void timeOverview(ui::MainWindow& window, const QStringList& paths)
+{
+    QObject::connect(&window, &ui::MainWindow::complained, [] { qFatal("Nothing was opened"); });
+    QElapsedTimer timer;
+    timer.start();
+    window.open(pathsOf(paths));
+    const auto* headline = window.findChild<ui::Overview*>()->findChild<QLabel*>("Headline");
+    waitUntil([&] { return !headline->text().isEmpty(); });
+    fmt::print("{:.0f}\n", millisecondsOf(timer));
+    waitUntil([&] { return window.isIdle(); });
+    window.repaint();
+    fmt::print("{:.0f}\n", millisecondsOf(timer));
+    std::fflush(stdout);
     std::_Exit(0);
 }
 

@@ -38,6 +38,8 @@ void timeTimelineFrames(ui::MainWindow& window, const QStringList& arguments);
 void timeSlider(ui::MainWindow& window, const QStringList& paths);
 void timeCancelling(ui::MainWindow& window, const QStringList& paths);
 /// The longest that the window does not answer, and the time until all is done, for each thing that a user does.
+/// Prints the milliseconds until the Overview has its headline, and until it is whole.
+void timeOverview(ui::MainWindow& window, const QStringList& paths);
 void timeStalls(ui::MainWindow& window, const QStringList& paths);
 /// Prints nothing, and ends the program as soon as the flame graph is painted.
 void paintFirst(ui::MainWindow& window, const QStringList& paths);

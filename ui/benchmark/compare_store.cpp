@@ -2,6 +2,7 @@
 
 #include "core/runs/recording_file.h"
 #include "ui/common/strings.h"
+#include "core/remote/remote_path.h"
 
 #include <QDir>
 
@@ -15,7 +16,7 @@ std::shared_ptr<const Recording> readSource(const CompareStore::Source& source, 
 {
     std::vector<std::filesystem::path> paths;
     for (const std::filesystem::path& path : source.paths) {
-        if (std::error_code absent; exists(path, absent))
+        if (std::error_code absent; exists(path, absent) || remotePathOf(path))
             paths.push_back(path);
     }
     const std::shared_ptr<const Capture> capture = source.capture.lock();

@@ -19,6 +19,7 @@ AdviceList::AdviceList(Session& session, AnalysisStore& store)
     , m_failures(new FindingCards("Failures"))
     , m_causes(new FindingCards("Findings"))
     , m_remark(styledLabel("Remark", TextStyle::Body, Ink::Dim))
+    , m_loadEvents(new QPushButton(tr("Load all events")))
     , m_caveats(new FindingCards("Caveats"))
     , m_logs(new LogSections)
     , m_sites(new TableView("IdleSites", tr("Where the GPU runs dry"), {13, 16, 0, 7, 10, 9}))
@@ -36,6 +37,9 @@ AdviceList::AdviceList(Session& session, AnalysisStore& store)
     for (QWidget* part : QList<QWidget*>{m_heading, m_failures, m_causes, m_remark, m_caveats, m_logs, m_siteSection,
                                          m_uncheckedSection})
         column->addWidget(part);
+    m_loadEvents->setObjectName("LoadEvents");
+    column->insertWidget(column->indexOf(m_remark) + 1, m_loadEvents, 0, Qt::AlignLeft);
+    connect(m_loadEvents, &QPushButton::clicked, this, [this] { m_session.wantEvents(); });
 
     for (const FindingCards* cards : {m_failures, m_causes, m_caveats})
         connect(cards, &FindingCards::followed, &session, &Session::showEvidence);
@@ -76,6 +80,11 @@ void AdviceList::showFailuresAndCaveats()
     const Capture& capture = *m_overview->job->capture;
     for (const Cause& failure : m_overview->findings->failures)
         m_failures->add(capture, failure);
+    // Until the gains are known, the ranks' collectives are all that tells of a cause.
+    for (const Finding& finding : m_overview->job->findings) {
+        if (m_store.lacksEvents() && finding.kind == "straggler")
+            m_caveats->add(capture, {finding});
+    }
     for (const Finding& caveat : m_overview->findings->caveats)
         m_caveats->add(capture, {caveat});
 }
@@ -108,8 +117,12 @@ void AdviceList::showAdvice(std::shared_ptr<const Advice> advice)
     m_sites->clear();
     m_siteSection->setVisible(m_advice && !m_advice->sites.empty());
     m_uncheckedSection->setVisible(m_advice && !m_advice->unchecked.empty());
+    m_loadEvents->setVisible(m_store.lacksEvents());
     if (!m_advice) {
-        showText(*m_remark, tr("Working out what each fix would gain…"));
+        showText(*m_remark,
+                 m_store.lacksEvents() ? tr("This large pack opened without its events. To find the causes of a slow "
+                                            "step and their gains, Ringfire needs them all in memory.")
+                                       : tr("Working out what each fix would gain…"));
         return emit adviceChanged();
     }
     const Advice& all = *m_advice;

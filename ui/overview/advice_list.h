@@ -6,6 +6,7 @@
 #include <QWidget>
 
 class QLabel;
+class QPushButton;
 class QSettings;
 
 namespace ringfire::ui {
@@ -47,6 +48,7 @@ private:
     FindingCards* m_failures;
     FindingCards* m_causes;
     QLabel* m_remark;
+    QPushButton* m_loadEvents;
     FindingCards* m_caveats;
     LogSections* m_logs;
     TableView* m_sites;

@@ -183,12 +183,14 @@ void Overview::refresh()
     const std::shared_ptr<const JobAnalysis> job = isCurrent ? m_store.job() : nullptr;
     if (!job)
         return;
+    if (m_store.lacksEvents() && (!m_overview || m_overview->job != job))
+        return showDigestsFirst(job, scene->request.filter);
     const OperatorsChoices choices = m_session.view().operators;
     const bool peaksChanged = m_peakTeraflops != choices.peakTeraflops;
     m_task.start([this, scene, job, choices, peaksChanged, earlier = m_overview](Progress& progress) {
         const Filter& filter = scene->request.filter;
         std::shared_ptr<const JobOverview> overview = earlier;
-        if (!earlier || earlier->job != job || earlier->filter != filter || peaksChanged) {
+        if (!earlier || earlier->job != job || earlier->filter != filter || peaksChanged || earlier->depth != OverviewDepth::Whole) {
             JobOverview made = overviewOf(job, filter, progress, earlier.get());
             std::ranges::move(peakFiguresUnder(choices, made, progress), std::back_inserter(made.figures));
             overview = std::make_shared<const JobOverview>(std::move(made));
@@ -199,6 +201,19 @@ void Overview::refresh()
             m_peakTeraflops = choices.peakTeraflops;
             showOverview(overview);
             showDomains(scene, totals);
+        };
+    });
+}
+
+void Overview::showDigestsFirst(const std::shared_ptr<const JobAnalysis>& job, const Filter& filter)
+{
+    m_task.start([this, job, filter](Progress& progress) {
+        JobOverview made = overviewOf(job, filter, progress, nullptr, OverviewDepth::WithoutParts);
+        return [this, overview = std::make_shared<const JobOverview>(std::move(made))] {
+            showOverview(overview);
+            for (QWidget* later : QList<QWidget*>{m_domainsHeading, m_domains, m_advice, m_rankSection})
+                later->hide();
+            refresh();
         };
     });
 }

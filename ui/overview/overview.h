@@ -42,6 +42,8 @@ private:
     QWidget* buildPage();
     QLayout* buildColumns();
     void refresh();
+    /// What needs no pass over the events of a pack.
+    void showDigestsFirst(const std::shared_ptr<const JobAnalysis>& job, const Filter& filter);
     void showOverview(const std::shared_ptr<const JobOverview>& overview);
     void showHeadline();
     void showDomains(const std::shared_ptr<const Scene>& scene, const Totals& totals);

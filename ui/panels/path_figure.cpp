@@ -23,7 +23,7 @@ void PathFigure::refresh()
 {
     const std::shared_ptr<const Scene>& scene = m_session.scene();
     const bool hasPath = m_frame && scene && scene->request.capture == m_session.request().capture
-        && scene->unit() == Unit::Time && hasCriticalPath(scene->capture());
+        && scene->unit() == Unit::Time && hasCriticalPath(scene->capture()) && !m_store.lacksEvents();
     const std::shared_ptr<const JobPath> path = hasPath ? m_store.path() : nullptr;
     const Filter filter{.rank = m_session.request().filter.rank, .step = m_session.request().filter.step};
     const std::tuple wanted(hasPath ? m_frame : std::nullopt, path.get(), filter);

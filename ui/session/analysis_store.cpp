@@ -50,6 +50,12 @@ std::shared_ptr<const JobPath> AnalysisStore::path()
     return m_path;
 }
 
+bool AnalysisStore::lacksEvents() const
+{
+    const std::shared_ptr<const Capture>& capture = m_session.request().capture;
+    return capture && std::ranges::any_of(capture->ranks, &Rank::hasStoredEvents);
+}
+
 void AnalysisStore::forgetPath()
 {
     m_finding.cancel();
@@ -58,7 +64,7 @@ void AnalysisStore::forgetPath()
 
 void AnalysisStore::findPath()
 {
-    if (!m_wantsPath || !m_job || !hasCriticalPath(*m_job->capture))
+    if (!m_wantsPath || !m_job || !hasCriticalPath(*m_job->capture) || lacksEvents())
         return;
     m_finding.start([this, job = m_job](Progress& progress) {
         return [this, path = std::make_shared<const JobPath>(job->capture, job->matching, progress)] {

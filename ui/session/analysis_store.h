@@ -21,6 +21,9 @@ public:
     /// Why the path could not be worked out. Empty if it could, or is yet to be.
     [[nodiscard]] const QString& pathFailure() const { return m_finding.failure(); }
 
+    /// Whether there is no path because some events are still in a pack.
+    [[nodiscard]] bool lacksEvents() const;
+
     void showCall(CallId call, std::optional<std::size_t> rank);
 
 signals:

@@ -2,6 +2,9 @@
 
 #include "core/analysis/overview/contents.h"
 #include "ui/common/strings.h"
+#include "core/analysis/flame/stored_events.h"
+#include "core/remote/remote_path.h"
+#include "core/runs/recording_file.h"
 
 #include <QDir>
 
@@ -9,10 +12,32 @@
 
 namespace ringfire::ui {
 
+namespace {
+
+Loaded loadForWindow(const std::vector<SourceSet>& sets, const ReadChoices& choices, std::size_t mostEventsAtOnce,
+                     Progress& progress)
+{
+    const FileDigester keepDigest = [](ImportedFile&, const Progress&) {};
+    Loaded loaded = loadSources(sets, progress, {usableCores()}, keepDigest, choices);
+    for (std::shared_ptr<const Capture>& capture : loaded.captures) {
+        if (eventCountOf(*capture) <= mostEventsAtOnce)
+            capture = withRestoredEvents(capture, storedRanksOf(*capture), progress);
+    }
+    return loaded;
+}
+
+} // namespace
+
 BackgroundTask& CaptureStore::addLoad(const Paths& paths)
 {
+    return addWork(paths.size() == 1 ? tr("Opening %1").arg(QDir(pathText(paths[0])).dirName())
+                                     : tr("Opening %1 files").arg(paths.size()));
+}
+
+BackgroundTask& CaptureStore::addWork(const QString& activity)
+{
     auto* job = new BackgroundTask(this);
-    m_loads.push_back({paths.size() == 1 ? QDir(pathText(paths[0])).dirName() : tr("%1 files").arg(paths.size()), job});
+    m_loads.push_back({activity, job});
     connect(job, &BackgroundTask::failed, this, &CaptureStore::refused);
     connect(job, &BackgroundTask::runningChanged, this, [this, job] {
         // The job object stays, for deleting it would wait for a cancelled thread to unwind.
@@ -27,8 +52,11 @@ void CaptureStore::open(const Paths& paths, const ReadChoices& choices)
 {
     if (paths.empty())
         return;
-    addLoad(paths).start([this, paths, choices](Progress& progress) {
-        return [this, paths, choices, loaded = loadCaptures(paths, progress, {usableCores()}, {}, choices)] {
+    addLoad(paths).start([this, paths, choices, most = m_mostEventsAtOnce](Progress& progress) -> BackgroundTask::Publication {
+        const std::vector<SourceSet> sets = sourcesAtEach(paths, progress);
+        if (remotePathOf(paths[0]) && holdsRecordedRuns(sets[0], progress))
+            return [this, paths] { emit foundRuns(paths); };
+        return [this, paths, choices, loaded = loadForWindow(sets, choices, most, progress)] {
             m_refusals.clear();
             adopt({paths, 0, choices}, loaded);
             if (!loaded.captures.empty())
@@ -54,11 +82,11 @@ void CaptureStore::reopen(const std::vector<CaptureOrigin>& origins, const std::
     };
     if (wanted.empty())
         return finish();
-    addLoad(wanted.front().paths).start([this, wanted, finish](Progress& progress) {
+    addLoad(wanted.front().paths).start([this, wanted, finish, most = m_mostEventsAtOnce](Progress& progress) {
         std::vector<std::pair<CaptureOrigin, Loaded>> loads;
         loads.reserve(wanted.size());
         for (const CaptureOrigin& origin : wanted)
-            loads.emplace_back(origin, loadCaptures(origin.paths, progress, {usableCores()}, {}, origin.choices));
+            loads.emplace_back(origin, loadForWindow(sourcesAtEach(origin.paths, progress), origin.choices, most, progress));
         return [this, loads, finish] {
             m_refusals.clear();
             for (const auto& [origin, loaded] : loads)
@@ -132,6 +160,13 @@ void CaptureStore::add(const std::shared_ptr<const Capture>& capture)
     if (std::ranges::count(m_captures, capture) == 0)
         m_captures.push_back(capture);
     emit changed();
+}
+
+void CaptureStore::replace(const std::shared_ptr<const Capture>& old, const std::shared_ptr<const Capture>& copy)
+{
+    if (auto origin = m_origins.extract(old.get()))
+        m_origins[copy.get()] = std::move(origin.mapped());
+    std::ranges::replace(m_captures, std::shared_ptr(old), copy);
 }
 
 void CaptureStore::close(const std::shared_ptr<const Capture>& capture)

@@ -11,7 +11,7 @@ class CaptureStore : public QObject {
     Q_OBJECT
 public:
     struct Load {
-        QString name;
+        QString activity; ///< "Opening traces"
         BackgroundTask* job;
     };
 
@@ -22,6 +22,12 @@ public:
     using Captures = std::vector<std::shared_ptr<const Capture>>;
     /// Loads those that are not open, and gives `done` a capture for each origin, or null where there is none.
     void reopen(const std::vector<CaptureOrigin>& origins, const std::function<void(const Captures&)>& done);
+    /// A task that shows as a load for as long as it runs, with its progress and a way to cancel it.
+    BackgroundTask& addWork(const QString& activity);
+    /// Puts a copy in the place of a capture, under the same origin. Sends no signal.
+    void replace(const std::shared_ptr<const Capture>& old, const std::shared_ptr<const Capture>& copy);
+    /// A pack with more opens as digests, and gets its events when they are needed.
+    void setMostEventsAtOnce(std::size_t events) { m_mostEventsAtOnce = events; }
     /// One that was made, not loaded.
     void add(const std::shared_ptr<const Capture>& capture);
     void close(const std::shared_ptr<const Capture>& capture);
@@ -41,6 +47,8 @@ signals:
     void changed();
     /// `richest` is the one to show, of the captures that the paths gave.
     void opened(const ringfire::Paths& paths, const std::shared_ptr<const ringfire::Capture>& richest);
+    /// A path on another host has turned out to hold recorded runs.
+    void foundRuns(const ringfire::Paths& paths);
     void refused(const QString& message);
 
 private:
@@ -54,6 +62,7 @@ private:
     std::map<const Capture*, CaptureOrigin> m_origins;
     std::vector<Load> m_loads;
     std::vector<Problem> m_refusals;
+    std::size_t m_mostEventsAtOnce = 5'000'000;
 };
 
 } // namespace ringfire::ui

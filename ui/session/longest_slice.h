@@ -18,9 +18,13 @@ signals:
     void noticed(const QString& text);
 
 private:
-    void showFound(const std::function<std::optional<SliceId>(const Scene&, const Progress&)>& find);
+    using Finder = std::function<std::optional<SliceId>(const Scene&, const Progress&)>;
+
+    void showFound(const Finder& find);
 
     Session& m_session;
+    Finder m_waiting; ///< for events that are still in a pack
+    ViewState m_waitingView;
     BackgroundTask m_task{this};
 };
 

@@ -28,17 +28,19 @@ ViewState withoutCapture(const ViewState& view)
 Session::Session(QObject* parent)
     : QObject(parent)
 {
-    m_request.rules = openRules(std::string(kDefaultRules)).set;
+    m_rules = openRules(std::string(kDefaultRules)).set;
+    m_request.rules = m_rules;
     connect(&m_task, &BackgroundTask::runningChanged, this, &Session::busyChanged);
     watch(m_task, {Tab::Overview, Tab::Flame, Tab::Timeline, Tab::Memory});
 }
 
 void Session::navigate(const ViewState& next)
 {
+    m_waiting.reset();
     if (next == m_view)
         return;
     remember();
-    apply(next, m_request.rules);
+    apply(next);
 }
 
 ViewState Session::edited(const Edit& edit) const
@@ -57,8 +59,10 @@ void Session::change(const Edit& edit)
 
 void Session::amend(const Edit& edit)
 {
-    if (ViewState next = edited(edit); next != m_view)
-        apply(std::move(next), m_request.rules);
+    if (m_waiting)
+        edit(*m_waiting);
+    else if (ViewState next = edited(edit); next != m_view)
+        apply(std::move(next));
 }
 
 void Session::showTab(Tab tab)
@@ -88,7 +92,7 @@ void Session::showEvidence(const ViewState& evidence)
     if (next != m_view)
         remember();
     m_zoomsToSelection = evidence.selection.has_value();
-    apply(std::move(next), m_request.rules);
+    apply(std::move(next));
 }
 
 void Session::zoomTo(BoxId box)
@@ -115,10 +119,11 @@ void Session::setSearch(const std::string& text)
 
 void Session::setRules(std::shared_ptr<const RuleSet> rules)
 {
-    ViewState view = m_view;
+    ViewState view = m_waiting.value_or(m_view);
     if (view.domain && std::ranges::count(rules->domainNames(), *view.domain) == 0)
         view.domain.reset();
-    apply(std::move(view), std::move(rules));
+    m_rules = std::move(rules);
+    apply(std::move(view));
 }
 
 void Session::select(std::optional<BoxId> box, std::optional<ShownNodeId> stack)
@@ -165,7 +170,7 @@ void Session::forget(const std::shared_ptr<const Capture>& capture)
     const auto isClosed = [&](const std::optional<WrittenSide>& side) { return side && side->capture == key; };
     if (isClosed(view.base) || isClosed(view.candidate))
         view.base = view.candidate = std::nullopt;
-    apply(std::move(view), m_request.rules);
+    apply(std::move(view));
 }
 
 std::vector<Note> Session::notesOf(const std::string& key) const
@@ -223,15 +228,36 @@ void Session::travel(std::vector<ViewState>& from, std::vector<ViewState>& to)
     from.pop_back();
     m_zoomsToSelection = false;
     // The rules have a history of their own.
-    apply(std::move(step), m_request.rules);
+    apply(std::move(step));
 }
 
-void Session::apply(ViewState view, std::shared_ptr<const RuleSet> rules)
+void Session::resume()
 {
+    apply(m_waiting.value_or(m_view));
+}
+
+void Session::stopWaiting()
+{
+    m_waiting.reset();
+    emit viewChanged();
+}
+
+void Session::replace(const std::shared_ptr<const Capture>& old, const std::shared_ptr<const Capture>& copy)
+{
+    m_captures[keyOf(old)] = copy;
+}
+
+void Session::apply(ViewState view)
+{
+    SceneRequest request = requestOf(view, captureOf(view.capture), m_rules);
+    if (m_gate && !m_gate(view, request)) {
+        m_waiting = std::move(view);
+        return;
+    }
+    m_waiting.reset();
     m_selectionMoved = m_selectionMoved || m_zoomsToSelection || view.selection != m_view.selection;
     const bool turnsCapture = view.capture != m_view.capture;
     m_view = std::move(view);
-    SceneRequest request = requestOf(m_view, captureOf(m_view.capture), std::move(rules));
     const bool needsScene = request != m_request;
     m_request = std::move(request);
     emit viewChanged();

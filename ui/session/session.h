@@ -62,6 +62,17 @@ public:
     /// `stack` is the one of the box's stacks that is meant, if there is one.
     void select(std::optional<BoxId> box, std::optional<ShownNodeId> stack = {});
 
+    /// Whether a view can be shown yet. One that cannot waits, while the old one stays, until resume() or stopWaiting().
+    using Gate = std::function<bool(const ViewState&, const SceneRequest&)>;
+    void setGate(Gate gate) { m_gate = std::move(gate); }
+    /// Turns to the view that waits or, without one, finds the capture of the current view again.
+    void resume();
+    void stopWaiting();
+    /// Gives the key of a capture to its copy. It shows after resume().
+    void replace(const std::shared_ptr<const Capture>& old, const std::shared_ptr<const Capture>& copy);
+    /// Asks for the events that are still in a pack, of one rank or of all.
+    void wantEvents(std::optional<std::size_t> rank = {}) { emit eventsWanted(rank); }
+
     [[nodiscard]] std::optional<BoxId> selected() const { return m_selected; }
     [[nodiscard]] std::optional<ShownNodeId> selectedStack() const { return m_selectedStack; }
     [[nodiscard]] BoxId zoomed() const { return m_zoomed; }
@@ -100,6 +111,7 @@ signals:
     void boxPicked();
     void zoomChanged();
     void whatIfWanted();
+    void eventsWanted(std::optional<std::size_t> rank);
     void lookChanged();
     /// Also when another capture comes to hand.
     void notesChanged();
@@ -117,7 +129,7 @@ private:
     [[nodiscard]] ViewState edited(const Edit& edit) const;
     void remember();
     void travel(std::vector<ViewState>& from, std::vector<ViewState>& to);
-    void apply(ViewState view, std::shared_ptr<const RuleSet> rules);
+    void apply(ViewState view);
     void rebuild();
     void publish(std::shared_ptr<const Scene> scene);
     /// Finds the view's zoom and selection among the scene's boxes.
@@ -130,6 +142,10 @@ private:
     std::vector<ViewState> m_future;
     std::map<std::string, std::shared_ptr<const Capture>> m_captures;
     std::map<std::string, std::vector<Note>> m_notes; ///< by the key of their capture
+
+    Gate m_gate;
+    std::optional<ViewState> m_waiting;
+    std::shared_ptr<const RuleSet> m_rules; ///< the newest, which the request lacks while they wait
 
     SceneRequest m_request;
     std::shared_ptr<const Scene> m_scene;

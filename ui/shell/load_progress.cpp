@@ -45,9 +45,9 @@ void LoadProgress::refresh()
     const std::uint64_t total = progress->bytesTotal;
     const std::uint64_t read = std::min(progress->bytesRead.load(), total);
     const auto size = [](std::uint64_t bytes) { return qs(formatWeight(static_cast<Weight>(bytes), Unit::Size)); };
-    QString text = tr("Opening %1").arg(loads.front().name);
+    QString text = loads.front().activity;
     if (total > 0)
-        text += read == total ? tr(": building stacks") : tr(": %1 of %2").arg(size(read), size(total));
+        text += read == total ? tr(": finishing") : tr(": %1 of %2").arg(size(read), size(total));
     if (loads.size() > 1)
         text += tr(", and %1 more").arg(loads.size() - 1);
     m_label->setText(text);

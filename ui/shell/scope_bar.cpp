@@ -160,7 +160,7 @@ void ScopeBar::fillCaptureMenu()
             action->setIcon(iconNamed("check", Ink::Accent));
     }
     for (const CaptureStore::Load& load : m_captures.loads())
-        menu.addAction(tr("Cancel opening %1").arg(buttonText(elideMiddle(load.name.toStdString(), 60))), load.job,
+        menu.addAction(tr("Cancel “%1”").arg(buttonText(elideMiddle(load.activity.toStdString(), 60))), load.job,
                        &BackgroundTask::cancel);
     menu.addSeparator();
     menu.addActions(m_captureActions);

@@ -204,6 +204,8 @@ void TimelineCanvas::drawLinks(QPainter& painter) const
     const QColor halo = colorOf(Ink::Page);
     painter.setBrush(Qt::NoBrush);
     for (const SliceId& peer : links->peers) {
+        if (m_store.onlyRank().value_or(peer.rank) != peer.rank)
+            continue;
         for (const QRectF& rect : visibleRectsOf(peer)) {
             painter.setPen(QPen(halo, 2, Qt::SolidLine, Qt::FlatCap, Qt::MiterJoin));
             painter.drawRect(rect);

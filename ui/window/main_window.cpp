@@ -44,6 +44,7 @@ MainWindow::MainWindow(QSettings& settings)
 
     connect(new DropCatcher(this), &DropCatcher::dropped, this, &MainWindow::open);
     connect(&m_captures, &CaptureStore::opened, this, &MainWindow::onOpened);
+    connect(&m_captures, &CaptureStore::foundRuns, this, &MainWindow::openRuns);
     connect(&m_captures, &CaptureStore::refused, this, &MainWindow::complain);
     connect(&m_session, &Session::failed, this, &MainWindow::complained);
     connect(&m_session, &Session::viewChanged, this, &MainWindow::followView);

@@ -5,6 +5,7 @@
 #include "ui/session/longest_slice.h"
 #include "ui/session/session.h"
 #include "ui/window/recent_paths.h"
+#include "ui/session/event_loader.h"
 
 #include <QMainWindow>
 #include <QSettings>
@@ -84,11 +85,17 @@ private:
     // In main_window_opening.cpp.
     struct SortedPaths;
     void openSorted(const SortedPaths& paths);
+    void openRuns(const Paths& paths);
     void onOpened(const Paths& paths, const std::shared_ptr<const Capture>& capture);
     void closeCapture(const std::shared_ptr<const Capture>& capture);
     /// Puts a new reading of the same files in the place of the capture at hand.
     void readAgain(const ReadChoices& choices);
     void introduceExample();
+    void askForRemotePath();
+
+    // In main_window_pack.cpp.
+    void addPackAction(QMenu& menu);
+    void packTo(const QString& path);
 
     // In main_window_saved_views.cpp.
     SavedView currentSavedView();
@@ -116,6 +123,7 @@ private:
     QSettings& m_settings;
     Session m_session;
     CaptureStore m_captures;
+    EventLoader m_events{m_session, m_captures};
     RuleEditor m_rules;
     LongestSlice m_longest{m_session, this};
     RecentPaths m_recent{m_settings};

@@ -15,6 +15,7 @@
 #include "ui/window/help.h"
 #include "ui/window/main_window.h"
 #include "ui/window/menu_mirror.h"
+#include "core/remote/remote_path.h"
 
 #include <QtWidgets>
 
@@ -44,7 +45,7 @@ void MainWindow::buildFileMenu()
     QMenu* menu = menuBar()->addMenu(tr("&File"));
     const auto lastFolder = [this] {
         const std::vector<Paths> recent = m_recent.all();
-        return recent.empty() ? QString() : pathText(recent[0][0].parent_path());
+        return recent.empty() || remotePathOf(recent[0][0]) ? QString() : pathText(recent[0][0].parent_path());
     };
     QAction* files = menu->addAction(tr("&Open…"), QKeySequence::Open, this, [this, lastFolder] {
         Paths paths;
@@ -57,6 +58,7 @@ void MainWindow::buildFileMenu()
         if (!path.isEmpty())
             open({toPath(path)});
     });
+    QAction* remote = menu->addAction(tr("Open re&mote…"), this, &MainWindow::askForRemotePath);
     m_recentMenu = menu->addMenu(tr("Open &recent"));
     QMenu* examples = menu->addMenu(tr("Open an e&xample"));
     for (const BundledExample& example : bundledExamples())
@@ -86,7 +88,7 @@ void MainWindow::buildFileMenu()
     connect(&m_session, &Session::viewChanged, this, enable);
     enable();
 
-    m_scope->setCaptureActions({files, folder, m_recentMenu->menuAction(), examples->menuAction(), close});
+    m_scope->setCaptureActions({files, folder, remote, m_recentMenu->menuAction(), examples->menuAction(), close});
     m_welcome = new Welcome(m_captures, {{files, folder, benchmark}, examples->actions()});
     m_pages->addWidget(m_welcome);
 }
@@ -119,6 +121,7 @@ void MainWindow::fillShareMenu()
     menu.addAction(m_saveView);
     if (m_pages->currentWidget() == m_welcome)
         return;
+    addPackAction(menu);
     menu.addAction(tr("Copy a screenshot of this view"), this, [this] {
         QApplication::clipboard()->setPixmap(m_pages->currentWidget()->grab());
         notice(tr("The picture is on the clipboard."));

@@ -9,8 +9,11 @@
 #include "ui/overview/overview.h"
 #include "ui/shell/examples.h"
 #include "ui/window/main_window.h"
+#include "core/remote/remote_path.h"
 
 #include <QtWidgets>
+
+#include <ranges>
 
 namespace ringfire::ui {
 
@@ -34,6 +37,11 @@ void MainWindow::open(const Paths& paths)
         SortedPaths sorted;
         for (const std::filesystem::path& given : paths) {
             progress.throwIfCancelled();
+            // A look would take a connection of its own, and perhaps a password.
+            if (remotePathOf(given)) {
+                sorted.captures.push_back(given);
+                continue;
+            }
             const std::filesystem::path whole =
                 given.is_absolute() || given == kStandardStream ? given : std::filesystem::current_path() / given;
             const std::filesystem::path path = whole.has_filename() ? whole : whole.parent_path();
@@ -80,6 +88,24 @@ void MainWindow::openSorted(const SortedPaths& paths)
         complain(tr("One rule file is used at a time, and you gave %1. Open just one.").arg(paths.ruleFiles.size()));
     else if (!paths.ruleFiles.empty())
         m_rules.files().open(paths.ruleFiles[0]);
+}
+
+void MainWindow::openRuns(const Paths& paths)
+{
+    openSorted({.runs = paths});
+}
+
+void MainWindow::askForRemotePath()
+{
+    QString last;
+    for (const Paths& paths : m_recent.all() | std::views::reverse)
+        last = parseRemotePath(paths[0].string()) ? pathText(paths[0]) : last;
+    const QString question = tr("A file or a folder on a host that your ssh reaches, as in login1:/scratch/job/traces");
+    const QString text = QInputDialog::getText(this, tr("Open remote"), question, QLineEdit::Normal, last).trimmed();
+    if (parseRemotePath(text.toStdString()))
+        open({toPath(text)});
+    else if (!text.isEmpty())
+        complain(tr("%1 was not opened: write it as HOST:PATH or USER@HOST:PATH.").arg(text));
 }
 
 void MainWindow::onOpened(const Paths& paths, const std::shared_ptr<const Capture>& capture)

@@ -1,0 +1,99 @@
+"""Each command says the same of a pack as of the files that were packed."""
+
+import os
+import unittest
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from cli_case import CLI, DATA, CliCase, run
+
+DECLARING_RULES = DATA / "saved/rules-1-communication.toml"
+COMMANDS = [
+    ["summary", "--json"],
+    ["summary", "--json", "--metric", "cpu-time", "--rules", "kernels", "--thread", "main thread"],
+    ["summary", "--json", "--metric", "exposed-comm", "--rules", DECLARING_RULES],
+    ["flame", "-o", "-"],
+    ["collectives", "--json"],
+    ["operators", "--json"],
+    ["steps", "--json"],
+    ["steps", "--json", "--step-frame", "aten::linear"],
+    ["memory", "--json"],
+    ["path", "--json"],
+    ["advise", "--json"],
+    ["plan", "-o", "-"],
+]
+# A pack keeps no environment variables, which a finding may quote from a log.
+ENVIRONMENT = " The environment sets "
+
+
+def captures_in(top):
+    """Each file on its own, unless its folder holds the ranks of a job, and each folder."""
+    for folder, subfolders, names in os.walk(top):
+        files = sorted(name for name in names if not name.endswith((".py", ".md", ".sh")) and "expected" not in name)
+        if files and not subfolders:
+            yield Path(folder)
+        if not any(name.startswith(("rank", "nccl_trace")) for name in files):
+            yield from (Path(folder) / name for name in files)
+
+
+def without_environment(text):
+    while ENVIRONMENT in text:
+        start = text.index(ENVIRONMENT)
+        ends = [at for at in (text.find('."', start), text.find(". ", start)) if at >= 0]
+        text = text[:start] + text[min(ends) + 1 :]
+    return text
+
+
+class RoundTripTest(CliCase):
+    def differences(self, number, source):
+        pack = self.folder / f"{number}.ringfire"
+        root = source.parent if source.is_dir() else source.parents[1]
+        name = str(source.relative_to(root))
+        packing = run(CLI, "pack", name, "-o", pack, cwd=root)
+        if packing.returncode != 0:
+            opens = run(CLI, "advise", name, cwd=root).returncode == 0
+            return [f"{source}: {packing.stderr}"] if opens or packing.returncode != 1 else []
+        faults = []
+        for command in COMMANDS:
+            before = run(CLI, *command, name, cwd=root)
+            after = run(CLI, *command, pack, cwd=root)
+            same_output = without_environment(before.stdout) == after.stdout.replace(f"{pack}/", "")
+            if before.returncode != after.returncode or not same_output:
+                faults.append(f"{source}: {' '.join(map(str, command))}")
+        return faults
+
+    def check(self, *tops):
+        sources = [source for top in tops for source in captures_in(top)]
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            faults = [fault for own in pool.map(self.differences, range(len(sources)), sources) for fault in own]
+        self.assertEqual(faults, [])
+        self.assertGreater(len(list(self.folder.iterdir())), len(sources) * 0.7)
+
+    def test_own_captures(self):
+        self.check(*(DATA / name for name in ("flight", "gpu", "logs", "py-spy", "quirks", "serving")))
+
+    def test_corpus(self):
+        corpus = Path(os.environ.get("RINGFIRE_CORPUS", "/nonexistent"))
+        if not corpus.is_dir() and not os.environ.get("CI"):
+            self.skipTest("RINGFIRE_CORPUS does not name the corpus folder")
+        self.check(*(corpus / name for name in ("public", "recorded", "what-if", "meaning/right", "meaning/wrong")))
+
+    def test_graphs_lend_their_stacks_before_or_after_packing(self):
+        trace, graphs = DATA / "serving/rank0.json", DATA / "serving/capture_traces"
+        wanted = self.succeeds(CLI, "flame", trace, "--graphs", graphs, "-o", "-").stdout
+        self.assertNotEqual(wanted, self.succeeds(CLI, "flame", trace, "-o", "-").stdout)
+        self.succeeds(CLI, "pack", trace, "--graphs", graphs, "-o", "with.ringfire")
+        self.succeeds(CLI, "pack", trace, "-o", "without.ringfire")
+        self.succeeds(CLI, "pack", graphs, "-o", "graphs.ringfire")
+        for arguments in (["with.ringfire"], ["without.ringfire", "--graphs", "graphs.ringfire"]):
+            self.assertEqual(wanted, self.succeeds(CLI, "flame", *arguments, "-o", "-").stdout)
+
+    def test_a_pack_does_not_differ_from_its_source(self):
+        source = DATA / "gpu/fsdp2"
+        self.succeeds(CLI, "pack", source, "-o", "job.ringfire")
+        wanted = self.succeeds(CLI, "diff", source, source, "--csv").stdout
+        self.assertEqual(wanted, self.succeeds(CLI, "diff", source, "job.ringfire", "--csv").stdout)
+
+
+if __name__ == "__main__":
+    unittest.main()
