@@ -1,7 +1,7 @@
 #include "core/report/diff_svg.h"
 
+#include "core/report/described_graphs.h"
 #include "core/report/diff_report.h"
-#include "core/report/graph_svg.h"
 #include "core/report/tables/diff_tables.h"
 
 #include <fmt/core.h>
@@ -68,19 +68,24 @@ std::string diffPictureTitle(const Diff& diff)
                        diffHeadline(diff));
 }
 
-std::string diffSvg(const Diff& diff, Theme theme, BoxId top)
+SvgGraph diffGraphOf(const Diff& diff, Theme theme, BoxId top)
 {
     SvgGraph graph{diff.graph->flame(), diff.pairing->merged.frames, top, theme, diffPictureTitle(diff)};
     for (const ChangeShade& shade : changeShades(theme))
         graph.legend.push_back({std::string(shade.label), shade.color});
-    graph.describe = [&](const Tile& tile) {
+    graph.describe = [&diff, theme](const Tile& tile) {
         const Change change = diff.graph->between(tile.firstStack, tile.endStack);
         return SvgGraph::Box{changeColor(change, theme),
                              {},
                              fmt::format("{} to {} ({})", formatWeight(change.base, diff.unit()),
                                          formatWeight(change.candidate, diff.unit()), relativeText(change))};
     };
-    return writeSvg(graph);
+    return graph;
+}
+
+std::string diffSvg(const Diff& diff, Theme theme, BoxId top)
+{
+    return writeSvg(diffGraphOf(diff, theme, top));
 }
 
 } // namespace ringfire

@@ -1,11 +1,11 @@
+#include "core/report/described_graphs.h"
 #include "core/report/flame_export.h"
-#include "core/report/graph_svg.h"
 
 #include <fmt/core.h>
 
 namespace ringfire {
 
-std::string flameSvg(const Scene& scene, Theme theme, BoxId top)
+SvgGraph flameGraphOf(const Scene& scene, Theme theme, BoxId top)
 {
     const Verdicts& verdicts = *scene.verdicts;
     SvgGraph graph{*scene.flame, scene.capture().frames, top, theme};
@@ -15,7 +15,7 @@ std::string flameSvg(const Scene& scene, Theme theme, BoxId top)
         graph.legend.push_back({domain.name + " " + formatShare(domain.weight, scene.totals->total),
                                 scene.rules().colorOf(domain.name, theme)});
     }
-    graph.describe = [&](const Tile& tile) {
+    graph.describe = [&scene, &verdicts, theme](const Tile& tile) {
         const Mix mix = byDomain(scene.mix->of({tile.firstStack, tile.endStack}), verdicts);
         const Weight total = scene.flame->weightBefore(tile.endStack) - scene.flame->weightBefore(tile.firstStack);
         SvgGraph::Box box{neutralFill(theme), {}, scene.withShare(total)};
@@ -31,7 +31,12 @@ std::string flameSvg(const Scene& scene, Theme theme, BoxId top)
         }
         return box;
     };
-    return writeSvg(graph);
+    return graph;
+}
+
+std::string flameSvg(const Scene& scene, Theme theme, BoxId top)
+{
+    return writeSvg(flameGraphOf(scene, theme, top));
 }
 
 } // namespace ringfire
