@@ -1,6 +1,7 @@
 #include "ui/overview/advice_list.h"
 
 #include "core/report/advice_report.h"
+#include "core/report/overview_words.h"
 #include "ui/common/labels.h"
 #include "ui/common/strings.h"
 #include "ui/common/table_view.h"
@@ -118,14 +119,7 @@ void AdviceList::showAdvice(std::shared_ptr<const Advice> advice)
             m_causes->add(*all.job->capture, cause, all.quality ? all.quality->measured : 0,
                           all.hasSteps ? tr("a step") : tr("it"));
     }
-    QStringList remarks;
-    if (all.job->flight && all.job->flight->causes.empty())
-        remarks << qs(all.job->flight->allClear());
-    if (all.causes.empty() && all.quality && all.quality->isReliable())
-        remarks << tr("Nothing that Ringfire checks for would gain 2% of a step.");
-    remarks << qs(printable(join(all.remarks, " "))) << qs(all.describeChecked());
-    remarks.removeAll(QString());
-    showText(*m_remark, remarks.join(' '));
+    showText(*m_remark, qs(printable(remarksOnAdvice(all))));
 
     Table sites = idleSiteTable(m_advice);
     sites.columns[0].title = tr("Kind").toStdString();

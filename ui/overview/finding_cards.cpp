@@ -1,5 +1,6 @@
 #include "ui/overview/finding_cards.h"
 
+#include "core/report/overview_words.h"
 #include "ui/common/icons.h"
 #include "ui/common/layouts.h"
 #include "ui/common/strings.h"
@@ -38,28 +39,16 @@ QWidget* gainColumn(const Cause& cause, Nanos step, const QString& period)
     auto* rows = new QVBoxLayout(column);
     rows->setContentsMargins({});
     rows->setSpacing(2);
-    const std::optional<Nanos> gain = cause.laterGain ? cause.laterGain : cause.finding.gain;
+    const std::optional<GainWords> gain = gainWordsOf(cause, step, period.toStdString());
     if (!gain) {
         rows->addWidget(new FindingMark(cause.isFailure));
         rows->addStretch();
         return column;
     }
-    const bool isSure = !cause.gainIsBound && !cause.laterGain;
-    const QString amount = (cause.gainIsBound ? "≤ " : "−") + qs(formatWeight(*gain, Unit::Time));
-    QString note = QObject::tr("%1 of %2").arg(qs(formatShare(*gain, std::max(step, *gain))), period);
-    const char* tip =
-        "What a step would lose if only this were fixed, by a replay of the job. Gains do not simply add up.";
-    if (cause.gainIsBound) {
-        note = QObject::tr("at most");
-        tip = "The replay is not reliable, so this is only the most that a fix could gain.";
-    } else if (cause.laterGain) {
-        note = QObject::tr("next, once the others are fixed");
-        tip = "Another cause hides this one, so fixing it alone gains little.";
-    }
-    rows->addWidget(styledLabel("Gain", TextStyle::Figure, isSure ? Ink::Good : Ink::Dim, amount));
-    rows->addWidget(styledLabel("GainShare", TextStyle::Small, Ink::Dim, note));
+    rows->addWidget(styledLabel("Gain", TextStyle::Figure, gain->isSure ? Ink::Good : Ink::Dim, qs(gain->amount)));
+    rows->addWidget(styledLabel("GainShare", TextStyle::Small, Ink::Dim, qs(gain->note)));
     rows->addStretch();
-    column->setToolTip(plainTip(tip));
+    column->setToolTip(plainTip(gain->method));
     column->setFixedWidth(std::max(QFontMetrics(fontOf(TextStyle::Small)).horizontalAdvance("00.0% of a step"),
                                    QFontMetrics(fontOf(TextStyle::Figure)).horizontalAdvance("≤ 00.0 ms"))
                           + kGap);

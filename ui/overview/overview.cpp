@@ -1,6 +1,7 @@
 #include "ui/overview/overview.h"
 
 #include "core/analysis/flame/evidence.h"
+#include "core/report/overview_words.h"
 #include "ui/common/labels.h"
 #include "ui/common/strings.h"
 #include "ui/overview/advice_list.h"
@@ -38,13 +39,6 @@ std::vector<KeyFigure> peakFiguresUnder(const OperatorsChoices& choices, const J
     }
     peaks.teraflops = peakIfSensible(choices.peakTeraflops);
     return peakFiguresOf(*overview.job->capture, overview.filter, peaks, progress);
-}
-
-QString noteOnSum(Metric metric)
-{
-    if (metric == Metric::CriticalTime)
-        return {};
-    return metric == Metric::CpuTime ? QObject::tr("summed over threads") : QObject::tr("summed over streams");
 }
 
 } // namespace
@@ -193,8 +187,7 @@ void Overview::refresh()
             std::ranges::move(peakFiguresUnder(choices, made, progress), std::back_inserter(made.figures));
             overview = std::make_shared<const JobOverview>(std::move(made));
         }
-        const bool isTimed = scene->unit() == Unit::Time && overview->period;
-        const Totals totals = isTimed ? totalsInPeriod(*scene, *overview->period, progress) : *scene->totals;
+        const Totals totals = overviewTotals(*scene, *overview, progress);
         return [this, scene, overview, totals, choices] {
             m_peakTeraflops = choices.peakTeraflops;
             showOverview(overview);
@@ -227,10 +220,8 @@ void Overview::showOverview(const std::shared_ptr<const JobOverview>& overview)
     m_barHeading->setVisible(parts.has_value());
     m_bar->setVisible(parts.has_value());
     if (parts) {
-        const QString length = qs(formatWeight(lengthOfParts(*parts), Unit::Time));
-        const QString basis = overview->basis().empty() ? length : length + ", " + qs(overview->basis());
-        m_barHeading->setTitle(
-            (onGpus ? tr("What a GPU does in %1") : tr("Where %1 goes")).arg(qs(overview->periodName())), basis);
+        const Caption caption = partsCaption(*overview, *parts);
+        m_barHeading->setTitle(qs(caption.title), qs(caption.note));
         m_bar->setParts(barPartsOf(*parts, onGpus));
     }
 
@@ -244,36 +235,18 @@ void Overview::showHeadline()
 {
     if (!m_overview)
         return;
-    const std::shared_ptr<const Advice>& advice = m_findings->advice();
-    const Filter& filter = m_overview->filter;
-    const bool isOfWholeJob = !m_overview->headlineIsFailure && !filter.rank && !filter.step && !filter.times;
-    const std::string potential = advice && isOfWholeJob ? advice->describePotential() : "";
-    m_headline->setText(qs(printable(m_overview->headline + ' ' + potential)).trimmed());
+    m_headline->setText(qs(printable(overviewHeadline(*m_overview, m_findings->advice().get()))));
 }
 
 void Overview::showDomains(const std::shared_ptr<const Scene>& scene, const Totals& totals)
 {
-    const SceneRequest& request = scene->request;
-    const QString metric = qs(infoOf(request.metric).title);
-    const std::size_t ranks = request.capture->ranks.size();
-    if (scene->unit() == Unit::Time && m_overview->period)
-        m_domainsHeading->setTitle(tr("%1 by domain, in %2").arg(metric, qs(m_overview->periodName())),
-                                   noteOnSum(request.metric));
-    else
-        m_domainsHeading->setTitle(tr("%1 by domain").arg(metric),
-                                   ranks > 1 && !request.filter.rank ? tr("sum of %1 ranks").arg(ranks) : QString());
+    const Caption caption = domainsCaption(*scene, *m_overview);
+    m_domainsHeading->setTitle(qs(caption.title), qs(caption.note));
     m_domains->showTotals(scene, totals, m_session.look().theme);
-    // The samples of a dump only count its calls, or its threads.
-    const bool isOfDumps = m_overview->job->flight || !m_overview->job->logs.stackGroups.empty();
-    const bool saysAnything = totals.total > 0 && (request.metric != Metric::Samples || !isOfDumps);
+    const bool saysAnything = domainsSayAnything(*scene, *m_overview, totals);
     m_domainsHeading->setVisible(saysAnything);
     m_domains->setVisible(saysAnything);
-    QStringList remarks;
-    if (scene->unit() == Unit::Time && m_overview->period)
-        remarks << qs(remarkOnTimeOutside(*scene, *m_overview->period, totals));
-    if (saysAnything && totals.unknown() > 0)
-        remarks << qs(scene->advice);
-    showText(*m_advice, remarks.join(' ').trimmed());
+    showText(*m_advice, qs(remarksOnDomains(*scene, *m_overview, totals)));
     m_rankSection->setVisible(RankTable::hasRows(*scene, *m_overview->job));
     m_rankTable->showJob(scene, m_overview->job);
 }

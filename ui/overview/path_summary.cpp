@@ -1,6 +1,7 @@
 #include "ui/overview/path_summary.h"
 
 #include "core/analysis/flame/evidence.h"
+#include "core/report/overview_words.h"
 #include "ui/common/labels.h"
 #include "ui/common/strings.h"
 #include "ui/session/bar_parts.h"
@@ -78,17 +79,11 @@ void PathSummary::showPath(const PathBound& bound, const ReplayQuality& quality,
     const std::shared_ptr<const JobPath> path = m_shown.first.lock();
     if (!path)
         return;
-    QStringList notes{tr("replay error %1").arg(qs(formatShare(quality.error, std::max<Nanos>(quality.measured, 1))))};
-    notes << (path->capture().ranks.size() > 1 ? tr("the critical path across all ranks") : tr("the critical path"));
-    if (steps > 1)
-        notes << tr("mean of %1 steps").arg(steps);
-    m_heading->setTitle(path->graph().steps[0].number ? tr("What a step waits for")
-                                                      : tr("What the recording waits for"),
-                        notes.join(", "));
+    const Caption caption = pathCaption(*path, quality, steps);
+    m_heading->setTitle(qs(caption.title), qs(caption.note));
     // What the replay leaves out of a step stays empty.
     m_bar->setParts(barPartsOf(bound), quality.isReliable() ? 0 : quality.measured);
-    const std::string doubts = (quality.isReliable() ? "" : "This path is not reliable. ") + join(quality.doubts, " ");
-    showText(*m_doubts, (qs(printable(doubts)) + ' ' + qs(printable(join(quality.remarks, " ")))).trimmed());
+    showText(*m_doubts, qs(printable(doubtsOnPath(quality))));
 }
 
 } // namespace ringfire::ui
