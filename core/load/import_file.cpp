@@ -9,6 +9,7 @@
 #include "core/io/bounded_text.h"
 #include "core/io/database.h"
 #include "core/load/job_logs.h"
+#include "core/load/report_mark.h"
 #include "core/load/run_format.h"
 
 #include <re2/re2.h>
@@ -168,6 +169,8 @@ ImportedFile importFile(const std::shared_ptr<const Source>& source, const Impor
     if (!looksLikeDatabase(head) && isNsysReport(path, head))
         throw NeedsConversion("this is a report of Nsight Systems, which only that program reads. Run  "
                               + nsysExportCommand(path) + "  and open what it writes");
+    if (head.starts_with(kReportMark))
+        throw NotACapture("this is a report that Ringfire wrote. Open it in a browser");
     const RunFormat runFormat = runFormatOf(head);
     if ((runFormat == RunFormat::None || runFormat == RunFormat::Text) && !looksLikeFlightDump(withoutTitle(head))) {
         if (std::optional<ImportedFile> log = importIfLog(source, head, options, progress))

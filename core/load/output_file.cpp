@@ -10,6 +10,7 @@
 #include "core/io/lines.h"
 #include "core/io/pickle.h"
 #include "core/load/job_logs.h"
+#include "core/load/report_mark.h"
 #include "core/load/run_format.h"
 #include "core/load/source_set.h"
 
@@ -30,6 +31,8 @@ std::optional<Occupant> occupantOf(const std::shared_ptr<const Source>& source)
     constexpr std::size_t kBytesLookedAt = std::size_t{1} << 20;
     Progress progress;
     InputFile input(source, progress);
+    if (input.peek(kBytesLookedAt).starts_with(kReportMark))
+        return std::nullopt;
     const std::string_view head = withoutTitle(input.peek(kBytesLookedAt));
     if (looksLikeArchive(head))
         return Occupant{"an archive"};
