@@ -21,6 +21,11 @@ set(rules ${PROJECT_SOURCE_DIR}/resources/rules)
 ringfire_embed_text(${PROJECT_BINARY_DIR}/generated/built_in_rules.inc
     ${rules}/pytorch.toml ${rules}/kernels.toml ${rules}/mosaic.toml)
 ringfire_embed_text(${PROJECT_BINARY_DIR}/generated/built_in_peaks.inc ${PROJECT_SOURCE_DIR}/resources/peaks.toml)
+set(report ${PROJECT_SOURCE_DIR}/resources/report)
+ringfire_embed_text(${PROJECT_BINARY_DIR}/generated/report_files.inc ${report}/style.css ${report}/script.js)
+# A report's policy lets no script run but the one with this hash.
+file(SHA256 ${report}/script.js script_hash)
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/report_script_hash.inc CONTENT "\"${script_hash}\"\n")
 
 ringfire_sources(sources *.cpp)
 list(FILTER sources EXCLUDE REGEX "/core/bench/")

@@ -70,3 +70,6 @@ endif()
 find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
 add_test(NAME golden_test COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/golden/check.py $<TARGET_FILE:ringfire-cli>)
 set_tests_properties(golden_test PROPERTIES TIMEOUT 300 LABELS core)
+add_test(NAME report_page_test
+    COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/browser/report_page_test.py $<TARGET_FILE:ringfire-cli>)
+set_tests_properties(report_page_test PROPERTIES TIMEOUT 300 LABELS browser SKIP_RETURN_CODE 77)
