@@ -103,6 +103,11 @@ private:
     void keepLastView();
     [[nodiscard]] std::filesystem::path lastViewPath() const;
 
+    // In main_window_report.cpp.
+    void addReportActions(QMenu& menu);
+    void askToWriteReport();
+    void copyFindings();
+
     // In main_window_menus.cpp.
     void buildMenus();
     void buildFileMenu();
@@ -119,6 +124,8 @@ private:
     RuleEditor m_rules;
     LongestSlice m_longest{m_session, this};
     RecentPaths m_recent{m_settings};
+    BackgroundTask m_writingReport{this};
+    BackgroundTask m_copyingFindings{this};
     std::map<std::string, std::vector<Note>> m_savedNotes; ///< by capture: those that a view's file holds
     std::optional<Metric> m_firstMetric;
     ReadChoices m_firstChoices;

@@ -119,6 +119,7 @@ void MainWindow::fillShareMenu()
     menu.addAction(m_saveView);
     if (m_pages->currentWidget() == m_welcome)
         return;
+    addReportActions(menu);
     menu.addAction(tr("Copy a screenshot of this view"), this, [this] {
         QApplication::clipboard()->setPixmap(m_pages->currentWidget()->grab());
         notice(tr("The picture is on the clipboard."));
