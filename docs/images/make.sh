@@ -20,3 +20,10 @@ picture logs tests/data/logs/gdr-off-and-sizes.log
 picture memory tests/data/gpu/leak-oom-snapshot --view memory
 picture diff tests/data/gpu/ddp-hook tests/data/gpu/fsdp2 --view diff
 picture benchmark tests/data/runs/h100-two-ranks.json
+
+scratch=$(mktemp -d)
+trap 'rm -r "$scratch"' EXIT
+ringfire-cli report resources/example/straggler -o "$scratch/report.html"
+chromium --headless --no-sandbox --disable-background-networking --no-proxy-server --host-resolver-rules='MAP * ~NOTFOUND' \
+    --user-data-dir="$scratch" --hide-scrollbars --window-size=1280,1150 --screenshot=docs/images/report.png \
+    "file://$scratch/report.html"
