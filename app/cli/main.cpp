@@ -53,6 +53,7 @@ int run(int argc, char** argv)
     addMemory(app);
     addDiff(app);
     addPack(app);
+    addReport(app);
     addRules(app);
     addRuns(app);
     addPlan(app);

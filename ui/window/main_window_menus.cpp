@@ -122,6 +122,7 @@ void MainWindow::fillShareMenu()
     if (m_pages->currentWidget() == m_welcome)
         return;
     addPackAction(menu);
+    addReportActions(menu);
     menu.addAction(tr("Copy a screenshot of this view"), this, [this] {
         QApplication::clipboard()->setPixmap(m_pages->currentWidget()->grab());
         notice(tr("The picture is on the clipboard."));
