@@ -56,6 +56,8 @@ public:
     ScratchFile& operator=(const ScratchFile&) = delete;
     ~ScratchFile() { ::unlink(m_scratch.c_str()); }
 
+    [[nodiscard]] const std::filesystem::path& name() const { return m_scratch; }
+
     void append(std::string_view bytes)
     {
         constexpr std::size_t kBufferBytes = std::size_t{256} << 10;
@@ -115,6 +117,15 @@ void streamFileAtomically(const std::filesystem::path& path, const DocumentWrite
     checkWritable(path);
     ScratchFile file(path);
     write([&file](std::string_view bytes) { file.append(bytes); });
+    file.replaceTarget();
+}
+
+void buildFileAtomically(const std::filesystem::path& path,
+                         const std::function<void(const std::filesystem::path&)>& build)
+{
+    checkWritable(path);
+    ScratchFile file(path);
+    build(file.name());
     file.replaceTarget();
 }
 

@@ -18,5 +18,8 @@ void checkWritable(const std::filesystem::path& path);
 void writeFileAtomically(const std::filesystem::path& path, std::string_view content);
 /// The same for a document that is never in memory as a whole.
 void streamFileAtomically(const std::filesystem::path& path, const DocumentWriter& write);
+/// The same for a library that writes by name. `build` gets the path of an empty file, and closes it again.
+void buildFileAtomically(const std::filesystem::path& path,
+                         const std::function<void(const std::filesystem::path&)>& build);
 
 } // namespace ringfire

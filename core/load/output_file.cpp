@@ -37,6 +37,9 @@ std::optional<Occupant> occupantOf(const std::shared_ptr<const Source>& source)
         return Occupant{"a Flight Recorder dump"};
     if (looksLikePickle(head))
         return Occupant{"a snapshot or another pickle"};
+    constexpr std::size_t kApplicationIdAt = 68;
+    if (looksLikeDatabase(head) && head.find(kSqlTablesMark, kApplicationIdAt) == kApplicationIdAt)
+        return Occupant{"the tables of a capture", OutputFormat::SqlTables};
     if (looksLikeDatabase(head) || isNsysReport(source->name(), head))
         return Occupant{"a report of Nsight Systems or another database"};
     if (looksLikeSpeedscope(head)) {

@@ -9,8 +9,11 @@ namespace ringfire {
 
 struct Capture;
 
-/// Of what Ringfire writes, the formats that it also opens as captures or recorded runs.
-enum class OutputFormat : std::uint8_t { Other, Folded, Speedscope, Run };
+/// Of what Ringfire writes, the formats that look like captures or recorded runs.
+enum class OutputFormat : std::uint8_t { Other, Folded, Speedscope, Run, SqlTables };
+
+/// The application id in the header of a database that `sql -o` wrote.
+constexpr std::string_view kSqlTablesMark = "RfSQ";
 
 /// Throws an Error if `path` cannot be written, is one of the `inputs`, or holds a capture, a log or an archive that
 /// is not of the same format.

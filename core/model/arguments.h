@@ -19,6 +19,15 @@ public:
     /// Those of the event at `place`, whose frame is `frame`. Throws an Error if they can no longer be had.
     [[nodiscard]] virtual std::vector<Argument> read(const Rank& rank, EventPlace place, const Frame& frame,
                                                      Progress& progress) const = 0;
+    /// The same for a run of rows from `first` on, one for each of `frames`.
+    [[nodiscard]] virtual std::vector<std::vector<Argument>>
+    readRows(const Rank& rank, EventPlace first, std::span<const Frame> frames, Progress& progress) const
+    {
+        std::vector<std::vector<Argument>> lists;
+        for (EventPlace place = first; lists.size() < frames.size(); ++place.row)
+            lists.push_back(read(rank, place, frames[lists.size()], progress));
+        return lists;
+    }
 };
 
 } // namespace ringfire

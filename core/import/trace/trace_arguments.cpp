@@ -18,13 +18,15 @@ struct TrackInFile {
     std::vector<FileStretch> stretches;
 };
 
-struct SoughtEvent {
+/// A run of a track's rows.
+struct SoughtEvents {
     const TrackInFile& track;
-    TimeRange range;
-    std::string_view name;
+    std::span<const Nanos> starts, ends;
+    std::span<const Frame> frames;
 };
 
 struct Sighting {
+    std::size_t event = 0; ///< its place among those that are sought
     int likeness = 0;
     std::int64_t link = 0;
     std::string arguments;
@@ -36,7 +38,7 @@ class PassedStretch : public std::exception {};
 
 class EventSeeker final : public EventChunkParser {
 public:
-    EventSeeker(const SoughtEvent& sought, std::uint64_t lastOffset, std::vector<Sighting>& found)
+    EventSeeker(const SoughtEvents& sought, std::uint64_t lastOffset, std::vector<Sighting>& found)
         : m_sought(sought)
         , m_lastOffset(lastOffset)
         , m_found(found)
@@ -65,25 +67,36 @@ private:
     void consider(const EventFields& fields)
     {
         if ((fields.phase != "X" && fields.phase != "B") || fields.tid != m_sought.track.tid
-            || fields.pid != m_sought.track.pid || parseMicroseconds(fields.time) != m_sought.range.start)
+            || fields.pid != m_sought.track.pid)
             return;
+        const std::optional<Nanos> start = parseMicroseconds(fields.time);
+        if (!start)
+            return;
+        for (const Nanos& sought : std::ranges::equal_range(m_sought.starts, *start))
+            compare(fields, static_cast<std::size_t>(&sought - m_sought.starts.data()));
+    }
+
+    void compare(const EventFields& fields, std::size_t event)
+    {
+        const std::string_view frame = m_sought.frames[event].name;
         // A frame's name may be a part of the event's, and a Python frame may have been clipped.
         const std::string name = withoutAddresses(decodeJsonString(fields.name).text);
         const std::optional<EngineMarker> marker = engineMarkerOf(name);
-        const bool isMarker = marker && marker->frame == m_sought.name;
-        if (!name.empty() && !isMarker && !contains(name, m_sought.name))
+        const bool isMarker = marker && marker->frame == frame;
+        if (!name.empty() && !isMarker && !contains(name, frame))
             return;
-        const bool sameLength = parseMicroseconds(fields.duration) == m_sought.range.end - m_sought.range.start;
+        const bool sameLength = parseMicroseconds(fields.duration) == m_sought.ends[event] - m_sought.starts[event];
         const std::string_view link = fields.correlation.empty() ? fields.externalId : fields.correlation;
         Sighting& sighting = m_seen.emplace_back();
-        sighting.likeness = (sameLength ? 2 : 0) + (name == m_sought.name ? 1 : 0);
+        sighting.event = event;
+        sighting.likeness = (sameLength ? 2 : 0) + (name == frame ? 1 : 0);
         sighting.marker = isMarker ? name : "";
         sighting.link = parseInteger<std::int64_t>(link).value_or(0);
         if (fields.arguments.starts_with('{'))
             sighting.arguments = repairObject(fields.arguments, 0, Expect::AnyObject).json;
     }
 
-    const SoughtEvent& m_sought;
+    const SoughtEvents& m_sought;
     std::uint64_t m_lastOffset;
     std::vector<Sighting>& m_found;
     TraceScanner m_scanner;
@@ -94,11 +107,11 @@ private:
 constexpr std::size_t kSeekChunkBytes = std::size_t{64} << 10;
 
 /// Neighbours are joined, since reading one runs on into the next.
-std::vector<FileStretch> stretchesHolding(const TrackInFile& track, Nanos start)
+std::vector<FileStretch> stretchesHolding(const TrackInFile& track, std::span<const Nanos> starts)
 {
     std::vector<FileStretch> holding;
     for (const FileStretch& stretch : track.stretches) {
-        if (start < stretch.earliest || start > stretch.latest)
+        if (starts.back() < stretch.earliest || starts.front() > stretch.latest)
             continue;
         if (!holding.empty() && stretch.firstOffset < holding.back().lastOffset + 4 * kSeekChunkBytes)
             holding.back().lastOffset = stretch.lastOffset;
@@ -132,6 +145,19 @@ std::vector<Argument> listArguments(const std::string& json)
     return arguments;
 }
 
+std::vector<Argument> argumentsOfBest(std::span<Sighting> found, std::size_t twins)
+{
+    if (found.empty())
+        throw Error("the event is no longer in it");
+    std::ranges::stable_sort(found, {}, [](const Sighting& seen) { return std::pair(-seen.likeness, seen.link); });
+    const auto best = static_cast<std::size_t>(std::ranges::count(found, found[0].likeness, &Sighting::likeness));
+    const Sighting& chosen = found[std::min(twins, best - 1)];
+    std::vector<Argument> arguments = listArguments(chosen.arguments);
+    if (!chosen.marker.empty())
+        arguments.insert(arguments.begin(), {"marker", chosen.marker});
+    return arguments;
+}
+
 class TraceArguments final : public ArgumentSource {
 public:
     TraceArguments(RawTrace& trace, std::shared_ptr<const SeekIndex> file)
@@ -146,34 +172,38 @@ public:
     [[nodiscard]] std::vector<Argument> read(const Rank& rank, EventPlace place, const Frame& frame,
                                              Progress& progress) const override
     {
-        const auto inFile = m_tracks.find({place.onGpu, place.track});
-        if (inFile == m_tracks.end())
-            return {};
-        const Track& track = rank.trackOf(place);
-        std::vector<Sighting> found;
+        return readRows(rank, place, {&frame, 1}, progress).front();
+    }
+
+    [[nodiscard]] std::vector<std::vector<Argument>>
+    readRows(const Rank& rank, EventPlace first, std::span<const Frame> frames, Progress& progress) const override
+    {
+        std::vector<std::vector<Argument>> lists(frames.size());
+        const auto inFile = m_tracks.find({first.onGpu, first.track});
+        if (inFile == m_tracks.end() || frames.empty())
+            return lists;
+        const Track& track = rank.trackOf(first);
+        const auto runOf = [&](std::span<const Nanos> times) { return times.subspan(first.row, frames.size()); };
         try {
-            found = seek({inFile->second, {track.starts[place.row], track.ends[place.row]}, frame.name}, progress);
-            if (found.empty())
-                throw Error("the event is no longer in it");
+            std::vector<Sighting> found =
+                seek({inFile->second, runOf(track.starts), runOf(track.ends), frames}, progress);
+            std::ranges::stable_sort(found, {}, &Sighting::event);
+            for (std::size_t event = 0; event < lists.size(); ++event) {
+                const auto own = std::ranges::equal_range(found, event, {}, &Sighting::event);
+                lists[event] = argumentsOfBest({own.begin(), own.end()}, twinsBefore(track, first.row + event));
+            }
         } catch (const Error& error) {
             throw Error(printable(m_file->source->name()) + ": " + error.what());
         }
-        const int best = std::ranges::max_element(found, {}, &Sighting::likeness)->likeness;
-        std::erase_if(found, [&](const Sighting& sighting) { return sighting.likeness < best; });
-        std::ranges::stable_sort(found, {}, &Sighting::link);
-        const Sighting& chosen = found[std::min(twinsBefore(track, place.row), found.size() - 1)];
-        std::vector<Argument> arguments = listArguments(chosen.arguments);
-        if (!chosen.marker.empty())
-            arguments.insert(arguments.begin(), {"marker", chosen.marker});
-        return arguments;
+        return lists;
     }
 
 private:
-    std::vector<Sighting> seek(const SoughtEvent& sought, Progress& progress) const
+    std::vector<Sighting> seek(const SoughtEvents& sought, Progress& progress) const
     {
         std::vector<Sighting> found;
         InputFile input(m_file, progress);
-        for (const FileStretch& stretch : stretchesHolding(sought.track, sought.range.start)) {
+        for (const FileStretch& stretch : stretchesHolding(sought.track, sought.starts)) {
             input.seek(stretch.firstOffset);
             ProblemLog reportedBefore;
             try {
