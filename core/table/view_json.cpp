@@ -136,6 +136,7 @@ void forEachKey(ViewState& view, auto& visit)
     visit("memory", view.memory);
     visit("operators", view.operators);
     visit("diff", view.diff);
+    visit("query", view.query);
 }
 
 template <typename T>

@@ -12,10 +12,21 @@
 
 namespace ringfire {
 
-enum class Tab : std::uint8_t { Overview, Flame, Timeline, Collectives, Memory, Operators, Steps, Diff, Benchmark };
+enum class Tab : std::uint8_t {
+    Overview,
+    Flame,
+    Timeline,
+    Collectives,
+    Memory,
+    Operators,
+    Steps,
+    Diff,
+    Benchmark,
+    Query
+};
 /// As --view and JSON spell them, by Tab.
-constexpr std::array<std::string_view, 9> kTabNames{"overview",  "flame", "timeline", "collectives", "memory",
-                                                    "operators", "steps", "diff",     "benchmark"};
+constexpr std::array<std::string_view, 10> kTabNames{"overview",  "flame", "timeline", "collectives", "memory",
+                                                     "operators", "steps", "diff",     "benchmark",   "query"};
 
 std::optional<Tab> tabNamed(std::string_view name);
 
@@ -128,6 +139,7 @@ struct ViewState {
     MemoryChoices memory;
     OperatorsChoices operators;
     DiffChoices diff;
+    std::string query; ///< the SQL that the Query view has run
     bool operator==(const ViewState&) const = default;
 };
 

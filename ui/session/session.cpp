@@ -20,7 +20,8 @@ ViewState withoutCapture(const ViewState& view)
             .foldsChains = view.foldsChains,
             .base = view.base,
             .candidate = view.candidate,
-            .diff = view.diff};
+            .diff = view.diff,
+            .query = view.query};
 }
 
 } // namespace

@@ -25,7 +25,7 @@ std::vector<FilterChips::Entry> FilterChips::entries() const
     const SceneRequest& request = m_session.request();
     const Tab tab = m_session.view().tab;
     std::vector<Entry> list;
-    if (!request.capture || tab == Tab::Benchmark || tab == Tab::Diff)
+    if (!request.capture || tab == Tab::Benchmark || tab == Tab::Diff || tab == Tab::Query)
         return list;
     const auto add = [&](const std::string& text, const char* name, const Session::Edit& edit) {
         list.push_back({qs(text), name, [session = &m_session, edit] { session->change(edit); }});

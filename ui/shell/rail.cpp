@@ -63,9 +63,9 @@ private:
 QString titleOf(Tab tab)
 {
     const std::array<QString, kTabNames.size()> titles{
-        Rail::tr("Overview"),    Rail::tr("Flame graph"), Rail::tr("Timeline"),
-        Rail::tr("Collectives"), Rail::tr("Memory"),      Rail::tr("Operators"),
-        Rail::tr("Steps"),       Rail::tr("Diff"),        Rail::tr("Benchmark")};
+        Rail::tr("Overview"),  Rail::tr("Flame graph"), Rail::tr("Timeline"), Rail::tr("Collectives"),
+        Rail::tr("Memory"),    Rail::tr("Operators"),   Rail::tr("Steps"),    Rail::tr("Diff"),
+        Rail::tr("Benchmark"), Rail::tr("Query")};
     return titles[toIndex(tab)];
 }
 
@@ -82,7 +82,7 @@ Rail::Rail(Session& session)
     column->setSpacing(0);
     m_buttons->setExclusive(false);
     for (std::size_t index = 0; index < kTabNames.size(); ++index) {
-        // The views above the line are of one capture.
+        // The views above the line follow the rank and the step that are chosen.
         if (toId<Tab>(index) == Tab::Diff) {
             column->addSpacing(kGap);
             column->addWidget(separator(Qt::Horizontal));

@@ -138,8 +138,8 @@ void ScopeBar::refresh()
         std::ranges::find(m_stepNumbers, view.step, [](std::int64_t number) { return std::optional(number); });
     m_steps->setCurrentIndex(step == m_stepNumbers.end() ? 0 : static_cast<int>(step - m_stepNumbers.begin()) + 1);
 
-    // The diff has ranks and steps for each of its sides, and a benchmark has none.
-    const bool applies = view.tab != Tab::Diff && view.tab != Tab::Benchmark;
+    // The diff has ranks and steps for each of its sides, a benchmark has none, and a query names its own.
+    const bool applies = view.tab != Tab::Diff && view.tab != Tab::Benchmark && view.tab != Tab::Query;
     m_ranks->setEnabled(applies);
     m_steps->setEnabled(applies);
 }

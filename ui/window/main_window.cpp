@@ -10,6 +10,7 @@
 #include "ui/memory/memory_tab.h"
 #include "ui/operators/operators_tab.h"
 #include "ui/overview/overview.h"
+#include "ui/query/query_view.h"
 #include "ui/session/failure_banner.h"
 #include "ui/shell/drawer.h"
 #include "ui/shell/rail.h"
@@ -83,9 +84,9 @@ void MainWindow::buildViews()
     auto* collectives = new CollectivesTab(m_session, *m_analysis);
     auto* steps = new StepsView(m_session, m_captures);
     m_benchmark = new BenchmarkTab(m_session, m_captures, QFileInfo(m_settings.fileName()).dir().filePath("runs"));
-    for (View* view : std::initializer_list<View*>{m_overview, m_flame, m_timeline, collectives,
-                                                   new MemoryTab(m_session), new OperatorsTab(m_session), steps,
-                                                   new DiffTab(m_session, m_captures), m_benchmark})
+    for (View* view : std::initializer_list<View*>{
+             m_overview, m_flame, m_timeline, collectives, new MemoryTab(m_session), new OperatorsTab(m_session), steps,
+             new DiffTab(m_session, m_captures), m_benchmark, new QueryView(m_session, m_settings)})
         addView(view);
 
     connect(&m_timeline->store(), &TimelineStore::noticed, this, &MainWindow::notice);

@@ -206,6 +206,7 @@ ViewState turnedTo(const ViewState& view, const ViewState& evidence)
     next.timeline.showsCriticalPath = view.timeline.showsCriticalPath || evidence.timeline.showsCriticalPath;
     next.operators = view.operators;
     next.diff = view.diff;
+    next.query = view.query;
     leaveTimesForAStep(view, next);
     if (next.metric.empty())
         next.metric = view.metric;

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+
+namespace ringfire {
+
+struct QueryExample {
+    std::string_view title;
+    std::string_view query;
+};
+
+/// What users ask most. docs/sql.md shows each.
+std::span<const QueryExample> queryExamples();
+
+} // namespace ringfire

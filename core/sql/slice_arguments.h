@@ -1,0 +1,36 @@
+#pragma once
+
+#include "core/sql/slices.h"
+#include "core/table/cell.h"
+
+#include <map>
+
+namespace ringfire {
+
+/// Answers EXTRACT_ARG: from the model where that holds the argument, and else from the rank's file.
+class SliceArguments {
+public:
+    SliceArguments(const Slices& slices, Progress& progress);
+
+    /// `key` is Perfetto's, such as "args.grid" or "args.Input Dims[0][1]". A list is JSON text.
+    Cell valueOf(std::uint32_t id, std::string_view key);
+
+private:
+    Cell wholeValueOf(std::uint32_t id, std::string_view name);
+    /// Nothing if only the file can tell.
+    std::optional<Cell> collectiveValueOf(std::uint32_t id, std::string_view name);
+    void findCalls();
+    Cell valueInFile(std::uint32_t id, std::string_view name);
+    /// Keeps every argument that has been asked for so far.
+    void readRun(std::uint32_t firstId);
+
+    const Slices& m_slices;
+    Progress& m_progress;
+    std::vector<bool> m_isCollective; ///< by frame
+    /// The call whose record or kernel a slice is. Null for a kernel that several share.
+    absl::flat_hash_map<std::uint32_t, const Collective*> m_calls;
+    /// By name, and then by the first slice of each run of rows that has been read.
+    std::map<std::string, std::map<std::uint32_t, std::vector<Cell>>, std::less<>> m_read;
+};
+
+} // namespace ringfire
