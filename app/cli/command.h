@@ -27,6 +27,7 @@ void addCollectives(CLI::App& app);
 void addSteps(CLI::App& app);
 void addMemory(CLI::App& app);
 void addDiff(CLI::App& app);
+void addSql(CLI::App& app);
 void addRules(CLI::App& app);
 void addRuns(CLI::App& app);
 void addPlan(CLI::App& app);

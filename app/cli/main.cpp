@@ -52,6 +52,7 @@ int run(int argc, char** argv)
     addSteps(app);
     addMemory(app);
     addDiff(app);
+    addSql(app);
     addRules(app);
     addRuns(app);
     addPlan(app);
