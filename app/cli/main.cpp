@@ -54,6 +54,7 @@ int run(int argc, char** argv)
     addDiff(app);
     addPack(app);
     addReport(app);
+    addSql(app);
     addRules(app);
     addRuns(app);
     addPlan(app);

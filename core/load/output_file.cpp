@@ -43,6 +43,9 @@ std::optional<Occupant> occupantOf(const std::shared_ptr<const Source>& source)
         return Occupant{"a snapshot or another pickle"};
     if (looksLikePack(head))
         return Occupant{"a pack", OutputFormat::Pack};
+    constexpr std::size_t kApplicationIdAt = 68;
+    if (looksLikeDatabase(head) && head.find(kSqlTablesMark, kApplicationIdAt) == kApplicationIdAt)
+        return Occupant{"the tables of a capture", OutputFormat::SqlTables};
     if (looksLikeDatabase(head) || isNsysReport(source->name(), head))
         return Occupant{"a report of Nsight Systems or another database"};
     if (source->name().ends_with(kPackEnding) && contains(head, "\"ringfire_view\""))

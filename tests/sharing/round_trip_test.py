@@ -1,6 +1,7 @@
 """Each command says the same of a pack as of the files that were packed."""
 
 import os
+import shutil
 import unittest
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -21,6 +22,8 @@ COMMANDS = [
     ["path", "--json"],
     ["advise", "--json"],
     ["plan", "-o", "-"],
+    ["report", "-o", "-"],
+    ["sql", "--csv", "SELECT name, shapes, sum(dur), sum(self_dur) FROM slice GROUP BY 1, 2"],
 ]
 # A pack keeps no environment variables, which a finding may quote from a log.
 ENVIRONMENT = " The environment sets "
@@ -44,6 +47,17 @@ def without_environment(text):
     return text
 
 
+def differing_commands(root, name, pack, *options):
+    faults = []
+    for command in COMMANDS:
+        before = run(CLI, *command, *options, name, cwd=root)
+        after = run(CLI, *command, *options, pack, cwd=root)
+        same_output = without_environment(before.stdout) == after.stdout.replace(f"{pack}/", "")
+        if before.returncode != after.returncode or not same_output:
+            faults.append(f"{root / name}: {' '.join(map(str, command))}")
+    return faults
+
+
 class RoundTripTest(CliCase):
     def differences(self, number, source):
         pack = self.folder / f"{number}.ringfire"
@@ -53,14 +67,7 @@ class RoundTripTest(CliCase):
         if packing.returncode != 0:
             opens = run(CLI, "advise", name, cwd=root).returncode == 0
             return [f"{source}: {packing.stderr}"] if opens or packing.returncode != 1 else []
-        faults = []
-        for command in COMMANDS:
-            before = run(CLI, *command, name, cwd=root)
-            after = run(CLI, *command, pack, cwd=root)
-            same_output = without_environment(before.stdout) == after.stdout.replace(f"{pack}/", "")
-            if before.returncode != after.returncode or not same_output:
-                faults.append(f"{source}: {' '.join(map(str, command))}")
-        return faults
+        return differing_commands(root, name, pack)
 
     def check(self, *tops):
         sources = [source for top in tops for source in captures_in(top)]
@@ -77,6 +84,27 @@ class RoundTripTest(CliCase):
         if not corpus.is_dir() and not os.environ.get("CI"):
             self.skipTest("RINGFIRE_CORPUS does not name the corpus folder")
         self.check(*(corpus / name for name in ("public", "recorded", "what-if", "meaning/right", "meaning/wrong")))
+
+    def test_packs_of_the_first_format_open_whole(self):
+        job = self.folder / "job"
+        shutil.copytree(DATA / "gpu/nccl-graph", job / "nccl-graph")
+        shutil.copytree(DATA / "flight/skipped/pickle", job / "pickle")
+        shutil.copy(DATA / "quirks/protocol5-new-keys.pickle", job / "nccl-graph/rank0.pickle")
+        shutil.copy(DATA / "quirks/truncated-mid-event.json", job)
+        shutil.copy(DATA / "logs/watchdog-timeout.log", job)
+        kept = DATA / "saved/pack-1.ringfire"
+        self.assertIn("hold 4 captures", self.succeeds(CLI, "summary", kept).stderr)
+        for capture in "1234":
+            self.assertEqual(differing_commands(self.folder, "job", kept, "--capture", capture), [])
+        self.assertEqual(differing_commands(DATA, "serving", DATA / "saved/pack-1-graphs.ringfire"), [])
+
+    def test_sql_refuses_an_argument_that_was_left_out(self):
+        self.succeeds(CLI, "pack", DATA / "gpu/fsdp2", "-o", "job.ringfire")
+        query = "SELECT id, EXTRACT_ARG(arg_set_id, 'args.{}') AS value FROM slice WHERE value IS NOT NULL"
+        for key in ("In msg nelems", "dtype", "grid"):
+            wanted = self.succeeds(CLI, "sql", "--csv", query.format(key), DATA / "gpu/fsdp2").stdout
+            self.assertEqual(wanted, self.succeeds(CLI, "sql", "--csv", query.format(key), "job.ringfire").stdout)
+        self.refuses('does not keep the argument "correlation"', "sql", query.format("correlation"), "job.ringfire")
 
     def test_graphs_lend_their_stacks_before_or_after_packing(self):
         trace, graphs = DATA / "serving/rank0.json", DATA / "serving/capture_traces"

@@ -95,7 +95,8 @@ private:
                                     "py-spy/raw.folded",
                                     "saved/view-1.ringfire",
                                     "quirks/no-trace-events.json",
-                                    "saved/run-1.json"};
+                                    "saved/pack-1.ringfire",
+ "saved/run-1.json"};
         m_app.window().open({dataPath(anyOf(kFiles))});
         settle();
     }
@@ -204,6 +205,7 @@ private slots:
         QTest::failOnWarning(QRegularExpression("Ambiguous|QPainter|QObject|QLayout|QAbstractItem|QModelIndex"));
         const Driver app;
         app.window().resize(1280, 720);
+        app.window().captures().setMostEventsAtOnce(0);
         Monkey monkey(app, qEnvironmentVariable("RINGFIRE_MONKEY_SEED", "1").toUInt());
         Session& session = app.window().session();
         for (int act = 1; act <= acts; ++act) {

@@ -5,6 +5,7 @@
 #include "ui/diff/diff_bar.h"
 #include "ui/session/analysis_store.h"
 #include "ui/window/main_window.h"
+#include "core/analysis/flame/stored_events.h"
 
 #include <QtWidgets>
 
@@ -31,6 +32,12 @@ KnownAnalyses analysesAtHand(const Session& session, AnalysisStore& store)
     return {session.scene(), store.job(), store.path()};
 }
 
+/// Gains and operators need them all.
+void restoreAllEvents(std::shared_ptr<const Capture>& capture, Progress& progress)
+{
+    capture = withRestoredEvents(capture, storedRanksOf(*capture), progress);
+}
+
 /// Shows how far a running task is, and lets the user cancel it. It blocks nothing, and goes when the task ends.
 void showProgressOf(BackgroundTask& task, const QString& text, QWidget& parent)
 {
@@ -44,8 +51,9 @@ void showProgressOf(BackgroundTask& task, const QString& text, QWidget& parent)
     auto* timer = new QTimer(dialog);
     timer->callOnTimeout(dialog, [dialog, &task] {
         if (const Progress* progress = task.progress()) {
-            dialog->setMaximum(static_cast<int>(progress->bytesTotal));
-            dialog->setValue(static_cast<int>(progress->bytesRead));
+            const std::uint64_t total = progress->bytesTotal;
+            dialog->setMaximum(total > 0 ? 100 : 0);
+            dialog->setValue(static_cast<int>(100 * progress->bytesRead / std::max<std::uint64_t>(total, 1)));
         }
     });
     timer->start(kQuietMilliseconds / 3);
@@ -83,6 +91,14 @@ void MainWindow::askToWriteReport()
     m_writingReport.start([this, wanted, path, choices = m_session.view().operators](Progress& progress) {
         checkOutput(toPath(path), OutputFormat::Other, inputsOf(*wanted.shown.capture));
         HtmlReportRequest request = wanted;
+        restoreAllEvents(request.shown.capture, progress);
+        if (request.diff) {
+            for (DiffSide* side : {&request.diff->sides.base, &request.diff->sides.candidate}) {
+                if (side->capture == wanted.shown.capture)
+                    side->capture = request.shown.capture;
+                restoreAllEvents(side->capture, progress);
+            }
+        }
         request.peaks = installedPeaks();
         request.peaks.teraflops = peakIfSensible(choices.peakTeraflops);
         request.peaks.gigabytesPerSecond = peakIfSensible(choices.peakGigabytesPerSecond);
@@ -98,7 +114,9 @@ void MainWindow::copyFindings()
         return;
     m_copyingFindings.start(
         [this, shown = m_session.request(), known = analysesAtHand(m_session, *m_analysis)](Progress& progress) {
-            return [this, text = qs(writeFindingsAsMarkdown(shown, known, progress))] {
+            SceneRequest whole = shown;
+            restoreAllEvents(whole.capture, progress);
+            return [this, text = qs(writeFindingsAsMarkdown(whole, known, progress))] {
                 QApplication::clipboard()->setText(text);
                 notice(tr("The findings are on the clipboard."));
             };

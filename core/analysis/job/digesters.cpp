@@ -177,9 +177,6 @@ void SummaryDigester::digest(ImportedFile& file, const Progress& progress) const
         digest.weights.push_back(weighFile(file, metric.metric, m_filter, progress));
         forgetHistories(rank);
     }
-    // The time of a step needs the ranks' clocks, and so their collectives.
-    if (rank.steps.empty())
-        rank.collectives = {};
     dropEvents(rank, std::move(digest), progress);
 }
 

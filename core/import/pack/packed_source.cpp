@@ -2,10 +2,10 @@
 
 #include "core/import/graphs/graph_capture.h"
 #include "core/import/graphs/graph_stacks.h"
-#include "core/import/pack/packed_arguments.h"
 #include "core/import/pack/pack_checks.h"
 #include "core/import/pack/schema.h"
 #include "core/import/trace/trace_steps.h"
+#include "core/import/common/held_arguments.h"
 
 
 namespace ringfire {
@@ -22,7 +22,7 @@ public:
 
     [[nodiscard]] Rank read(const Rank& digested, const Progress& progress) const override
     {
-        Rank events{.threads = digested.threads, .streams = digested.streams, .arguments = packedArguments()};
+        Rank events{.threads = digested.threads, .streams = digested.streams, .arguments = heldArguments()};
         m_pack->readSection(m_section, m_threads, progress, [&](pack::Section& section) {
             section.setIdCount<NodeId>(digested.digest->storedNodes.size());
             pack::transferEvents(section, events);

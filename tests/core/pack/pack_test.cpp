@@ -118,25 +118,6 @@ private slots:
         }
     }
 
-    void theFirstFormatOpensWhole()
-    {
-        Progress progress;
-        const Loaded loaded = loadCaptures({dataPath("saved/pack-1.ringfire")}, progress);
-        QVERIFY(loaded.refusals.empty());
-        std::map<std::string, std::shared_ptr<const Capture>> byName;
-        for (const auto& capture : loaded.captures)
-            byName[capture->name] = capture;
-        for (const auto& [name, source] : {std::pair("nccl-graph", "gpu/nccl-graph"),
-                                           {"pickle", "flight/skipped/pickle"},
-                                           {"oom-without-addr.pickle", "quirks/oom-without-addr.pickle"}}) {
-            QVERIFY2(byName.contains(name), name);
-            const auto wanted = load(dataPath(source));
-            for (const Metric metric : metricsOf(*wanted))
-                QCOMPARE(foldedTextOf(sceneOf(byName[name], "pytorch", metric)), foldedTextOf(sceneOf(wanted, "pytorch", metric)));
-        }
-        QVERIFY(std::ranges::any_of(loaded.captures, [](const auto& capture) { return capture->log != nullptr; }));
-    }
-
     /// If this fails after a change to an analysis, raise kDigestRevision.
     void oldDigestsAreStillRightOrAreNotUsed()
     {
@@ -145,6 +126,7 @@ private slots:
         const auto captures = loadCaptures({dataPath("saved/pack-1.ringfire")}, progress, {2}, keep).captures;
         const auto old = std::ranges::find(captures, "nccl-graph", &Capture::name);
         QVERIFY(old != captures.end());
+        QCOMPARE(storedRanksOf(**old).size(), kDigestRevision == 1 ? 2U : 0U);
         const auto whole = withRestoredEvents(*old, storedRanksOf(**old), progress);
         for (const Metric metric : {Metric::GpuTime, Metric::CpuTime, Metric::ExposedComm, Metric::GpuIdle})
             QCOMPARE(figuresOf(*old, metric, {}), figuresOf(whole, metric, {}));
