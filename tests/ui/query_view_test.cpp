@@ -11,7 +11,7 @@ class QueryViewTest : public QObject {
     static void openQuery(const Driver& app)
     {
         app.drop(dataPath("gpu/ddp-hook"));
-        app.key(Qt::Key_0);
+        app.key(Qt::Key_Q);
     }
 
     static QPlainTextEdit& editorOf(const Driver& app) { return app.child<QPlainTextEdit>("QueryText"); }

@@ -146,8 +146,8 @@ void MainWindow::buildViewMenu()
     menu->addSeparator();
     for (std::size_t index = 0; index < m_views.size(); ++index) {
         const auto tab = toId<Tab>(index);
-        menu->addAction(titleOf(tab), QKeySequence(QString::number((index + 1) % 10)), this,
-                        [this, tab] { turnTo(tab); });
+        const QKeySequence key(tab == Tab::Query ? "Q" : QString::number(index + 1));
+        menu->addAction(titleOf(tab), key, this, [this, tab] { turnTo(tab); });
     }
     menu->addSeparator();
     menu->addAction(tr("&Captures"), Qt::CTRL | Qt::Key_B, m_scope, &ScopeBar::showCaptureMenu);

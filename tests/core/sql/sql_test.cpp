@@ -119,7 +119,7 @@ private slots:
     void answers()
     {
         QFETCH(QString, query);
-        SqlCatalog catalog(inputsFor(smallTrace().load()));
+        SqlCatalog catalog(inputsFor(load(m_files.write("small.json", smallTrace().text()))));
         QTEST(QString::fromStdString(rowsOf(catalog, query.toStdString()).dump()), "rows");
     }
 
@@ -211,7 +211,8 @@ private slots:
         QCOMPARE(rowsOf(*m_job, "SELECT kind, gain_ns, ranks FROM finding")[0].dump(),
                  Json({finding["kind"], finding["gain_ns"], finding["ranks"].dump()}).dump());
         QCOMPARE(rowsOf(*m_job,
-                        "SELECT count(*), sum(time_ns) FROM collective JOIN slice ON id = slice_id AND dur = time_ns")
+                        "SELECT count(*), sum(time_ns) FROM collective JOIN slice ON id = collective.slice_id AND dur "
+                        "= time_ns")
                      .dump(),
                  rowsOf(*m_job, "SELECT count(*), sum(dur) FROM slice WHERE name GLOB 'ncclDevKernel*'").dump());
     }
