@@ -229,7 +229,8 @@ void runWithProgress(ProgressForm form, const std::function<void(Progress&)>& wo
             printAside(fmt::format("{}{} {}\n", kProgressWord, read, total));
         } else if (total > 0 || read > 0) {
             // Before there is anything to read, ssh may be asking for a password.
-            printAside(fmt::format("\rReading {} of {}\x1b[K", formatWeight(read, Unit::Size), formatWeight(total, Unit::Size)));
+            printAside(fmt::format("\rReading {} of {}\x1b[K", formatWeight(read, Unit::Size),
+                                   formatWeight(total, Unit::Size)));
             hasOpenLine = true;
         }
     }

@@ -18,7 +18,10 @@ struct PackOptions {
     bool printsProgress = false;
 
     [[nodiscard]] Paths inputs() const { return {paths.begin(), paths.end()}; }
-    [[nodiscard]] ProgressForm progressForm() const { return printsProgress ? ProgressForm::Lines : ProgressForm::Terminal; }
+    [[nodiscard]] ProgressForm progressForm() const
+    {
+        return printsProgress ? ProgressForm::Lines : ProgressForm::Terminal;
+    }
 };
 
 /// A step of one task may be a shell, so then the name of the output decides.
@@ -61,7 +64,8 @@ void packAll(const PackOptions& options)
         throw Error("a pack is no text. Give -o a file, or pipe it");
     PackSummary summary;
     runWithProgress(options.progressForm(), [&](Progress& progress) {
-        summary = writePack(options.inputs(), options.reading, options.output, progress, isStreamed ? print : TextSink());
+        summary =
+            writePack(options.inputs(), options.reading, options.output, progress, isStreamed ? print : TextSink());
     });
     printPackProblems(summary);
     if (!isStreamed)
@@ -74,15 +78,18 @@ void addPack(CLI::App& app)
 {
     const auto options = std::make_shared<PackOptions>();
     CLI::App* command = app.add_subcommand("pack", "One compact file of a whole job, which opens as its captures do");
-    command->footer("A pack keeps every event, and of their arguments the shapes, types, strides, concrete inputs, grids, "
-                    "bytes and\nthose of collectives. It leaves out all others, and all environment variables.\n\n"
-                    "Examples:\n  ringfire-cli pack traces/ -o job.ringfire\n  srun -n 64 ringfire-cli pack traces/ -o job/");
+    command->footer(
+        "A pack keeps every event, and of their arguments the shapes, types, strides, concrete inputs, grids, "
+        "bytes and\nthose of collectives. It leaves out all others, and all environment variables.\n\n"
+        "Examples:\n  ringfire-cli pack traces/ -o job.ringfire\n  srun -n 64 ringfire-cli pack traces/ -o job/");
     command->add_option("PATH", options->paths, "Files, folders or archives of ranks")->required()->type_name("");
-    command->add_option("-o,--output", options->output, "The pack; under srun, mpirun or torchrun, a folder for its parts")
+    command
+        ->add_option("-o,--output", options->output, "The pack; under srun, mpirun or torchrun, a folder for its parts")
         ->required()
         ->type_name("FILE");
     command->add_flag("--local", options->isLocal, "Each node packs the files on its own disk");
-    command->add_flag("--progress", options->printsProgress, "Print the bytes read and their total, for another program");
+    command->add_flag("--progress", options->printsProgress,
+                      "Print the bytes read and their total, for another program");
     addReadOptions(*command, options->reading);
     command->callback([options] {
         const std::optional<LauncherTask> task = findLauncherTask();

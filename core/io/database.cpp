@@ -142,7 +142,8 @@ TemporaryDatabase::TemporaryDatabase(bool isWritable)
     if (file->number() < 0)
         refuseTemporaryFile(std::generic_category().message(errno));
     int status = SQLITE_OK;
-    connection = connect(databaseUri(name) + "?nolock=1", isWritable ? SQLITE_OPEN_READWRITE : SQLITE_OPEN_READONLY, status);
+    connection =
+        connect(databaseUri(name) + "?nolock=1", isWritable ? SQLITE_OPEN_READWRITE : SQLITE_OPEN_READONLY, status);
     ::unlink(name.c_str());
     if (status != SQLITE_OK)
         refuseTemporaryFile(sqlite3_errstr(status));

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/io/input_file.h"
 #include "core/io/descriptor.h"
+#include "core/io/input_file.h"
 
 #include <optional>
 #include <vector>

@@ -1,14 +1,14 @@
 #include "core/load/capture_builder.h"
 
 #include "core/base/text.h"
-#include "core/load/file_times.h"
 #include "core/base/word_lists.h"
+#include "core/load/file_times.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <utility>
 #include <ranges>
+#include <utility>
 
 namespace ringfire {
 namespace {
@@ -187,12 +187,13 @@ Capture mergeJob(const JobFiles& job, const StackPool& pool, const Progress& pro
         if (std::cmp_less(job[i].size(), world)) {
             const std::string kind = job.size() > 1 ? fmt::format("{} of ", kEvidenceNames[toIndex(evidence[i])]) : "";
             const bool ousts = evidence[i] == Evidence::Stacks && holdsEvidence(job, Evidence::Dump);
-            capture.problems.push_back({ProblemKind::MissingRanks,
-                                        capture.name,
-                                        1,
-                                        {},
-                                        fmt::format("{}{} of {}{}{}", kind, job[i].size(), world, wordsOnAbsentRanks(job[i], world),
-                                                    ousts ? ", in place of those of all dumps" : "")});
+            capture.problems.push_back(
+                {ProblemKind::MissingRanks,
+                 capture.name,
+                 1,
+                 {},
+                 fmt::format("{}{} of {}{}{}", kind, job[i].size(), world, wordsOnAbsentRanks(job[i], world),
+                             ousts ? ", in place of those of all dumps" : "")});
         }
     }
     return capture;

@@ -1,7 +1,7 @@
 #include "core/load/graph_lenders.h"
 
-#include "core/load/rank_sets.h"
 #include "core/import/graphs/graph_capture.h"
+#include "core/load/rank_sets.h"
 #include "core/load/source_set.h"
 
 #include <algorithm>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/import/common/importer.h"
 #include "core/base/paths.h"
+#include "core/import/common/importer.h"
 
 namespace ringfire {
 

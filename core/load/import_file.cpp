@@ -5,15 +5,15 @@
 #include "core/import/graphs/graph_capture.h"
 #include "core/import/graphs/graph_stacks.h"
 #include "core/import/nsys/nsys_names.h"
+#include "core/import/pack/packed_source.h"
 #include "core/io/archive_reader.h"
 #include "core/io/bounded_text.h"
 #include "core/io/database.h"
+#include "core/io/lines.h"
 #include "core/load/job_logs.h"
+#include "core/load/packs.h"
 #include "core/load/report_mark.h"
 #include "core/load/run_format.h"
-#include "core/import/pack/packed_source.h"
-#include "core/load/packs.h"
-#include "core/io/lines.h"
 
 #include <re2/re2.h>
 

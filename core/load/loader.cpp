@@ -1,11 +1,11 @@
 #include "core/load/loader.h"
 
 #include "core/base/text.h"
+#include "core/import/pack/pack_database.h"
 #include "core/load/capture_builder.h"
 #include "core/load/graph_lenders.h"
 #include "core/load/job_logs.h"
 #include "core/load/richness.h"
-#include "core/import/pack/pack_database.h"
 
 #include <fmt/core.h>
 #include <re2/re2.h>

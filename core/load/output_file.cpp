@@ -4,6 +4,7 @@
 #include "core/import/common/importer.h"
 #include "core/import/flight/flight_importer.h"
 #include "core/import/nsys/nsys_names.h"
+#include "core/import/pack/pack_database.h"
 #include "core/io/archive_reader.h"
 #include "core/io/bounded_text.h"
 #include "core/io/database.h"
@@ -13,7 +14,6 @@
 #include "core/load/report_mark.h"
 #include "core/load/run_format.h"
 #include "core/load/source_set.h"
-#include "core/import/pack/pack_database.h"
 
 #include <fmt/core.h>
 

@@ -58,14 +58,16 @@ public:
             for (const auto& [node, member] : byNode) {
                 // Nodes may give their own files the same names.
                 const std::string folder = byNode.size() > 1 ? nameBeneath(m_folder, node) : m_folder;
-                set.sources.push_back(std::make_shared<PackedSource>(member.part, member.file, nameBeneath(folder, name)));
+                set.sources.push_back(
+                    std::make_shared<PackedSource>(member.part, member.file, nameBeneath(folder, name)));
             }
         }
         std::ranges::sort(set.sources.begin() + before, set.sources.end(), naturalLess, &Source::name);
         for (const auto& [node, part] : m_fullestByNode)
             addUnreadOf(*part, m_folder, set);
         if (const std::string missing = describeMissing(); !missing.empty())
-            set.unread.push_back({ProblemKind::MissingParts, m_folder, 1, {}, missing + ". Run the same pack command again"});
+            set.unread.push_back(
+                {ProblemKind::MissingParts, m_folder, 1, {}, missing + ". Run the same pack command again"});
     }
 
 private:
@@ -80,7 +82,9 @@ private:
     void addFile(const std::string& node, const Member& member)
     {
         Member& newest = m_files[member.entry().name].try_emplace(node, member).first->second;
-        const auto worth = [](const PackedFile& file) { return std::pair(file.written, file.refusal == FileRefusal::None); };
+        const auto worth = [](const PackedFile& file) {
+            return std::pair(file.written, file.refusal == FileRefusal::None);
+        };
         if (worth(member.entry()) > worth(newest.entry()))
             newest = member;
     }
@@ -134,7 +138,8 @@ void addPackedFiles(const std::vector<std::shared_ptr<const Source>>& packs, Sou
         }
         const std::vector<PackedFile>& files = pack->contents().files;
         for (std::size_t file = 0; file < files.size(); ++file)
-            set.sources.push_back(std::make_shared<PackedSource>(pack, file, nameBeneath(pack->name(), files[file].name)));
+            set.sources.push_back(
+                std::make_shared<PackedSource>(pack, file, nameBeneath(pack->name(), files[file].name)));
         addUnreadOf(*pack, pack->name(), set);
     }
     for (const auto& [folder, parts] : partsByFolder)

@@ -2,9 +2,9 @@
 
 #include "core/base/text.h"
 #include "core/base/units.h"
+#include "core/import/pack/pack_database.h"
 #include "core/load/archives.h"
 #include "core/load/packs.h"
-#include "core/import/pack/pack_database.h"
 #include "core/remote/remote_copy.h"
 
 #include <fmt/core.h>
@@ -252,7 +252,8 @@ std::vector<SourceSet> sourcesAtEach(const Paths& paths, Progress& progress)
             sets.push_back(sourcesAt(path, progress));
     }
     if (!parts.empty())
-        addPackedFiles(parts, sets.emplace_back(SourceSet{parts[0]->name(), {}, true, "the parts hold no file"}), progress);
+        addPackedFiles(parts, sets.emplace_back(SourceSet{parts[0]->name(), {}, true, "the parts hold no file"}),
+                       progress);
     return sets;
 }
 

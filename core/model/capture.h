@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/base/problems.h"
+#include "core/base/progress.h"
 #include "core/base/units.h"
 #include "core/model/call_tree.h"
 #include "core/model/collectives.h"
@@ -8,7 +9,6 @@
 #include "core/model/memory.h"
 #include "core/model/rank_digest.h"
 #include "core/model/track.h"
-#include "core/base/progress.h"
 
 #include <span>
 

@@ -26,7 +26,10 @@ public:
     [[nodiscard]] bool empty() const { return m_size == 0; }
     [[nodiscard]] int operator[](std::size_t place) const;
     /// By how much the ranks rise, if they do so evenly.
-    [[nodiscard]] std::optional<int> stride() const { return m_listed.empty() ? std::optional(m_stride) : std::nullopt; }
+    [[nodiscard]] std::optional<int> stride() const
+    {
+        return m_listed.empty() ? std::optional(m_stride) : std::nullopt;
+    }
     /// A rank's number within the group, if it is a member.
     [[nodiscard]] std::optional<std::size_t> placeOf(int rank) const;
     /// The group must not be empty.

@@ -4,10 +4,10 @@
 #include "core/base/spread.h"
 #include "core/base/units.h"
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
-#include <memory>
 
 namespace ringfire {
 

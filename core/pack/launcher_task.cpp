@@ -77,13 +77,15 @@ std::optional<LauncherTask> findLauncherTask()
         if (!std::getenv(variables.number) || !std::getenv(variables.count) || !std::getenv(variables.localNumber))
             continue;
         const bool isSlurm = &variables == &kTaskVariables.back();
-        const std::optional<std::size_t> localCount = isSlurm ? slurmTasksOnThisNode() : countInVariable(variables.localCount);
+        const std::optional<std::size_t> localCount =
+            isSlurm ? slurmTasksOnThisNode() : countInVariable(variables.localCount);
         const char* slurmNode = isSlurm ? std::getenv("SLURMD_NODENAME") : nullptr;
-        const LauncherTask task{*countInVariable(variables.number), *countInVariable(variables.count),
+        const LauncherTask task{*countInVariable(variables.number),      *countInVariable(variables.count),
                                 *countInVariable(variables.localNumber), localCount.value_or(1),
-                                countInVariable(variables.nodes), slurmNode ? slurmNode : nameOfThisHost()};
+                                countInVariable(variables.nodes),        slurmNode ? slurmNode : nameOfThisHost()};
         if (task.number >= task.count)
-            throw Error(fmt::format("{} is {}, but {} is only {}", variables.number, task.number, variables.count, task.count));
+            throw Error(
+                fmt::format("{} is {}, but {} is only {}", variables.number, task.number, variables.count, task.count));
         // A shell may have kept the variables of one task from long ago.
         if (task.count > 1)
             return task;

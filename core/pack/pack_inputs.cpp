@@ -49,15 +49,20 @@ PackInputs findPackInputs(const Paths& paths, const std::filesystem::path& outpu
 {
     std::vector<SourceSet> sets = sourcesAtEach(paths, progress);
     const std::filesystem::path wholeOutput = wholePathOf(output);
-    const auto isOutput = [&](const std::string& name) { return sharedFolder(wholePathOf(name), wholeOutput) == wholeOutput; };
+    const auto isOutput = [&](const std::string& name) {
+        return sharedFolder(wholePathOf(name), wholeOutput) == wholeOutput;
+    };
     for (SourceSet& set : sets) {
-        std::erase_if(set.sources, [&](const std::shared_ptr<const Source>& source) { return isOutput(source->name()); });
+        std::erase_if(set.sources,
+                      [&](const std::shared_ptr<const Source>& source) { return isOutput(source->name()); });
         std::erase_if(set.unread, [&](const Problem& problem) { return isOutput(problem.file); });
         checkPackable(set, progress);
     }
 
     const std::filesystem::path root = rootOfNames(sets);
-    const auto nameInPack = [&](const std::string& name) { return wholePathOf(name).lexically_relative(root).string(); };
+    const auto nameInPack = [&](const std::string& name) {
+        return wholePathOf(name).lexically_relative(root).string();
+    };
     PackInputs inputs;
     std::set<std::string> seen;
     for (const SourceSet& set : sets) {

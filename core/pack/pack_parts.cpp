@@ -25,8 +25,8 @@ try {
 
 /// The files that need not be packed again. Ranks of two jobs must never open as one, so a part is only built on if
 /// its captures are those at hand.
-std::set<std::string> filesPackedBefore(const std::filesystem::path& folder, const PackInputs& inputs, const std::string& node,
-                              const Progress& progress)
+std::set<std::string> filesPackedBefore(const std::filesystem::path& folder, const PackInputs& inputs,
+                                        const std::string& node, const Progress& progress)
 {
     std::map<std::string_view, const PackedFile*> atHand;
     for (const PackInput& input : inputs.files)
@@ -46,8 +46,9 @@ std::set<std::string> filesPackedBefore(const std::filesystem::path& folder, con
             const bool isCurrent = found != atHand.end() && found->second->stamp() == file.stamp();
             const bool holdsRanks = file.refusal == FileRefusal::None && !file.isLog;
             if (holdsRanks && !isCurrent)
-                refusePart(part, fmt::format("it holds {}, which {}", file.name,
-                                             found == atHand.end() ? "is not among these files" : "has changed since"));
+                refusePart(part,
+                           fmt::format("it holds {}, which {}", file.name,
+                                       found == atHand.end() ? "is not among these files" : "has changed since"));
             // A file that could not be read may have been out of reach only then.
             if (isCurrent && file.refusal != FileRefusal::Error)
                 packed.insert(file.name);
@@ -79,7 +80,8 @@ PartSummary writePart(const Paths& paths, const ReadChoices& choices, const std:
     std::error_code error;
     create_directories(folder, error);
     if (error)
-        throw Error(printable(fmt::format("{}: the folder for the parts cannot be made: {}", folder.string(), error.message())));
+        throw Error(printable(
+            fmt::format("{}: the folder for the parts cannot be made: {}", folder.string(), error.message())));
     const std::set<std::string> packed = filesPackedBefore(folder, inputs, node, progress);
 
     PartSummary summary;
@@ -99,7 +101,8 @@ PartSummary writePart(const Paths& paths, const ReadChoices& choices, const std:
 
     PackWriter writer;
     const std::size_t nodes = isLocal ? task.nodes.value_or(1) : 1;
-    PackContents contents{.unread = inputs.unread, .part = PackPart{node, nodes, names.size(), writer.addFileNames(names)}};
+    PackContents contents{.unread = inputs.unread,
+                          .part = PackPart{node, nodes, names.size(), writer.addFileNames(names)}};
     static_cast<PackSummary&>(summary) = addToPack(share, choices, writer, contents, progress);
     for (std::size_t i = 0; i < share.size(); ++i) {
         if (const PackedFile& file = contents.files[i]; file.refusal != FileRefusal::None && !file.wasInFolder)

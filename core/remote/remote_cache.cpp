@@ -37,10 +37,12 @@ bool isUnusedFor(const std::filesystem::path& path, std::chrono::days time)
     return !error && written < std::chrono::file_clock::now() - time;
 }
 
-void removeEntriesIf(const std::filesystem::path& folder, const std::function<bool(const std::filesystem::path&)>& isStale)
+void removeEntriesIf(const std::filesystem::path& folder,
+                     const std::function<bool(const std::filesystem::path&)>& isStale)
 {
     std::error_code error;
-    for (std::filesystem::directory_iterator entry(folder, error); !error && entry != end(entry); entry.increment(error)) {
+    for (std::filesystem::directory_iterator entry(folder, error); !error && entry != end(entry);
+         entry.increment(error)) {
         if (std::error_code ignored; isStale(entry->path()))
             remove_all(entry->path(), ignored);
     }
@@ -56,7 +58,10 @@ public:
 
     [[nodiscard]] std::string name() const override { return m_name; }
     [[nodiscard]] std::unique_ptr<ByteSource> open() const override { return m_copy->open(); }
-    [[nodiscard]] std::unique_ptr<ByteSource> openAt(std::uint64_t offset) const override { return m_copy->openAt(offset); }
+    [[nodiscard]] std::unique_ptr<ByteSource> openAt(std::uint64_t offset) const override
+    {
+        return m_copy->openAt(offset);
+    }
     [[nodiscard]] std::optional<FileStamp> stamp() const override { return m_copy->stamp(); }
     [[nodiscard]] std::optional<std::filesystem::path> localPath() const override { return m_copy->localPath(); }
 
@@ -70,7 +75,8 @@ private:
 RemoteCache::RemoteCache(const std::string& host, const RemoteListing& listing)
 {
     const std::filesystem::path all = remoteCacheFolder();
-    m_folder = all / hashedName(fmt::format("{}:{}/{}", host, listing.folder, listing.isFolder ? "" : listing.files[0].name));
+    m_folder =
+        all / hashedName(fmt::format("{}:{}/{}", host, listing.folder, listing.isFolder ? "" : listing.files[0].name));
     std::error_code error;
     create_directories(m_folder, error);
     if (!error)

@@ -72,9 +72,11 @@ public:
         std::vector<RemoteFile> lacking = wanted;
         std::erase_if(lacking, [&](const RemoteFile& file) { return exists(m_cache.pathOf(file)); });
 
-        const bool arePacks = std::ranges::all_of(wanted, [](const auto& file) { return file.name.ends_with(kPackEnding); });
+        const bool arePacks =
+            std::ranges::all_of(wanted, [](const auto& file) { return file.name.ends_with(kPackEnding); });
         if (exists(m_cache.pathOfPack()) || (!lacking.empty() && !arePacks && fetchPack())) {
-            copy.pack = cachedSource(m_cache.pathOfPack(), nameOf(std::filesystem::path(m_listing.folder).parent_path()));
+            copy.pack =
+                cachedSource(m_cache.pathOfPack(), nameOf(std::filesystem::path(m_listing.folder).parent_path()));
         } else {
             fetchFiles(lacking);
             for (const RemoteFile& file : wanted)
@@ -109,7 +111,10 @@ private:
         const auto tensors = std::ranges::find_if(m_listing.files, hasNameOfTensors);
         if (m_listing.isFolder && tensors != m_listing.files.end()) {
             const auto count = static_cast<std::size_t>(std::ranges::count_if(m_listing.files, hasNameOfTensors));
-            problems.push_back({ProblemKind::SkippedFile, nameOf(tensors->name), count, {},
+            problems.push_back({ProblemKind::SkippedFile,
+                                nameOf(tensors->name),
+                                count,
+                                {},
                                 "files that are named like weights or data are not copied"});
         }
         return problems;
@@ -168,8 +173,9 @@ private:
             total += file.size;
         }
         showProgress(0, total);
-        m_shell.send("printf '%s\\0'" + names
-                     + " | TAR_OPTIONS= tar -c -h --hard-dereference --format=gnu --no-unquote --null -T - -f - | gzip -1\n");
+        m_shell.send(
+            "printf '%s\\0'" + names
+            + " | TAR_OPTIONS= tar -c -h --hard-dereference --format=gnu --no-unquote --null -T - -f - | gzip -1\n");
         m_shell.closeInput();
 
         Progress uncounted;

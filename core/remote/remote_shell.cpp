@@ -10,9 +10,9 @@
 #include <sys/socket.h>
 #include <sys/wait.h>
 
+#include <algorithm>
 #include <array>
 #include <csignal>
-#include <algorithm>
 
 namespace ringfire {
 namespace {
@@ -38,8 +38,16 @@ void connectEnds(std::optional<Descriptor>& ours, std::optional<Descriptor>& the
 std::vector<std::string> sshArgumentsFor(const std::string& host)
 {
     // What a user's configuration has for sessions at a terminal would get in the way, as it would for scp.
-    return {"ssh", "-T", "-x", "-oRemoteCommand=none", "-oClearAllForwardings=yes", "-oPermitLocalCommand=no",
-            "-oServerAliveInterval=15", "--", replaceAll(replaceAll(host, "[", ""), "]", ""), "exec sh"};
+    return {"ssh",
+            "-T",
+            "-x",
+            "-oRemoteCommand=none",
+            "-oClearAllForwardings=yes",
+            "-oPermitLocalCommand=no",
+            "-oServerAliveInterval=15",
+            "--",
+            replaceAll(replaceAll(host, "[", ""), "]", ""),
+            "exec sh"};
 }
 
 } // namespace

@@ -3,8 +3,8 @@
 #include "core/base/text.h"
 #include "core/io/atomic_file.h"
 #include "core/io/bounded_text.h"
-#include "core/table/view_json.h"
 #include "core/io/database.h"
+#include "core/table/view_json.h"
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>

@@ -1,9 +1,9 @@
 #include "core/sql/slice_arguments.h"
 
+#include "core/base/text.h"
+#include "core/import/common/held_arguments.h"
 #include "core/import/trace/json_items.h"
 #include "core/model/arguments.h"
-#include "core/import/common/held_arguments.h"
-#include "core/base/text.h"
 
 #include <fmt/core.h>
 
@@ -164,7 +164,8 @@ Cell SliceArguments::valueInFile(std::uint32_t id, std::string_view name)
     if (!slice.rank().arguments)
         return {};
     if (!slice.rank().arguments->keeps(name))
-        throw Error(fmt::format("a pack does not keep the argument \"{}\". Query the traces themselves", printable(name)));
+        throw Error(
+            fmt::format("a pack does not keep the argument \"{}\". Query the traces themselves", printable(name)));
     auto known = m_read.find(name);
     if (known == m_read.end())
         known = m_read.try_emplace(std::string(name)).first;

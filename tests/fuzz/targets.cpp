@@ -4,20 +4,20 @@
 #include "core/analysis/operators/formulas.h"
 #include "core/analysis/operators/peaks.h"
 #include "core/base/text.h"
+#include "core/import/pack/pack_database.h"
+#include "core/import/pack/piece_codec.h"
+#include "core/import/pack/schema.h"
 #include "core/load/loader.h"
 #include "core/load/run_format.h"
 #include "core/model/run_file.h"
+#include "core/remote/remote_listing.h"
+#include "core/remote/remote_path.h"
 #include "core/rules/mosaic_json.h"
 #include "core/rules/rule_edit.h"
 #include "core/rules/rule_parser.h"
 #include "core/rules/rule_writer.h"
 #include "core/runs/formats.h"
 #include "core/saved/saved_view.h"
-#include "core/import/pack/pack_database.h"
-#include "core/import/pack/piece_codec.h"
-#include "core/import/pack/schema.h"
-#include "core/remote/remote_listing.h"
-#include "core/remote/remote_path.h"
 #include "tests/support/plain_pieces.h"
 
 #include <fmt/core.h>
@@ -290,7 +290,8 @@ constexpr std::array kTargets{
     Target{"rules", fuzzRules},     Target{"view", fuzzView},
     Target{"shapes", fuzzShapes},   Target{"peaks", fuzzPeaks},
     Target{"joblog", fuzzJobLog},   Target{"pyspy", fuzzJobLog},
-    Target{"archive", fuzzCapture}, Target{"pack", fuzzPack}, Target{"listing", fuzzListing},
+    Target{"archive", fuzzCapture}, Target{"pack", fuzzPack},
+    Target{"listing", fuzzListing},
 };
 
 } // namespace

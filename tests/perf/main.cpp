@@ -20,8 +20,8 @@ int main(int argc, char** argv)
     const QApplication application(argc, argv);
     ui::applyTheme(Theme::Light);
     const QMap<QString, void (*)(ui::MainWindow&, const QStringList&)> timings{
-        {"cancel", perf::timeCancelling},       {"edits", perf::timeRuleEdits}, {"first-paint", perf::paintFirst},
-        {"flame", perf::timeFlameFrames},       {"slider", perf::timeSlider},   {"stalls", perf::timeStalls},
+        {"cancel", perf::timeCancelling}, {"edits", perf::timeRuleEdits},         {"first-paint", perf::paintFirst},
+        {"flame", perf::timeFlameFrames}, {"slider", perf::timeSlider},           {"stalls", perf::timeStalls},
         {"overview", perf::timeOverview}, {"timeline", perf::timeTimelineFrames},
     };
     const auto timing = timings.value(QApplication::arguments().value(1));

@@ -21,7 +21,9 @@ class PackFileTest(CliCase):
         chance = random.Random(1)
         refused = 0
         for place in [0, 63, 69, *chance.sample(range(len(whole)), 150)]:
-            self.pack.write_bytes(whole[:place] + bytes([whole[place] ^ (1 << chance.randrange(8))]) + whole[place + 1 :])
+            self.pack.write_bytes(
+                whole[:place] + bytes([whole[place] ^ (1 << chance.randrange(8))]) + whole[place + 1 :]
+            )
             result = run(CLI, "advise", "--json", self.pack)
             if result.returncode == 0:
                 self.assertEqual(result.stdout, wanted, place)

@@ -72,7 +72,14 @@ class Always:
 
     def test_a_path_is_never_code(self):
         trap = self.folder / "ran"
-        for name in (f"a b; touch {trap}", f"$(touch {trap})`touch {trap}`", "it's \"new\"\nline\\n", "-rf", "*", "\udcff"):
+        for name in (
+            f"a b; touch {trap}",
+            f"$(touch {trap})`touch {trap}`",
+            'it\'s "new"\nline\\n',
+            "-rf",
+            "*",
+            "\udcff",
+        ):
             job = self.write_job(f"odd/{name}", range(2))
             renamed = next(job.iterdir()).rename(job / f"--checkpoint-action=exec={Path(name).name}.json")
             for path in (job, renamed):

@@ -96,7 +96,7 @@ private:
                                     "saved/view-1.ringfire",
                                     "quirks/no-trace-events.json",
                                     "saved/pack-1.ringfire",
- "saved/run-1.json"};
+                                    "saved/run-1.json"};
         m_app.window().open({dataPath(anyOf(kFiles))});
         settle();
     }

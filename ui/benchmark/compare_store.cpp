@@ -1,8 +1,8 @@
 #include "ui/benchmark/compare_store.h"
 
+#include "core/remote/remote_path.h"
 #include "core/runs/recording_file.h"
 #include "ui/common/strings.h"
-#include "core/remote/remote_path.h"
 
 #include <QDir>
 

@@ -184,7 +184,8 @@ void Overview::refresh()
     m_task.start([this, scene, job, choices, peaksChanged, earlier = m_overview](Progress& progress) {
         const Filter& filter = scene->request.filter;
         std::shared_ptr<const JobOverview> overview = earlier;
-        if (!earlier || earlier->job != job || earlier->filter != filter || peaksChanged || earlier->depth != OverviewDepth::Whole) {
+        if (!earlier || earlier->job != job || earlier->filter != filter || peaksChanged
+            || earlier->depth != OverviewDepth::Whole) {
             JobOverview made = overviewOf(job, filter, progress, earlier.get());
             std::ranges::move(peakFiguresUnder(choices, made, progress), std::back_inserter(made.figures));
             overview = std::make_shared<const JobOverview>(std::move(made));

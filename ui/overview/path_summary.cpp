@@ -53,7 +53,8 @@ PathSummary::PathSummary(Session& session, AnalysisStore& store)
 void PathSummary::refresh()
 {
     const SceneRequest& request = m_session.request();
-    const bool hasPath = request.capture && !request.filter.times && hasCriticalPath(*request.capture) && !m_store.lacksEvents();
+    const bool hasPath =
+        request.capture && !request.filter.times && hasCriticalPath(*request.capture) && !m_store.lacksEvents();
     const std::shared_ptr<const JobPath> path = hasPath ? m_store.path() : nullptr;
     setVisible(hasPath && m_store.pathFailure().isEmpty());
     if (path && path == m_shown.first.lock() && request.filter.step == m_shown.second)

@@ -1,10 +1,10 @@
 #include "ui/session/capture_store.h"
 
-#include "core/analysis/overview/contents.h"
-#include "ui/common/strings.h"
 #include "core/analysis/flame/stored_events.h"
+#include "core/analysis/overview/contents.h"
 #include "core/remote/remote_path.h"
 #include "core/runs/recording_file.h"
+#include "ui/common/strings.h"
 
 #include <QDir>
 
@@ -52,18 +52,19 @@ void CaptureStore::open(const Paths& paths, const ReadChoices& choices)
 {
     if (paths.empty())
         return;
-    addLoad(paths).start([this, paths, choices, most = m_mostEventsAtOnce](Progress& progress) -> BackgroundTask::Publication {
-        const std::vector<SourceSet> sets = sourcesAtEach(paths, progress);
-        if (remotePathOf(paths[0]) && holdsRecordedRuns(sets[0], progress))
-            return [this, paths] { emit foundRuns(paths); };
-        return [this, paths, choices, loaded = loadForWindow(sets, choices, most, progress)] {
-            m_refusals.clear();
-            adopt({paths, 0, choices}, loaded);
-            if (!loaded.captures.empty())
-                emit opened(paths, loaded.captures[loaded.richest]);
-            reportRefusals();
-        };
-    });
+    addLoad(paths).start(
+        [this, paths, choices, most = m_mostEventsAtOnce](Progress& progress) -> BackgroundTask::Publication {
+            const std::vector<SourceSet> sets = sourcesAtEach(paths, progress);
+            if (remotePathOf(paths[0]) && holdsRecordedRuns(sets[0], progress))
+                return [this, paths] { emit foundRuns(paths); };
+            return [this, paths, choices, loaded = loadForWindow(sets, choices, most, progress)] {
+                m_refusals.clear();
+                adopt({paths, 0, choices}, loaded);
+                if (!loaded.captures.empty())
+                    emit opened(paths, loaded.captures[loaded.richest]);
+                reportRefusals();
+            };
+        });
 }
 
 void CaptureStore::reopen(const std::vector<CaptureOrigin>& origins, const std::function<void(const Captures&)>& done)
@@ -86,7 +87,8 @@ void CaptureStore::reopen(const std::vector<CaptureOrigin>& origins, const std::
         std::vector<std::pair<CaptureOrigin, Loaded>> loads;
         loads.reserve(wanted.size());
         for (const CaptureOrigin& origin : wanted)
-            loads.emplace_back(origin, loadForWindow(sourcesAtEach(origin.paths, progress), origin.choices, most, progress));
+            loads.emplace_back(origin,
+                               loadForWindow(sourcesAtEach(origin.paths, progress), origin.choices, most, progress));
         return [this, loads, finish] {
             m_refusals.clear();
             for (const auto& [origin, loaded] : loads)

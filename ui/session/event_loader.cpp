@@ -36,7 +36,8 @@ bool EventLoader::load(Needs needs)
     for (const auto& [capture, own] : needs)
         ranks += own.size();
 
-    m_task = &m_captures.addWork(QObject::tr("Loading the events of %1").arg(QString::fromStdString(formatCount(ranks, "rank"))));
+    m_task = &m_captures.addWork(
+        QObject::tr("Loading the events of %1").arg(QString::fromStdString(formatCount(ranks, "rank"))));
     m_task->start([this, needs](Progress& progress) {
         std::map<std::shared_ptr<const Capture>, std::shared_ptr<const Capture>> copies;
         for (const auto& [capture, own] : needs)

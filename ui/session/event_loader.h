@@ -4,7 +4,6 @@
 #include "ui/session/capture_store.h"
 #include "ui/session/session.h"
 
-
 namespace ringfire::ui {
 
 /// Takes from a pack the events that a view needs, before the session turns to that view.

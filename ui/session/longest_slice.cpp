@@ -1,8 +1,8 @@
 #include "ui/session/longest_slice.h"
 
 #include "core/analysis/flame/evidence.h"
-#include "core/analysis/timeline/longest_slice.h"
 #include "core/analysis/flame/stored_events.h"
+#include "core/analysis/timeline/longest_slice.h"
 
 namespace ringfire::ui {
 

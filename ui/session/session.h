@@ -62,7 +62,8 @@ public:
     /// `stack` is the one of the box's stacks that is meant, if there is one.
     void select(std::optional<BoxId> box, std::optional<ShownNodeId> stack = {});
 
-    /// Whether a view can be shown yet. One that cannot waits, while the old one stays, until resume() or stopWaiting().
+    /// Whether a view can be shown yet. One that cannot waits, while the old one stays, until resume() or
+    /// stopWaiting().
     using Gate = std::function<bool(const ViewState&, const SceneRequest&)>;
     void setGate(Gate gate) { m_gate = std::move(gate); }
     /// Turns to the view that waits or, without one, finds the capture of the current view again.

@@ -3,8 +3,8 @@
 #include "core/analysis/flame/evidence.h"
 #include "core/analysis/flame/view_request.h"
 #include "core/base/time_range.h"
-#include "ui/common/strings.h"
 #include "core/import/common/held_arguments.h"
+#include "ui/common/strings.h"
 
 namespace ringfire::ui {
 
@@ -147,7 +147,8 @@ void TimelineStore::setSelected(std::optional<SliceId> slice)
         m_argumentsNote = tr("Reading them from the file…");
         m_reading.start([this, timeline = m_timeline, id = *slice](Progress& progress) {
             const Rank& rank = timeline->capture().ranks[id.rank];
-            return [this, isOfPack = rank.arguments == heldArguments(), read = rank.arguments->read(rank, id.place, timeline->frameOf(id), progress)] {
+            return [this, isOfPack = rank.arguments == heldArguments(),
+                    read = rank.arguments->read(rank, id.place, timeline->frameOf(id), progress)] {
                 m_arguments = read;
                 m_argumentsNote = read.empty() ? tr("None were recorded.") : QString();
                 if (isOfPack)

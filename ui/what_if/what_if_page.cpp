@@ -152,7 +152,8 @@ void WhatIfPage::refresh()
     if (!capture || !hasCriticalPath(*capture))
         return showAbsence(tr("A prediction needs a trace from torch.profiler or Nsight Systems."));
     if (m_store.lacksEvents())
-        return showAbsence(tr("A prediction needs every rank's events, which are still in the pack. Load them from the Overview."));
+        return showAbsence(
+            tr("A prediction needs every rank's events, which are still in the pack. Load them from the Overview."));
     const std::shared_ptr<const JobPath> path = m_store.path();
     const std::shared_ptr<const Scene>& scene = m_session.scene();
     if (!path || !scene || scene->request.capture != capture)

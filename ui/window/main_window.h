@@ -2,10 +2,10 @@
 
 #include "ui/rules/rule_editor.h"
 #include "ui/session/capture_store.h"
+#include "ui/session/event_loader.h"
 #include "ui/session/longest_slice.h"
 #include "ui/session/session.h"
 #include "ui/window/recent_paths.h"
-#include "ui/session/event_loader.h"
 
 #include <QMainWindow>
 #include <QSettings>

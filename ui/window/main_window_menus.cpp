@@ -1,4 +1,5 @@
 #include "core/analysis/flame/evidence.h"
+#include "core/remote/remote_path.h"
 #include "ui/common/strings.h"
 #include "ui/common/theme.h"
 #include "ui/common/zoom_canvas.h"
@@ -15,7 +16,6 @@
 #include "ui/window/help.h"
 #include "ui/window/main_window.h"
 #include "ui/window/menu_mirror.h"
-#include "core/remote/remote_path.h"
 
 #include <QtWidgets>
 

@@ -2,6 +2,7 @@
 
 #include "core/analysis/overview/contents.h"
 #include "core/model/run_file.h"
+#include "core/remote/remote_path.h"
 #include "core/runs/recording_file.h"
 #include "ui/benchmark/benchmark_tab.h"
 #include "ui/common/banner.h"
@@ -9,7 +10,6 @@
 #include "ui/overview/overview.h"
 #include "ui/shell/examples.h"
 #include "ui/window/main_window.h"
-#include "core/remote/remote_path.h"
 
 #include <QtWidgets>
 

@@ -27,11 +27,12 @@ void MainWindow::packTo(const QString& path)
     const CaptureOrigin* origin = m_captures.originOf(m_session.request().capture);
     if (!origin)
         return;
-    m_captures.addWork(tr("Packing %1").arg(QFileInfo(path).fileName())).start([this, path, from = *origin](Progress& progress) {
-        return [this, path, summary = writePack(from.paths, from.choices, toPath(path), progress)] {
-            notice(tr("Packed %1: %2").arg(qs(summary.describe()), path));
-        };
-    });
+    m_captures.addWork(tr("Packing %1").arg(QFileInfo(path).fileName()))
+        .start([this, path, from = *origin](Progress& progress) {
+            return [this, path, summary = writePack(from.paths, from.choices, toPath(path), progress)] {
+                notice(tr("Packed %1: %2").arg(qs(summary.describe()), path));
+            };
+        });
 }
 
 } // namespace ringfire::ui

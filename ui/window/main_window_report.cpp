@@ -1,11 +1,11 @@
 #include "core/analysis/diff/diff_view.h"
+#include "core/analysis/flame/stored_events.h"
 #include "core/load/output_file.h"
 #include "core/report/html/html_report.h"
 #include "ui/common/strings.h"
 #include "ui/diff/diff_bar.h"
 #include "ui/session/analysis_store.h"
 #include "ui/window/main_window.h"
-#include "core/analysis/flame/stored_events.h"
 
 #include <QtWidgets>
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "core/base/progress.h"
-#include "core/model/capture.h"
 #include "core/base/word_lists.h"
+#include "core/model/capture.h"
 
 #include <map>
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/model/logs/job_log.h"
 #include "core/base/word_lists.h"
+#include "core/model/logs/job_log.h"
 
 namespace ringfire {
 
@@ -24,7 +24,6 @@ public:
 private:
     std::map<int, std::string> m_hosts;
 };
-
 
 /// What the logs say of how the first of some ranks ended.
 struct LastWords {

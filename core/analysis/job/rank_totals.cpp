@@ -32,7 +32,8 @@ std::vector<RankBreakdown> breakdownsByRank(const JobAnalysis& job, const Filter
     std::vector<RankBreakdown> breakdowns;
     breakdowns.reserve(job.breakdowns.size());
     for (std::size_t rank = 0; rank < job.breakdowns.size(); ++rank)
-        breakdowns.push_back(breakDown(*job.capture, *WholeRank(job.capture->ranks[rank], progress), progress, filter.timesOn(rank)));
+        breakdowns.push_back(
+            breakDown(*job.capture, *WholeRank(job.capture->ranks[rank], progress), progress, filter.timesOn(rank)));
     return breakdowns;
 }
 

@@ -1,10 +1,10 @@
 #include "core/analysis/overview/job_overview.h"
 
 #include "core/analysis/advice/failures.h"
+#include "core/analysis/flame/stored_events.h"
 #include "core/analysis/memory/memory_view.h"
 #include "core/analysis/operators/peak_share.h"
 #include "core/base/text.h"
-#include "core/analysis/flame/stored_events.h"
 
 #include <fmt/core.h>
 

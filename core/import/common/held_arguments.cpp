@@ -11,8 +11,8 @@ namespace {
 
 constexpr auto kHeldKeys = std::to_array<std::string_view>(
     {"Input Dims", "Input type", "Input Strides", "Concrete Inputs", "grid", "block", "registers per thread",
-     "shared memory", "bytes", "device", "Collective name", "In msg nelems", "Out msg nelems", "dtype", "Group size", "Seq",
-     "Process Group Name", "Process Group Description"});
+     "shared memory", "bytes", "device", "Collective name", "In msg nelems", "Out msg nelems", "dtype", "Group size",
+     "Seq", "Process Group Name", "Process Group Description"});
 
 class ArgumentList {
 public:
@@ -67,7 +67,8 @@ std::string scalarTypeNameOf(std::string_view dtype)
 
 class HeldArguments final : public ArgumentSource {
 public:
-    [[nodiscard]] std::vector<Argument> read(const Rank& rank, EventPlace place, const Frame& frame, Progress&) const override
+    [[nodiscard]] std::vector<Argument> read(const Rank& rank, EventPlace place, const Frame& frame,
+                                             Progress&) const override
     {
         ArgumentList list;
         addEventArgs(rank, place, list);
@@ -76,7 +77,8 @@ public:
         const auto isOwn = [place](const Collective& call) { return call.call == place || call.work == place; };
         // A kernel that several calls share has the arguments of none.
         if (carriesCallArguments(frame) && std::ranges::count_if(calls, isOwn) == 1)
-            std::ranges::move(recordedArgumentsOf(*std::ranges::find_if(calls, isOwn), rank.collectives), std::back_inserter(arguments));
+            std::ranges::move(recordedArgumentsOf(*std::ranges::find_if(calls, isOwn), rank.collectives),
+                              std::back_inserter(arguments));
         return arguments;
     }
 

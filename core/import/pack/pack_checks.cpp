@@ -91,7 +91,8 @@ void checkDigest(const RankDigest& digest, std::size_t calls)
 {
     expectOfPack(digest.breakdown && digest.breakdown->exposedByCall.size() == calls && digest.held.size() == calls,
                  "a digest lacks some collectives");
-    expectOfPack(isSoundRange(digest.cpuSpan.value_or(TimeRange())) && isSoundRange(digest.gpuSpan.value_or(TimeRange())),
+    expectOfPack(isSoundRange(digest.cpuSpan.value_or(TimeRange()))
+                     && isSoundRange(digest.gpuSpan.value_or(TimeRange())),
                  "the times of a digest are out of order");
 }
 

@@ -33,17 +33,22 @@ void describe(const Rows<PackedProcess>& rows)
 
 void describe(const Rows<PackedFile>& rows)
 {
-    transferFields(rows, field("name", &PackedFile::name), field("size", &PackedFile::size), field("written", &PackedFile::written), field("was_in_folder", &PackedFile::wasInFolder), field("is_log", &PackedFile::isLog), field("refusal", &PackedFile::refusal), field("cause", &PackedFile::cause), field("processes", &PackedFile::processes));
+    transferFields(rows, field("name", &PackedFile::name), field("size", &PackedFile::size),
+                   field("written", &PackedFile::written), field("was_in_folder", &PackedFile::wasInFolder),
+                   field("is_log", &PackedFile::isLog), field("refusal", &PackedFile::refusal),
+                   field("cause", &PackedFile::cause), field("processes", &PackedFile::processes));
 }
 
 void describe(const Rows<PackPart>& rows)
 {
-    transferFields(rows, field("node", &PackPart::node), field("nodes", &PackPart::nodes), field("file_count", &PackPart::fileCount), field("file_names", &PackPart::fileNames));
+    transferFields(rows, field("node", &PackPart::node), field("nodes", &PackPart::nodes),
+                   field("file_count", &PackPart::fileCount), field("file_names", &PackPart::fileNames));
 }
 
 void describe(const Rows<PackContents>& rows)
 {
-    transferFields(rows, field("files", &PackContents::files), field("unread", &PackContents::unread), field("part", &PackContents::part), field("digest_revision", &PackContents::digestRevision));
+    transferFields(rows, field("files", &PackContents::files), field("unread", &PackContents::unread),
+                   field("part", &PackContents::part), field("digest_revision", &PackContents::digestRevision));
 }
 
 void transferContents(Section& section, PackContents& contents)

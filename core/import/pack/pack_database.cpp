@@ -110,7 +110,8 @@ try {
         const std::string_view column = m_rows.text("name");
         const std::string_view data = m_rows.blob("data");
         std::vector<std::string>& own = pieces[std::string(column)];
-        expectOfPack(m_rows.integer("checksum") == checksumOfPiece(id, column, own.size(), data), "a checksum is wrong");
+        expectOfPack(m_rows.integer("checksum") == checksumOfPiece(id, column, own.size(), data),
+                     "a checksum is wrong");
         own.emplace_back(data);
     }
     m_database->dropCache();
@@ -155,8 +156,8 @@ void PackWriter::execute(const std::string& sql)
 void PackWriter::insert(SectionId id, const pack::Pieces& pieces)
 {
     sqlite3_stmt* row = nullptr;
-    checkPackWriting(
-        sqlite3_prepare_v2(m_database.connection.get(), "INSERT INTO pieces VALUES (?, ?, ?, ?, ?)", -1, &row, nullptr));
+    checkPackWriting(sqlite3_prepare_v2(m_database.connection.get(), "INSERT INTO pieces VALUES (?, ?, ?, ?, ?)", -1,
+                                        &row, nullptr));
     const std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> owner(row, sqlite3_finalize);
     for (const auto& [column, own] : pieces) {
         for (std::size_t piece = 0; piece < own.size(); ++piece) {

@@ -1,12 +1,11 @@
 #include "core/import/pack/packed_source.h"
 
+#include "core/import/common/held_arguments.h"
 #include "core/import/graphs/graph_capture.h"
 #include "core/import/graphs/graph_stacks.h"
 #include "core/import/pack/pack_checks.h"
 #include "core/import/pack/schema.h"
 #include "core/import/trace/trace_steps.h"
-#include "core/import/common/held_arguments.h"
-
 
 namespace ringfire {
 namespace {

@@ -42,10 +42,12 @@ bool gainsByDifferences(std::span<const std::int64_t> integers)
 /// Returns how many bytes it holds.
 std::size_t decompressPiece(std::string_view piece, std::span<char> bytes)
 {
-    thread_local const std::unique_ptr<ZSTD_DCtx, std::size_t (*)(ZSTD_DCtx*)> kContext(ZSTD_createDCtx(), ZSTD_freeDCtx);
+    thread_local const std::unique_ptr<ZSTD_DCtx, std::size_t (*)(ZSTD_DCtx*)> kContext(ZSTD_createDCtx(),
+                                                                                        ZSTD_freeDCtx);
     if (!kContext)
         throw std::bad_alloc();
-    const std::size_t size = ZSTD_decompressDCtx(kContext.get(), bytes.data(), bytes.size(), piece.data(), piece.size());
+    const std::size_t size =
+        ZSTD_decompressDCtx(kContext.get(), bytes.data(), bytes.size(), piece.data(), piece.size());
     expectOfPack(ZSTD_isError(size) == 0, "a column cannot be decompressed");
     return size;
 }
@@ -54,7 +56,8 @@ std::size_t decompressPiece(std::string_view piece, std::span<char> bytes)
 
 std::string encodeBytes(std::string_view bytes)
 {
-    thread_local const std::unique_ptr<ZSTD_CCtx, std::size_t (*)(ZSTD_CCtx*)> kContext(ZSTD_createCCtx(), ZSTD_freeCCtx);
+    thread_local const std::unique_ptr<ZSTD_CCtx, std::size_t (*)(ZSTD_CCtx*)> kContext(ZSTD_createCCtx(),
+                                                                                        ZSTD_freeCCtx);
     if (!kContext)
         throw std::bad_alloc();
     std::string piece(ZSTD_compressBound(bytes.size()), '\0');

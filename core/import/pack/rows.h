@@ -48,9 +48,9 @@ inline constexpr std::size_t kValueCount = 0;
 template <typename Value>
 ValueType valueTypeOf([[maybe_unused]] const Section& section)
 {
-    using Bits = typename std::conditional_t<
-        std::is_enum_v<Value>, std::underlying_type<Value>,
-        std::conditional<std::is_same_v<Value, float>, std::uint32_t, Value>>::type;
+    using Bits =
+        typename std::conditional_t<std::is_enum_v<Value>, std::underlying_type<Value>,
+                                    std::conditional<std::is_same_v<Value, float>, std::uint32_t, Value>>::type;
     ValueType type{sizeof(Value)};
     type.widen = [](const void* values, std::span<std::int64_t> integers) {
         for (std::size_t i = 0; i < integers.size(); ++i)
@@ -153,7 +153,8 @@ void describe(const Rows<std::optional<Value>>& optionals)
         if (isKnown)
             optional.emplace();
     };
-    transferAs<bool>(optionals, "known", [](const std::optional<Value>& optional) { return optional.has_value(); }, load);
+    transferAs<bool>(
+        optionals, "known", [](const std::optional<Value>& optional) { return optional.has_value(); }, load);
     Rows<Value> values = optionals.template nested<Value>("value");
     for (std::optional<Value>* optional : optionals.rows) {
         if (*optional)
@@ -214,8 +215,9 @@ struct AnyValue {
 template <typename Row, typename... Fields>
 void transferFields(const Rows<Row>& rows, const Fields&... fields)
 {
-    static_assert(!requires { Row{AnyValue<Fields>()..., AnyValue<void>()}; },
-                  "name the new field, and raise kPackVersion if it is stored");
+    static_assert(
+        !requires { Row{AnyValue<Fields>()..., AnyValue<void>()}; },
+        "name the new field, and raise kPackVersion if it is stored");
     if (!rows.rows.empty())
         (fields.transferIn(rows), ...);
 }

@@ -15,7 +15,8 @@ struct StoredGroupRanks {
 
 void describe(const Rows<StoredGroupRanks>& rows)
 {
-    transferFields(rows, field("first", &StoredGroupRanks::first), field("stride", &StoredGroupRanks::stride), field("size", &StoredGroupRanks::size), field("listed", &StoredGroupRanks::listed));
+    transferFields(rows, field("first", &StoredGroupRanks::first), field("stride", &StoredGroupRanks::stride),
+                   field("size", &StoredGroupRanks::size), field("listed", &StoredGroupRanks::listed));
 }
 
 void describe(const Rows<GroupRanks>& rows)
@@ -42,32 +43,59 @@ void describe(const Rows<GroupRanks>& rows)
 
 void describe(const Rows<ProcessGroup>& rows)
 {
-    transferFields(rows, field("name", &ProcessGroup::name), field("description", &ProcessGroup::description), field("backends", &ProcessGroup::backends), field("size", &ProcessGroup::size), field("ranks", &ProcessGroup::ranks), field("key", &ProcessGroup::key));
+    transferFields(rows, field("name", &ProcessGroup::name), field("description", &ProcessGroup::description),
+                   field("backends", &ProcessGroup::backends), field("size", &ProcessGroup::size),
+                   field("ranks", &ProcessGroup::ranks), field("key", &ProcessGroup::key));
 }
 
 void describe(const Rows<Collective>& rows)
 {
-    transferFields(rows, field("op", &Collective::op), field("recorded_name", &Collective::recordedName), field("kind", &Collective::kind), field("role", &Collective::role), field("peer", &Collective::peer), field("group", &Collective::group), field("group_size", &Collective::groupSize), field("group_inferred", &Collective::groupInferred), field("sequence", &Collective::sequence), field("dtype", &Collective::dtype), field("elements_in", &Collective::elementsIn), field("elements_out", &Collective::elementsOut), field("bytes_in", &Collective::bytesIn), field("bytes_out", &Collective::bytesOut), field("bytes", &Collective::bytes), field("bytes_inferred", &Collective::bytesInferred), field("parts", &Collective::parts), field("imbalance", &Collective::imbalance), field("backend", &Collective::backend), field("device", &Collective::device), field("device_number", &Collective::deviceNumber), field("step", &Collective::step), field("phase", &Collective::phase), field("module", &Collective::module), field("called", &Collective::called), field("call", &Collective::call), field("work", &Collective::work), field("other_kernels", &Collective::otherKernels), field("node", &Collective::node), field("duration", &Collective::duration), field("run", &Collective::run), field("launch_delay", &Collective::launchDelay));
+    transferFields(rows, field("op", &Collective::op), field("recorded_name", &Collective::recordedName),
+                   field("kind", &Collective::kind), field("role", &Collective::role), field("peer", &Collective::peer),
+                   field("group", &Collective::group), field("group_size", &Collective::groupSize),
+                   field("group_inferred", &Collective::groupInferred), field("sequence", &Collective::sequence),
+                   field("dtype", &Collective::dtype), field("elements_in", &Collective::elementsIn),
+                   field("elements_out", &Collective::elementsOut), field("bytes_in", &Collective::bytesIn),
+                   field("bytes_out", &Collective::bytesOut), field("bytes", &Collective::bytes),
+                   field("bytes_inferred", &Collective::bytesInferred), field("parts", &Collective::parts),
+                   field("imbalance", &Collective::imbalance), field("backend", &Collective::backend),
+                   field("device", &Collective::device), field("device_number", &Collective::deviceNumber),
+                   field("step", &Collective::step), field("phase", &Collective::phase),
+                   field("module", &Collective::module), field("called", &Collective::called),
+                   field("call", &Collective::call), field("work", &Collective::work),
+                   field("other_kernels", &Collective::otherKernels), field("node", &Collective::node),
+                   field("duration", &Collective::duration), field("run", &Collective::run),
+                   field("launch_delay", &Collective::launchDelay));
 }
 
 void describe(const Rows<RankCollectives>& rows)
 {
-    transferFields(rows, field("text", &RankCollectives::text), field("groups", &RankCollectives::groups), field("calls", &RankCollectives::calls));
+    transferFields(rows, field("text", &RankCollectives::text), field("groups", &RankCollectives::groups),
+                   field("calls", &RankCollectives::calls));
 }
 
 void describe(const Rows<FlightGroup>& rows)
 {
-    transferFields(rows, field("name", &FlightGroup::name), field("description", &FlightGroup::description), field("ranks", &FlightGroup::ranks), field("last_enqueued", &FlightGroup::lastEnqueued), field("last_completed", &FlightGroup::lastCompleted), field("comparable", &FlightGroup::comparable));
+    transferFields(rows, field("name", &FlightGroup::name), field("description", &FlightGroup::description),
+                   field("ranks", &FlightGroup::ranks), field("last_enqueued", &FlightGroup::lastEnqueued),
+                   field("last_completed", &FlightGroup::lastCompleted), field("comparable", &FlightGroup::comparable));
 }
 
 void describe(const Rows<FlightCall>& rows)
 {
-    transferFields(rows, apart(&FlightCall::op), apart(&FlightCall::dtype), apart(&FlightCall::site), field("sequence", &FlightCall::sequence), field("created", &FlightCall::created), field("elements_in", &FlightCall::elementsIn), field("elements_out", &FlightCall::elementsOut), field("group", &FlightCall::group), field("peer", &FlightCall::peer), field("kind", &FlightCall::kind), field("role", &FlightCall::role), field("finished", &FlightCall::finished), field("started", &FlightCall::started), apart(&FlightCall::parts));
+    transferFields(rows, apart(&FlightCall::op), apart(&FlightCall::dtype), apart(&FlightCall::site),
+                   field("sequence", &FlightCall::sequence), field("created", &FlightCall::created),
+                   field("elements_in", &FlightCall::elementsIn), field("elements_out", &FlightCall::elementsOut),
+                   field("group", &FlightCall::group), field("peer", &FlightCall::peer),
+                   field("kind", &FlightCall::kind), field("role", &FlightCall::role),
+                   field("finished", &FlightCall::finished), field("started", &FlightCall::started),
+                   apart(&FlightCall::parts));
 }
 
 void describe(const Rows<FlightParts>& rows)
 {
-    transferFields(rows, field("calls", &FlightParts::calls), field("has_first", &FlightParts::hasFirst), field("has_last", &FlightParts::hasLast));
+    transferFields(rows, field("calls", &FlightParts::calls), field("has_first", &FlightParts::hasFirst),
+                   field("has_last", &FlightParts::hasLast));
 }
 
 void describe(const Rows<std::deque<FlightParts>>& rows)
@@ -103,7 +131,13 @@ void transferCallLinks(const Rows<FlightCall>& calls, FlightRecord& record)
 
 void describe(const Rows<FlightRecord>& rows)
 {
-    transferFields(rows, apart(&FlightRecord::text), field("groups", &FlightRecord::groups), field("calls", &FlightRecord::calls), field("parts", &FlightRecord::parts), field("possible_ranks", &FlightRecord::possibleRanks), field("fewest_ranks", &FlightRecord::fewestRanks), field("is_whole", &FlightRecord::isWhole), field("only_unfinished", &FlightRecord::onlyUnfinished), field("finished_means_success", &FlightRecord::finishedMeansSuccess), field("is_cut_short", &FlightRecord::isCutShort), field("library_version", &FlightRecord::libraryVersion));
+    transferFields(
+        rows, apart(&FlightRecord::text), field("groups", &FlightRecord::groups), field("calls", &FlightRecord::calls),
+        field("parts", &FlightRecord::parts), field("possible_ranks", &FlightRecord::possibleRanks),
+        field("fewest_ranks", &FlightRecord::fewestRanks), field("is_whole", &FlightRecord::isWhole),
+        field("only_unfinished", &FlightRecord::onlyUnfinished),
+        field("finished_means_success", &FlightRecord::finishedMeansSuccess),
+        field("is_cut_short", &FlightRecord::isCutShort), field("library_version", &FlightRecord::libraryVersion));
     FlightRecord& record = *rows.rows.at(0);
     Rows<FlightCall> calls = rows.nested<FlightCall>("all_calls");
     for (FlightCall& call : record.calls)

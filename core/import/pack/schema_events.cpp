@@ -9,12 +9,18 @@ void describe(const Rows<TimeRange>& rows)
 
 void describe(const Rows<EventPlace>& rows)
 {
-    transferFields(rows, field("on_gpu", &EventPlace::onGpu), field("track", &EventPlace::track), field("row", &EventPlace::row));
+    transferFields(rows, field("on_gpu", &EventPlace::onGpu), field("track", &EventPlace::track),
+                   field("row", &EventPlace::row));
 }
 
 void describe(const Rows<EventArgs>& rows)
 {
-    transferFields(rows, field("shapes", &EventArgs::shapes), field("types", &EventArgs::types), field("strides", &EventArgs::strides), field("concrete_inputs", &EventArgs::concreteInputs), field("continues_operator", &EventArgs::continuesOperator), field("grid", &EventArgs::grid), field("block", &EventArgs::block), field("registers", &EventArgs::registers), field("shared_memory", &EventArgs::sharedMemory), field("bytes", &EventArgs::bytes), field("stated_flops", &EventArgs::statedFlops), field("stated_bytes", &EventArgs::statedBytes));
+    transferFields(rows, field("shapes", &EventArgs::shapes), field("types", &EventArgs::types),
+                   field("strides", &EventArgs::strides), field("concrete_inputs", &EventArgs::concreteInputs),
+                   field("continues_operator", &EventArgs::continuesOperator), field("grid", &EventArgs::grid),
+                   field("block", &EventArgs::block), field("registers", &EventArgs::registers),
+                   field("shared_memory", &EventArgs::sharedMemory), field("bytes", &EventArgs::bytes),
+                   field("stated_flops", &EventArgs::statedFlops), field("stated_bytes", &EventArgs::statedBytes));
 }
 
 void describe(const Rows<ArgsPool>& rows)
@@ -25,12 +31,14 @@ void describe(const Rows<ArgsPool>& rows)
 
 void describe(const Rows<Edge>& rows)
 {
-    transferFields(rows, field("from", &Edge::from), field("to", &Edge::to), field("kind", &Edge::kind), field("inferred", &Edge::inferred));
+    transferFields(rows, field("from", &Edge::from), field("to", &Edge::to), field("kind", &Edge::kind),
+                   field("inferred", &Edge::inferred));
 }
 
 void describe(const Rows<BackwardLink>& rows)
 {
-    transferFields(rows, field("thread", &BackwardLink::thread), field("range", &BackwardLink::range), field("backward", &BackwardLink::backward), field("forward", &BackwardLink::forward));
+    transferFields(rows, field("thread", &BackwardLink::thread), field("range", &BackwardLink::range),
+                   field("backward", &BackwardLink::backward), field("forward", &BackwardLink::forward));
 }
 
 namespace {

@@ -18,7 +18,8 @@ struct StoredNode {
 
 void describe(const Rows<StoredFrame>& rows)
 {
-    transferFields(rows, field("name", &StoredFrame::name), field("file", &StoredFrame::file), field("kind", &StoredFrame::kind), field("line", &StoredFrame::line));
+    transferFields(rows, field("name", &StoredFrame::name), field("file", &StoredFrame::file),
+                   field("kind", &StoredFrame::kind), field("line", &StoredFrame::line));
 }
 
 void describe(const Rows<StoredNode>& rows)

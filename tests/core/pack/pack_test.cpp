@@ -7,8 +7,8 @@
 #include "core/model/arguments.h"
 #include "core/pack/pack_files.h"
 #include "core/remote/remote_path.h"
-#include "tests/support/support.h"
 #include "tests/support/plain_pieces.h"
+#include "tests/support/support.h"
 
 using namespace ringfire;
 using namespace ringfire::test;
@@ -87,7 +87,8 @@ private slots:
     {
         std::string events;
         for (std::size_t row = 0; row < pack::kPieceValues + 100; ++row)
-            events += fmt::format(R"({{"ph":"X","cat":"cpu_op","name":"f","pid":1,"tid":{},"ts":{},"dur":{}}},)", row % 3, 10 * row, row % 7);
+            events += fmt::format(R"({{"ph":"X","cat":"cpu_op","name":"f","pid":1,"tid":{},"ts":{},"dur":{}}},)",
+                                  row % 3, 10 * row, row % 7);
         const Scratch scratch;
         const Path trace = scratch.write("trace.json", '[' + events.substr(0, events.size() - 1) + ']');
         const auto before = load(trace);
@@ -138,9 +139,10 @@ private slots:
         scratch.write("job/rank0.json", R"({"env": {"TOKEN": "secret"}, "traceEvents": [
             {"ph": "X", "cat": "cpu_op", "name": "aten::mm", "pid": 1, "tid": 1, "ts": 1, "dur": 5,
              "args": {"Input Dims": [[8, 16]], "HOME": "secret"}}]})");
-        scratch.write("job/rank0.log", "export TOKEN=secret\n"
-                                       "node1:7:7 [0] NCCL INFO NCCL_IB_HCA set by environment to secret\n"
-                                       "node1:7:7 [0] NCCL INFO Using network Socket\n");
+        scratch.write("job/rank0.log",
+                      "export TOKEN=secret\n"
+                      "node1:7:7 [0] NCCL INFO NCCL_IB_HCA set by environment to secret\n"
+                      "node1:7:7 [0] NCCL INFO Using network Socket\n");
         const Path path = packOf(scratch.path("job"), scratch);
         const std::string bytes = plainBytesOf(path);
         VERIFY_CONTAINS(bytes, "Socket");
