@@ -3,7 +3,7 @@
 #include "core/import/common/importer.h"
 #include "core/import/pack/rows.h"
 
-// What a pack holds of each type. docs/sharing.md says how to change it.
+// What a pack holds of each type. docs/architecture.md says how to change it.
 
 namespace ringfire {
 
