@@ -28,8 +28,8 @@ SqlColumn rowNumberColumn(std::string name, std::uint32_t rowCount)
 /// A column that needs nothing worked out first.
 SqlColumn sliceColumn(const Slices& slices, std::string name, std::size_t distinct, auto read)
 {
-    const SqlReader reader{[&slices, read](std::uint32_t id) -> SqlKey { return std::invoke(read, slices[id]); }};
-    return {std::move(name), SqlType::Integer, [reader](const Progress&) { return reader; }, distinct};
+    SqlReader reader{[&slices, read](std::uint32_t id) -> SqlKey { return std::invoke(read, slices[id]); }};
+    return {std::move(name), SqlType::Integer, [kept = std::move(reader)](const Progress&) { return kept; }, distinct};
 }
 
 SqlColumn pointingAtSlices(SqlColumn column)

@@ -26,7 +26,7 @@ struct SqlReader {
 SqlReader readerOfTexts(const std::vector<std::string>& texts);
 
 /// Row `row` of the result is row `rowOf(row)` of `reader`.
-SqlReader readerThrough(SqlReader reader, auto rowOf)
+SqlReader readerThrough(SqlReader reader, const auto& rowOf)
 {
     return {[keyAt = std::move(reader.keyAt), rowOf](std::uint32_t row) { return keyAt(rowOf(row)); },
             std::move(reader.words)};

@@ -274,7 +274,12 @@ void QueryView::showResult(const std::shared_ptr<const QueryResult>& result, con
         if (table.columns[column].quantity == Quantity::Text)
             texts << column;
     }
-    m_table->fitNames(texts);
+    // With many columns the table scrolls in any case, so cutting the names would gain nothing.
+    constexpr std::size_t kColumnsInView = 8;
+    if (table.columns.size() > kColumnsInView)
+        m_table->fit(texts);
+    else
+        m_table->fitNames(texts);
     m_table->setSortingEnabled(!result->isCutShort); // the largest of some rows would pass for the largest of all
     const QString rows = qs(formatCount(result->rowCount(), "row"));
     m_status->setText((result->isCutShort ? tr("The first %1, in %2") : tr("%1 in %2"))

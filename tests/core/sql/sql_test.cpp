@@ -245,15 +245,17 @@ private slots:
                  "SELECT count(*) FROM slice WHERE parent_id IS NULL",
                  "SELECT count(*) FROM slice WHERE track_id = 1 AND id BETWEEN 100 AND 5000",
                  "SELECT p.name, count(c.id) FROM slice p LEFT JOIN slice c ON c.parent_id = p.id GROUP BY 1",
-                 "SELECT count(*) FROM slice a JOIN slice b ON b.track_id = a.track_id AND b.ts BETWEEN a.ts AND a.ts "
-                 "+ a.dur WHERE a.name = 'aten::linear'",
-                 "SELECT (SELECT b.id FROM slice b WHERE b.track_id = a.track_id AND b.ts > a.ts ORDER BY b.ts LIMIT "
-                 "1) FROM slice a WHERE a.category = 'kernel' ORDER BY a.id",
                  "SELECT * FROM thread_slice WHERE id % 97 = 0 ORDER BY id",
                  "SELECT tflops, name FROM operator ORDER BY tflops DESC, name",
                  "SELECT count(*) FROM operator WHERE tflops > 1.5",
              })
             QTest::newRow(query) << query;
+        QTest::newRow("a join on a range")
+            << "SELECT count(*) FROM slice a JOIN slice b ON b.track_id = a.track_id AND "
+               "b.ts BETWEEN a.ts AND a.ts + a.dur WHERE a.name = 'aten::linear'";
+        QTest::newRow("the next slice")
+            << "SELECT (SELECT b.id FROM slice b WHERE b.track_id = a.track_id AND b.ts > a.ts "
+               "ORDER BY b.ts LIMIT 1) FROM slice a WHERE a.category = 'kernel' ORDER BY a.id";
     }
 
     /// SQLite's own tables, in the export, are the reference.
