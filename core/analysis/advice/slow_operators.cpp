@@ -78,30 +78,80 @@ std::string rateWords(const OperatorRow& row)
     return row.flops ? fmt::format("{:.3g} TFLOP/s", rate / 1000) : fmt::format("{:.0f} GB/s", rate);
 }
 
+/// The sizes of each matrix among the operands of a product. Empty for any other row.
+std::vector<std::vector<std::int64_t>> matricesOf(const OperatorRow& row)
+{
+    if (row.family != OperatorFamily::MatrixProduct)
+        return {};
+    std::vector<std::vector<std::int64_t>> matrices;
+    try {
+        const OperatorInputs inputs({row.shapes, row.types});
+        for (std::size_t position = 0; position < inputs.size(); ++position) {
+            if (inputs.isTensor(position) && inputs.tensor(position).sizes.size() >= 2)
+                matrices.push_back(inputs.tensor(position).sizes);
+        }
+    } catch (const Uncountable&) {
+        return {};
+    }
+    return matrices;
+}
+
 /// The first size of a product's operands that keeps Tensor Cores from their aligned loads.
 std::optional<std::int64_t> unalignedSizeOf(const OperatorRow& row)
 {
     constexpr std::int64_t kAlignment = 8;
-    try {
-        const OperatorInputs inputs({row.shapes, row.types});
-        for (std::size_t position = 0; row.family == OperatorFamily::MatrixProduct && position < inputs.size();
-             ++position) {
-            const std::vector<std::int64_t> sizes =
-                inputs.isTensor(position) ? inputs.tensor(position).sizes : std::vector<std::int64_t>();
-            if (sizes.size() >= 2 && sizes.back() > kAlignment && sizes.back() % kAlignment != 0)
-                return sizes.back();
-        }
-    } catch (const Uncountable&) {
-        return std::nullopt;
+    for (const std::vector<std::int64_t>& sizes : matricesOf(row)) {
+        if (sizes.back() > kAlignment && sizes.back() % kAlignment != 0)
+            return sizes.back();
     }
     return std::nullopt;
 }
 
-std::string remedyForOperator(const OperatorRow& row)
+bool hasMatrixOfSize(const OperatorRow& row, std::int64_t size)
 {
-    if (const std::optional<std::int64_t> size = unalignedSizeOf(row))
+    return std::ranges::any_of(matricesOf(row), [&](const std::vector<std::int64_t>& sizes) {
+        return sizes.back() == size || sizes[sizes.size() - 2] == size;
+    });
+}
+
+/// The slow operators that one remedy mends, the most time in excess first.
+struct SlowGroup {
+    std::vector<SlowOperator> members;
+    std::optional<std::int64_t> unalignedSize;
+    double excess = 0;
+};
+
+/// An unaligned size slows a layer's forward product and both backward ones, of which one has it transposed.
+std::vector<SlowGroup> groupedByRemedy(const std::vector<SlowOperator>& operators)
+{
+    std::vector<SlowGroup> groups;
+    for (const SlowOperator& slow : operators) {
+        const std::optional<std::int64_t> size = unalignedSizeOf(*slow.row);
+        if (size && std::ranges::count(groups, size, &SlowGroup::unalignedSize) == 0)
+            groups.push_back({.unalignedSize = size});
+    }
+    const std::ptrdiff_t sizes = std::ssize(groups);
+    for (const SlowOperator& slow : operators) {
+        const auto sharing = std::find_if(groups.begin(), groups.begin() + sizes, [&](const SlowGroup& group) {
+            return hasMatrixOfSize(*slow.row, *group.unalignedSize);
+        });
+        SlowGroup& group = sharing == groups.begin() + sizes ? groups.emplace_back() : *sharing;
+        group.members.push_back(slow);
+        group.excess += slow.excess();
+    }
+    std::erase_if(groups, [](const SlowGroup& group) { return group.members.empty(); });
+    std::ranges::stable_sort(groups, std::greater(), &SlowGroup::excess);
+    return groups;
+}
+
+std::string remedyForOperators(const SlowGroup& group)
+{
+    const OperatorRow& row = *group.members.front().row;
+    if (group.unalignedSize) {
         return fmt::format(
-            "{} is no multiple of 8. Pad it to a multiple of 64, so that Tensor Cores can load it aligned.", *size);
+            "{} is no multiple of 8. Pad it to a multiple of 64, so that Tensor Cores can load it aligned.",
+            *group.unalignedSize);
+    }
     if (row.family == OperatorFamily::Convolution)
         return "Try torch.backends.cudnn.benchmark = True and the channels_last memory format.";
     if (row.flops)
@@ -110,31 +160,41 @@ std::string remedyForOperator(const OperatorRow& row)
     return "Make its inputs contiguous and of one type, or fuse it with its neighbours through torch.compile.";
 }
 
-Candidate candidateOfOperator(const AdviceContext& context, const SlowOperator& slow)
+Candidate candidateOfOperators(const AdviceContext& context, const SlowGroup& group)
 {
     const Capture& capture = context.capture;
-    const OperatorRow& row = *slow.row;
-    std::vector<std::uint32_t> ranks(row.calls.size());
-    std::ranges::transform(row.calls, ranks.begin(), &CallTime::rank);
+    std::vector<std::uint32_t> ranks;
+    for (const SlowOperator& slow : group.members)
+        std::ranges::transform(slow.row->calls, std::back_inserter(ranks), &CallTime::rank);
     std::ranges::sort(ranks);
     ranks.erase(std::ranges::unique(ranks).begin(), ranks.end());
-    const Nanos time = row.time / std::ssize(ranks) / std::ssize(context.steps);
+    const auto perStep = [&](Nanos time) { return time / std::ssize(ranks) / std::ssize(context.steps); };
+    const SlowOperator& worst = group.members.front();
+    const OperatorRow& row = *worst.row;
 
-    Candidate candidate{.mostGain = static_cast<Nanos>(static_cast<double>(time) * (1 - slow.factor))};
+    Candidate candidate{.mostGain = perStep(static_cast<Nanos>(group.excess))};
     Cause& cause = candidate.cause;
-    cause.finding.headline = fmt::format("One shape of {} runs slower than others of its kind.", row.name);
+    const bool isAlone = group.members.size() == 1;
+    cause.finding.headline = isAlone ? fmt::format("One shape of {} runs slower than others of its kind.", row.name)
+                                     : fmt::format("{} matrix products with the size {} run slower than others.",
+                                                   group.members.size(), *group.unalignedSize);
     cause.finding.detail =
-        fmt::format("On {} it takes {} of {} at {}, where {} on {} reaches {}.", tensorWords(row), timeWords(time),
-                    context.period(), rateWords(row), slow.best->name, tensorWords(*slow.best), rateWords(*slow.best));
+        fmt::format("On {} {} takes {} of {} at {}, where {} on {} reaches {}.", tensorWords(row),
+                    isAlone ? "it" : row.name, timeWords(perStep(row.time)), context.period(), rateWords(row),
+                    worst.best->name, tensorWords(*worst.best), rateWords(*worst.best));
     cause.finding.evidence = {.tab = Tab::Operators};
     cause.frame = row.name;
-    cause.source = usersFrameAt(capture, nodeOfWork(capture, row.slowest));
-    cause.remedy = remedyForOperator(row);
-    cause.changes = {{WhatIf::Target::Operator,
-                      patternOfOperator(row.name, row.shapes, row.types),
-                      roundedFactor(slow.factor),
-                      {},
-                      row.name + " on " + tensorWords(row)}};
+    cause.remedy = remedyForOperators(group);
+    for (const SlowOperator& slow : group.members) {
+        // A backward product has no frame of the user's.
+        if (!cause.source)
+            cause.source = usersFrameAt(capture, nodeOfWork(capture, slow.row->slowest));
+        cause.changes.push_back({WhatIf::Target::Operator,
+                                 patternOfOperator(slow.row->name, slow.row->shapes, slow.row->types),
+                                 roundedFactor(slow.factor),
+                                 {},
+                                 slow.row->name + " on " + tensorWords(*slow.row)});
+    }
     setRanksOf(cause, capture, ranks);
     return candidate;
 }
@@ -150,8 +210,8 @@ Detection detectSlowOperators(const AdviceContext& context)
         return {.whyNotChecked = "profile with record_shapes=True."};
     constexpr std::size_t kMostListed = 3;
     Detection detection;
-    for (const SlowOperator& slow : slowOperatorsOf(listing)) {
-        Candidate candidate = candidateOfOperator(context, slow);
+    for (const SlowGroup& group : groupedByRemedy(slowOperatorsOf(listing))) {
+        Candidate candidate = candidateOfOperators(context, group);
         if (detection.candidates.size() == kMostListed || !context.matters(candidate.mostGain))
             break;
         detection.candidates.push_back(std::move(candidate));

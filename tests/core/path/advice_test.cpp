@@ -231,6 +231,32 @@ private slots:
         VERIFY_CONTAINS(advice.causes[0].remedy, "4097 is no multiple of 8");
     }
 
+    void theProductsOfOneUnalignedSizeAreOneFinding()
+    {
+        const Advice advice = adviceOf(
+            stepsOf([](SyntheticTrace& trace, int start) {
+                int launch = start;
+                int runsAt = start + 1;
+                const auto product = [&](std::string_view shapes, int duration) {
+                    trace.op("aten::mm", launch, 10,
+                             fmt::format("'Input Dims':{},'Input type':['c10::BFloat16','c10::BFloat16']", shapes));
+                    trace.kernel("gemm", launch + 1, runsAt, duration);
+                    launch += 20;
+                    runsAt += duration;
+                };
+                product("[[4096,4096],[4096,4096]]", 1000);
+                product("[[4096,4096],[4096,4097]]", 2500);
+                product("[[4096,4097],[4097,4096]]", 2500);
+                product("[[4097,4096],[4096,4096]]", 2490);
+                product("[[4096,1024],[1024,8192]]", 1500);
+                trace.runtime("cudaDeviceSynchronize", launch, 9895);
+            }).load());
+        QCOMPARE(gainsOf(advice), "slow-operator 4500, slow-operator 600"s); // bandwidth caps the second
+        QCOMPARE(advice.causes[0].finding.headline, "3 matrix products with the size 4097 run slower than others."s);
+        VERIFY_CONTAINS(advice.causes[0].remedy, "4097 is no multiple of 8");
+        QVERIFY(advice.causes[0].changes.size() == 3 && advice.causes[1].changes.size() == 1);
+    }
+
     void anUnreliableReplayGivesOnlyBounds()
     {
         const Advice advice = adviceOf(stepsOf([](SyntheticTrace& trace, int start) {
