@@ -44,7 +44,8 @@ def replay(args: argparse.Namespace) -> Commands:
     yield "plan", 60, [args.bin / "ringfire-cli", "plan", job, "-o", "plan.json"]
     ways = {"replay": []} if count_gpus() > 1 else {"replay-alone": ["--ranks", "1"], "replay-shared": ["--share-gpus"]}
     for name, flags in ways.items():
-        yield name, 120, [args.bin / "ringfire-bench", "--plan", "plan.json", *flags, "-o", f"{name}.json"]
+        plan = ["--plan", "plan.json", "--device", "cuda", *flags]
+        yield name, 120, [args.bin / "ringfire-bench", *plan, "-o", f"{name}.json"]
         yield f"{name}-compared", 60, [args.bin / "ringfire-cli", "compare", job, f"{name}.json"]
 
 
@@ -79,13 +80,15 @@ def nccl_tests(args: argparse.Namespace) -> Commands:
     for kind in COLLECTIVES:
         for mode, replays in (("eager", "0"), ("graph", "10")):
             name, flags = f"{kind}-{mode}", [*SWEEP, "-G", replays]
+            ours = ["--device", "cuda", "--op", kind, *flags]
             yield f"{name}-theirs", 120, [args.nccl_tests / f"{kind}_perf", *flags, "-t", gpus]
-            yield f"{name}-ours", 120, [args.bin / "ringfire-bench", "--op", kind, *flags, "-o", f"{name}.json"]
+            yield f"{name}-ours", 120, [args.bin / "ringfire-bench", *ours, "-o", f"{name}.json"]
             yield f"{name}-compared", 60, [args.bin / "ringfire-cli", "compare", f"{name}-theirs.log", f"{name}.json"]
 
 
 CHECKS = {
-    check.__name__.replace("_", "-"): check for check in (bench, replay, predictions, waits, example, graphs, nccl_tests)
+    check.__name__.replace("_", "-"): check
+    for check in (bench, replay, predictions, waits, example, graphs, nccl_tests)
 }
 
 
