@@ -2,9 +2,13 @@
 #include "core/base/text.h"
 #include "core/model/run_file.h"
 #include "core/report/comparison_report.h"
+#include "core/report/runs/hosts_report.h"
+#include "core/report/runs/tuning_report.h"
 #include "core/report/runs_report.h"
+#include "core/runs/benchmark_transfers.h"
 #include "core/runs/recording_file.h"
 #include "core/runs/replay.h"
+#include "core/runs/tuning/tuner_file.h"
 
 #include <fmt/core.h>
 
@@ -24,13 +28,8 @@ std::vector<SourceSet> setsAt(const std::vector<std::string>& paths)
     return sourcesAtEach({paths.begin(), paths.end()}, progress);
 }
 
-Recording openRecording(const std::vector<SourceSet>& sets, const std::string& op, bool needsKind,
-                        const ReadChoices& choices)
+void askForKinds(const Recording& recording, bool needsKind)
 {
-    Progress progress;
-    Recording recording = readRecordingFrom(sets, collectiveNamed(op), progress, choices);
-    for (const std::string& remark : remarksOn(recording))
-        warn(remark);
     for (const RecordedRun& run : recording.runs) {
         if (run.possibleKinds.empty() || run.rows.empty())
             continue;
@@ -39,7 +38,59 @@ Recording openRecording(const std::vector<SourceSet>& sets, const std::string& o
             throw Error(request);
         warn(request);
     }
+}
+
+Recording openRecording(const std::vector<SourceSet>& sets, const std::string& op, bool needsKind,
+                        const ReadChoices& choices)
+{
+    Progress progress;
+    Recording recording = readRecordingFrom(sets, collectiveNamed(op), progress, choices);
+    for (const std::string& remark : remarksOn(recording))
+        warn(remark);
+    askForKinds(recording, needsKind);
     return recording;
+}
+
+/// Of files that are to be set against each other, and so without the remarks on each.
+std::shared_ptr<const Recording> openSweep(const std::vector<std::string>& paths, const std::string& op)
+{
+    Progress progress;
+    Recording recording = readRecordingFrom(setsAt(paths), collectiveNamed(op), progress);
+    if (recording.steps)
+        throw Error(printable(paths[0]) + ": these are traces. Give runs of ringfire-bench or logs of nccl-tests");
+    askForKinds(recording, true);
+    return std::make_shared<const Recording>(std::move(recording));
+}
+
+void predictSteps(std::vector<Comparison>& comparisons)
+{
+    const Progress progress;
+    std::shared_ptr<const JobPath> path;
+    for (Comparison& comparison : comparisons) {
+        if (!comparison.step)
+            continue;
+        const std::shared_ptr<const Capture>& capture = comparison.job()->capture;
+        if (!path || &path->capture() != capture.get())
+            path = jobPathIfAny(capture, progress);
+        if (path)
+            predictStep(comparison, *path, progress);
+    }
+}
+
+void writeTunerFile(const TuningSurvey& survey, const std::string& output)
+{
+    const TunerFile file = tunerFileOf(survey);
+    if (output == kStandardStream)
+        print(file.text());
+    else
+        writeOutput(output, file.text());
+    if (output != kStandardStream)
+        printAside(fmt::format("Wrote {}: {}.\n", printable(output), formatCount(file.rules.size(), "rule")));
+    if (file.winsLeftOut > 0)
+        warn(fmt::format("the file leaves out the winners of {}. A rule needs both an algorithm and a protocol, which "
+                         "must slow no other type or way of launching.",
+                         formatCount(file.winsLeftOut, "size")));
+    warn(kTunerChannelWarning);
 }
 
 } // namespace
@@ -175,6 +226,7 @@ void addCompare(CLI::App& app)
         all.reserve(options->candidates.size());
         for (const std::string& path : options->candidates)
             all.push_back(compareRecordings(base, open(path), *options, Progress()));
+        predictSteps(all);
         options->printReport(comparisonReport(all));
         bool failed = false;
         for (std::size_t i = 0; options->failAbove && i < all.size(); ++i) {
@@ -185,6 +237,94 @@ void addCompare(CLI::App& app)
         }
         if (failed)
             throw CheckDidNotHold();
+    });
+}
+
+void addHosts(CLI::App& app)
+{
+    struct Options : OutputForm {
+        std::vector<std::string> paths;
+        std::string op;
+        std::optional<double> threshold;
+        bool listsAll = false;
+        bool isStrict = false;
+    };
+    const auto options = std::make_shared<Options>();
+    CLI::App* command = app.add_subcommand("hosts", "Find the slow or failing hosts, GPUs and links of a cluster");
+    command->footer("Examples:\n  ringfire-bench --split pairs -o pairs.json\n  ringfire-cli hosts pairs.json\n"
+                    "  ringfire-cli hosts pairwise-logs/ --strict");
+    command->add_option("PATH", options->paths, "Runs, or logs of nccl-tests, as files, folders or archives")
+        ->required()
+        ->type_name("");
+    command
+        ->add_option("--threshold", options->threshold,
+                     "How far below the usual bandwidth is slow; 20 or more, by the noise, unless given")
+        ->check(finiteAmount())
+        ->check(CLI::Range(0.0, 100.0).description(""))
+        ->type_name("PERCENT");
+    command->add_flag("--all", options->listsAll, "List every pair, and not only the links at fault");
+    command->add_flag("--strict", options->isStrict, "Exit with 3 if anything is slow or failed");
+    addOpOption(*command, options->op);
+    options->addTo(*command);
+    options->addMarkdownTo(*command, "Print Markdown");
+    command->callback([options] {
+        const auto survey = std::make_shared<const HostSurvey>(
+            surveyHosts(openSweep(options->paths, options->op), options->threshold, Progress()));
+        for (const std::string& note : surveyNotes(*survey))
+            warn(printable(note));
+        if (survey->sweeps.empty())
+            throw Error(printable(options->paths[0])
+                        + ": no run here has figures of known hosts. Give a run of "
+                          "ringfire-bench --split pairs, or logs of nccl-tests with their lists of devices");
+        options->printReport(hostsReport(survey, options->listsAll));
+        const auto endedBadly = [](const RecordedRun& run) {
+            return run.failed || (run.format == "ringfire-run" && run.complete == false);
+        };
+        if (options->isStrict && (!survey->isAllFine() || std::ranges::any_of(survey->recording->runs, endedBadly)))
+            throw CheckDidNotHold();
+    });
+}
+
+void addTune(CLI::App& app)
+{
+    struct Options : OutputForm {
+        std::vector<std::string> paths;
+        std::string op;
+        std::string output;
+        double threshold = CompareOptions().thresholdPercent;
+    };
+    const auto options = std::make_shared<Options>();
+    CLI::App* command =
+        app.add_subcommand("tune", "Which algorithm and protocol wins at each size, and a file for NCCL's tuner");
+    command->footer("Example:\n  ringfire-cli tune sweep.json -o nccl_tuner.conf");
+    command
+        ->add_option("PATH", options->paths, "A sweep's run, or runs and logs with different NCCL_ALGO and NCCL_PROTO")
+        ->required()
+        ->type_name("");
+    command->add_option("-o,--output", options->output, "The file for NCCL's example tuner, or - to print only that")
+        ->type_name("FILE");
+    command->add_option("--threshold", options->threshold, "The least gain that is a win; 5 unless given")
+        ->check(finiteAmount())
+        ->type_name("PERCENT");
+    addOpOption(*command, options->op);
+    options->addTo(*command);
+    options->addMarkdownTo(*command, "Print Markdown");
+    command->callback([options] {
+        if (!options->output.empty())
+            checkOutputOption(options->output, options->paths);
+        const auto survey = std::make_shared<const TuningSurvey>(
+            surveyTuning(openSweep(options->paths, options->op), options->threshold, Progress()));
+        for (const std::string& note : tuningNotes(*survey))
+            warn(printable(note));
+        if (survey->series.empty())
+            throw Error(
+                printable(options->paths[0])
+                + ": no size was measured with two algorithms or protocols. Give a "
+                  "sweep of ringfire-bench, or runs with different NCCL_ALGO and NCCL_PROTO and one with neither");
+        if (options->output != kStandardStream)
+            options->printReport(tuningReport(survey));
+        if (!options->output.empty())
+            writeTunerFile(*survey, options->output);
     });
 }
 

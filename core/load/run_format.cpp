@@ -16,10 +16,17 @@ namespace {
 bool looksLikeNcclTestsText(std::string_view head)
 {
     static const RE2 kSign(
-        R"(# +nThread +\d+ +nGpus|# +Collective test starting|#\s+size\s+count\s+type\s.*algbw)"
+        R"(nThread +\d+ +nGpus +\d+ +minBytes|# +nThread +\d+ +nGpus|# +Collective test starting|#\s+size\s+count\s+type\s.*algbw)"
         R"(|\d[ \t]+\d+[ \t]+(?:float|half|double|bfloat16|u?int\d+)[ \t]+(?:[a-z]+[ \t]+)?(?:-?[\d.]+[ \t]+){3})",
         RE2::Latin1);
     return RE2::PartialMatch(re2::StringPiece(head.data(), head.size()), kSign);
+}
+
+bool looksLikeRcclReport(std::string_view start)
+{
+    static const RE2 kSign(R"(numCycle"? *[,;\t] *"?collective|\{\s*"numCycle"|"inPlace"\s*:[^{}]*"numCycle")",
+                           RE2::Latin1);
+    return RE2::PartialMatch(re2::StringPiece(start.data(), start.size()), kSign);
 }
 
 constexpr std::size_t kRunHeadBytes = std::size_t{1} << 20;
@@ -49,12 +56,19 @@ RunFormat runFormatOf(std::string_view head)
         return RunFormat::Own;
     if (looksLikeSnapshot(head) || (isJson && (has("\"traceEvents\"") || has("\"ph\""))))
         return RunFormat::Capture;
+    // A tool such as jq may have sorted its keys.
+    if (isJson && has("\"ringfire_run\""))
+        return RunFormat::Own;
     if (has("\"n_ranks\"") && (has("\"coll_perf\"") || has("\"p2p_perf\"")))
         return RunFormat::Inspector;
     if (isJson && has("CT_pastColls"))
         return RunFormat::CollTrace;
     if (isJson && has("\"args\"") && (has("\"nccl_version\"") || has("\"minimum_bytes\"")))
         return RunFormat::Json;
+    if (looksLikeRcclReport(start))
+        return RunFormat::Rccl;
+    if (has("nccl_collective_exec_time_microseconds{") || has("nccl_p2p_exec_time_microseconds{"))
+        return RunFormat::Metrics;
     return looksLikeNcclTestsText(head) ? RunFormat::Text : RunFormat::None;
 }
 

@@ -6,7 +6,7 @@
 namespace ringfire {
 
 /// Those after Capture are recorded runs of collectives.
-enum class RunFormat : std::uint8_t { None, Capture, Own, Text, Json, Inspector, CollTrace };
+enum class RunFormat : std::uint8_t { None, Capture, Own, Text, Json, Inspector, CollTrace, Rccl, Metrics };
 
 /// By a file's first bytes.
 RunFormat runFormatOf(std::string_view head);

@@ -37,6 +37,42 @@ std::string RecordedRun::label() const
                        ranks ? formatCount(static_cast<std::size_t>(*ranks), "rank") : "an unknown number of ranks");
 }
 
+std::string RecordedRun::setting(const std::string& name) const
+{
+    const auto found = settings.find(name);
+    return found == settings.end() ? std::string() : found->second;
+}
+
+std::string RecordedRun::tuning() const
+{
+    std::vector<std::string> parts{setting("NCCL_ALGO"), setting("NCCL_PROTO")};
+    std::erase(parts, "");
+    return join(parts, "/");
+}
+
+std::vector<std::string> RecordedRun::hosts() const
+{
+    return hostsOf(devices);
+}
+
+double medianNanos(std::vector<double> times)
+{
+    std::ranges::sort(times);
+    return (times[(times.size() - 1) / 2] + times[times.size() / 2]) / 2;
+}
+
+std::vector<std::string> hostsOf(const std::vector<RecordedDevice>& devices)
+{
+    std::vector<std::string> hosts;
+    for (const RecordedDevice& device : devices) {
+        if (!device.host.empty() && (hosts.empty() || hosts.back() != device.host))
+            hosts.push_back(device.host);
+    }
+    std::ranges::sort(hosts, naturalLess);
+    hosts.erase(std::unique(hosts.begin(), hosts.end()), hosts.end());
+    return hosts;
+}
+
 std::string ncclVersionText(int code)
 {
     const int major = code < 10'000 ? 1000 : 10'000;

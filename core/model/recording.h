@@ -3,10 +3,13 @@
 #include "core/model/collective_kind.h"
 
 #include <map>
+#include <memory>
 #include <string>
 #include <vector>
 
 namespace ringfire {
+
+struct Capture;
 
 /// The time of a collective, in ns.
 struct Timing {
@@ -38,6 +41,22 @@ struct RecordedRow {
     std::string reduction;
     std::size_t calls = 0; ///< that a job made, over all ranks; 0 in a benchmark
     std::vector<TracedCall> traced;
+    std::vector<std::optional<double>> rankNanos; ///< each rank's own time, where a benchmark kept it
+};
+
+/// Where one rank ran. Text that is unknown is empty.
+struct RecordedDevice {
+    int rank = 0;
+    std::string host;
+    std::optional<int> gpu; ///< its number among those that the process saw
+    std::string busId;
+};
+
+/// What one group of a split run measured.
+struct RecordedGroup {
+    std::vector<int> ranks; ///< places in RecordedRun::devices
+    std::vector<RecordedRow> rows;
+    std::string failure;
 };
 
 /// What was measured of one collective on one number of ranks. Text that is unknown is empty.
@@ -59,12 +78,24 @@ struct RecordedRun {
     std::optional<bool> complete;
     std::string ending; ///< how, unless it ended well
     std::vector<std::string> notes;
-    std::vector<RecordedRow> rows;
+    std::vector<RecordedRow> rows; ///< of a split run, the means over its groups
+    bool failed = false; ///< it says so itself, and is not merely cut short
+    std::vector<RecordedDevice> devices; ///< of all groups; none unless all are known
+    std::optional<int> nodes; ///< that one communicator spans
+    std::optional<int> groupCount; ///< communicators of `ranks` ranks that ran side by side
+    std::optional<int> aggregation; ///< calls in one NCCL group
+    std::vector<RecordedGroup> groups; ///< where each has figures of its own
 
     /// In GB/s.
     [[nodiscard]] std::optional<double> busBandwidth(Bytes bytes, double nanos) const;
     /// "all_reduce on 8 ranks".
     [[nodiscard]] std::string label() const;
+    /// Empty if it is not set.
+    [[nodiscard]] std::string setting(const std::string& name) const;
+    /// What NCCL was forced to use: "Ring/LL", "Tree". Empty if the choice was its own.
+    [[nodiscard]] std::string tuning() const;
+    /// In natural order, and each once.
+    [[nodiscard]] std::vector<std::string> hosts() const;
     [[nodiscard]] bool onCpus() const { return backend == "gloo"; }
 };
 
@@ -80,8 +111,15 @@ struct Recording {
     std::string name;
     std::vector<RecordedRun> runs;
     std::optional<TracedSteps> steps; ///< only of a trace
+    std::vector<std::string> otherFiles; ///< beside the runs, and holding none
+    std::shared_ptr<const Capture> capture; ///< of traces that were loaded for it alone
     std::vector<std::string> notes;
 };
+
+/// The median of some times, or the mean of the middle two. There must be one.
+double medianNanos(std::vector<double> times);
+/// Of some devices, in natural order and each once.
+std::vector<std::string> hostsOf(const std::vector<RecordedDevice>& devices);
 
 /// "22809" as "2.28.9".
 std::string ncclVersionText(int code);

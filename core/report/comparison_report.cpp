@@ -1,6 +1,7 @@
 #include "core/report/comparison_report.h"
 
 #include "core/base/text.h"
+#include "core/report/path_report.h"
 #include "core/report/runs_report.h"
 #include "core/table/json.h"
 #include "core/table/table_of.h"
@@ -99,7 +100,10 @@ Table comparedRowTable(std::vector<Comparison> comparisons)
     table.add("ranks", "Ranks", Quantity::Number, [](CandidateRow at) { return at.compared->run->ranks; });
     table.addData("dtype", [](CandidateRow at) { return textOrUnknown(at.compared->row->dtype); });
     table.addData("graph", [](CandidateRow at) { return at.compared->row->graph; });
-    table.addShown("Type", Quantity::Text, [](CandidateRow at) { return typeText(*at.compared->row); });
+    table.addShown("Type", Quantity::Text, [](CandidateRow at) {
+        const std::string tuning = at.compared->run->tuning();
+        return typeText(*at.compared->row) + (tuning.empty() ? "" : ", " + tuning);
+    });
     table.add("bytes", "Size", Quantity::Size, [](CandidateRow at) { return at.compared->row->bytes; });
     addSideTimes(table, "base", "Baseline", &ComparedRow::base);
     addSideTimes(table, "candidate", "Candidate", &ComparedRow::candidate);
@@ -155,6 +159,19 @@ Cell comparedStepJson(const Comparison& comparison)
     return jsonObject(jsonFields(step, 0));
 }
 
+Cell predictionJson(const std::optional<StepPrediction>& prediction)
+{
+    if (!prediction)
+        return {};
+    return jsonObject({{"replayed_ns", prediction->replayed},
+                       {"predicted_ns", prediction->replayed - prediction->gain},
+                       {"gain_ns", prediction->gain},
+                       {"tuned_gain_ns", prediction->tunedGain},
+                       {"reliable", prediction->doubts.empty()},
+                       {"doubts", jsonArrayOf(prediction->doubts)},
+                       {"remark", textOrUnknown(prediction->remark)}});
+}
+
 Cell candidateJson(const Comparison& comparison)
 {
     const auto differenceJson = [](const SetupDifference& each) {
@@ -163,6 +180,7 @@ Cell candidateJson(const Comparison& comparison)
     std::vector<JsonField> fields = comparedSideFields(*comparison.candidate);
     fields.emplace_back("differences", jsonArrayOf(comparison.differences, differenceJson));
     fields.emplace_back("step", comparedStepJson(comparison));
+    fields.emplace_back("what_if", predictionJson(comparison.prediction));
     return jsonObject(fields);
 }
 
@@ -197,6 +215,15 @@ std::string stepFinding(const Comparison& comparison)
     return text;
 }
 
+std::string predictionFinding(const StepPrediction& prediction)
+{
+    const ReplayQuality quality{.replayed = prediction.replayed, .doubts = prediction.doubts};
+    std::string text = "If transfers took the benchmark's times: " + describePrediction(quality, prediction.gain);
+    if (prediction.tunedGain)
+        text += " With the sweep's winners: " + describePrediction(quality, *prediction.tunedGain);
+    return replaceAll(text, ": The ", ", the ");
+}
+
 std::vector<std::string> comparisonFindings(const Comparison& comparison)
 {
     std::vector<std::string> findings;
@@ -209,6 +236,12 @@ std::vector<std::string> comparisonFindings(const Comparison& comparison)
         findings.push_back(printable(fmt::format("Setup, baseline → candidate. {}.", join(differences, "; "))));
     if (comparison.step)
         findings.push_back(stepFinding(comparison));
+    if (const std::optional<StepPrediction>& prediction = comparison.prediction) {
+        findings.push_back(predictionFinding(*prediction));
+        findings.insert(findings.end(), prediction->doubts.begin(), prediction->doubts.end());
+        if (!prediction->remark.empty())
+            findings.push_back(prediction->remark);
+    }
     const std::optional<double> link = comparison.options.linkGigabytes;
     for (const Recording* side : {comparison.base.get(), comparison.candidate.get()}) {
         const std::optional<double> best = bestBusBandwidth(*side);

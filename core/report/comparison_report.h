@@ -9,6 +9,8 @@ namespace ringfire {
 std::string comparisonHeadline(const Comparison& comparison);
 /// Where the step of a job went. The comparison must have one.
 std::string stepFinding(const Comparison& comparison);
+/// What a replay says that step would take.
+std::string predictionFinding(const StepPrediction& prediction);
 /// What differs between the two setups, where a job's step went, and the ceiling.
 std::vector<std::string> comparisonFindings(const Comparison& comparison);
 std::string verdictRule(const CompareOptions& options);

@@ -104,6 +104,8 @@ Table pathBoundTable(const PathBound& bound)
     return table;
 }
 
+} // namespace
+
 std::string describePrediction(const ReplayQuality& quality, Nanos gain)
 {
     const std::string amount = formatWeight(std::abs(gain), Unit::Time);
@@ -118,8 +120,6 @@ std::string describePrediction(const ReplayQuality& quality, Nanos gain)
                        formatWeight(quality.replayed - gain, Unit::Time), amount, gain > 0 ? "less" : "more",
                        formatShare(std::abs(gain), std::max<Nanos>(quality.replayed, 1)));
 }
-
-} // namespace
 
 Report pathReport(const PathQuestion& question, const Progress& progress)
 {

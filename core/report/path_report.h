@@ -16,6 +16,9 @@ struct PathQuestion {
     std::size_t top = 15;
 };
 
+/// "The step would take 12.0 ms, which is 3.00 ms less (20%)."
+std::string describePrediction(const ReplayQuality& quality, Nanos gain);
+
 Report pathReport(const PathQuestion& question, const Progress& progress);
 
 } // namespace ringfire

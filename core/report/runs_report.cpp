@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 namespace ringfire {
 namespace {
@@ -78,8 +79,13 @@ Table recordedRunTable(std::vector<RowOfRun> runs, const std::shared_ptr<const v
             settings.emplace_back(name, value);
         return jsonObject(settings);
     });
+    table.addData("hosts", [](RowOfRun at) { return at.run->hosts().empty() ? Cell() : jsonArrayOf(at.run->hosts()); });
+    table.addData("nodes", [](RowOfRun at) { return at.run->nodes; });
+    table.addData("groups", [](RowOfRun at) { return at.run->groupCount; });
+    table.addData("aggregation", [](RowOfRun at) { return at.run->aggregation; });
     table.addData("in_place", [](RowOfRun at) { return at.run->inPlace; });
     table.addData("complete", [](RowOfRun at) { return at.run->complete; });
+    table.addData("failed", [](RowOfRun at) { return at.run->failed; });
     table.addData("ending", [](RowOfRun at) { return textOrUnknown(at.run->ending); });
     table.addData("notes", [](RowOfRun at) { return jsonArrayOf(at.run->notes); });
     table.addData("rows", [owner](RowOfRun at) { return jsonRows(recordedRowTable(*at.run, owner)); });
@@ -88,8 +94,8 @@ Table recordedRunTable(std::vector<RowOfRun> runs, const std::shared_ptr<const v
 
 std::string recordedRunHeadline(const RecordedRun& run)
 {
-    std::vector<std::string> about{run.label(), std::string(trimmed(run.backend + ' ' + run.version)), run.gpu,
-                                   run.inPlace ? "in place" : ""};
+    std::vector<std::string> about{run.label(), runVariant(run), std::string(trimmed(run.backend + ' ' + run.version)),
+                                   run.gpu, run.inPlace ? "in place" : ""};
     std::erase(about, "");
     return fmt::format("{}: {}", baseName(run.file), join(about, ", "));
 }
@@ -99,10 +105,11 @@ std::string recordedRunHeadline(const RecordedRun& run)
 std::vector<std::string> remarksOn(const Recording& recording)
 {
     std::vector<std::string> remarks;
+    std::set<std::string> said;
     const auto add = [&](std::string_view file, std::string_view text) {
         const std::string remark =
             printable(fmt::format("{}: {}{}", baseName(file), text, text.ends_with('.') ? "" : "."));
-        if (!text.empty() && std::ranges::count(remarks, remark) == 0)
+        if (!text.empty() && said.insert(remark).second)
             remarks.push_back(remark);
     };
     for (const RecordedRun& run : recording.runs) {
@@ -148,6 +155,16 @@ Report runsReport(std::vector<Recording> recordings)
     report.csv = allRows;
     report.json = [table = recordedRunTable(std::move(runs), owner)] { return jsonObject({table}); };
     return report;
+}
+
+std::string runVariant(const RecordedRun& run)
+{
+    std::vector<std::string> parts{run.nodes > 1 ? fmt::format("{} nodes", *run.nodes) : "",
+                                   run.groupCount > 1 ? fmt::format("{} groups at once", *run.groupCount) : "",
+                                   run.aggregation > 1 ? fmt::format("{} calls aggregated", *run.aggregation) : "",
+                                   run.tuning()};
+    std::erase(parts, "");
+    return join(parts, ", ");
 }
 
 Cell wholeNanos(std::optional<double> nanos)

@@ -9,6 +9,8 @@ namespace ringfire {
 std::vector<std::string> remarksOn(const Recording& recording);
 
 Report runsReport(std::vector<Recording> recordings);
+/// What sets a run apart from others of its collective and ranks: "2 nodes, Ring/LL". Empty for the plainest.
+std::string runVariant(const RecordedRun& run);
 
 // What the tables of recorded rows share. Times are whole nanoseconds.
 Cell wholeNanos(std::optional<double> nanos);

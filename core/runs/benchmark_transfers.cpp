@@ -1,7 +1,7 @@
 #include "core/runs/benchmark_transfers.h"
 
 #include "core/base/text.h"
-#include "core/runs/comparison.h"
+#include "core/runs/tuning/tuning.h"
 
 #include <fmt/core.h>
 
@@ -58,6 +58,21 @@ private:
     std::map<Key, BenchmarkTime> m_times;
 };
 
+struct BenchmarkGain {
+    Nanos gain = 0;
+    std::string remark;
+};
+
+/// Where no transfer can take the benchmark's time, the rows of the comparison say why.
+std::optional<BenchmarkGain> gainAtBenchmarkSpeed(const JobPath& path, const StepIndices& steps,
+                                                  const Recording& benchmark, const Progress& progress)
+try {
+    const BenchmarkTransfers transfers = transfersAtBenchmarkSpeed(path.graph(), benchmark, {});
+    return BenchmarkGain{path.gainOf(transfers.scenario, steps, progress), transfers.remark};
+} catch (const Error&) {
+    return std::nullopt;
+}
+
 } // namespace
 
 BenchmarkTransfers transfersAtBenchmarkSpeed(const DependencyGraph& graph, const Recording& benchmark,
@@ -85,6 +100,31 @@ BenchmarkTransfers transfersAtBenchmarkSpeed(const DependencyGraph& graph, const
                         formatCount(chosen.transfers.size(), "transfer"), obstacle);
     }
     return result;
+}
+
+std::shared_ptr<const JobPath> jobPathIfAny(const std::shared_ptr<const Capture>& capture, const Progress& progress)
+try {
+    return findJobPath(capture, progress);
+} catch (const Error&) {
+    return nullptr;
+}
+
+void predictStep(Comparison& comparison, const JobPath& path, const Progress& progress)
+{
+    const StepIndices steps = path.stepsNumbered(std::nullopt);
+    if (!comparison.step || steps.empty())
+        return;
+    const auto benchmark = comparison.job() == comparison.base.get() ? comparison.candidate : comparison.base;
+    const std::optional<BenchmarkGain> plain = gainAtBenchmarkSpeed(path, steps, *benchmark, progress);
+    if (!plain)
+        return;
+    const ReplayQuality quality = path.qualityOf(steps);
+    StepPrediction prediction{quality.replayed, quality.doubts, plain->gain, {}, plain->remark};
+    const TuningSurvey sweep = surveyTuning(benchmark, comparison.options.thresholdPercent, progress);
+    if (const auto tuned =
+            sweep.wins() > 0 ? gainAtBenchmarkSpeed(path, steps, withWinners(sweep), progress) : std::nullopt)
+        prediction.tunedGain = tuned->gain;
+    comparison.prediction = std::move(prediction);
 }
 
 } // namespace ringfire

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/analysis/path/scenario.h"
-#include "core/model/recording.h"
+#include "core/analysis/path/job_path.h"
+#include "core/runs/comparison.h"
 
 namespace ringfire {
 
@@ -14,5 +14,11 @@ struct BenchmarkTransfers {
 /// Throws an Error that says why if that is possible for none.
 BenchmarkTransfers transfersAtBenchmarkSpeed(const DependencyGraph& graph, const Recording& benchmark,
                                              const std::vector<int>& ranks);
+
+/// Null for a capture that has no critical path, whose collectives can be compared all the same.
+std::shared_ptr<const JobPath> jobPathIfAny(const std::shared_ptr<const Capture>& capture, const Progress& progress);
+/// Sets the prediction of a comparison between the job of `path` and a benchmark. It stays unknown if the job has no
+/// step, or the benchmark has a time for none of its transfers.
+void predictStep(Comparison& comparison, const JobPath& path, const Progress& progress);
 
 } // namespace ringfire

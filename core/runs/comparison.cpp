@@ -95,6 +95,9 @@ std::map<std::string, std::set<std::string>> setupOf(const Recording& recording)
                 setup[what].insert(value);
         };
         add("Ranks", run.ranks ? std::to_string(*run.ranks) : "");
+        add("Nodes", run.nodes ? std::to_string(*run.nodes) : "");
+        add("Groups", run.groupCount ? std::to_string(*run.groupCount) : "");
+        add("Aggregation", run.aggregation ? std::to_string(*run.aggregation) : "");
         add("Backend", run.backend);
         add("GPU", run.gpu.empty() || !run.sharesGpus ? run.gpu : run.gpu + " (shared)");
         add("NCCL", run.version);
@@ -125,13 +128,14 @@ std::vector<SetupDifference> differencesBetween(const Recording& base, const Rec
     for (const auto& [what, values] : first) {
         const bool oneSided = values.empty() || second[what].empty();
         const bool isSetting = what.starts_with("NCCL_");
-        if (values == second[what] || (oneSided && (what == "Placement" || what == "Launch"))
+        constexpr std::array kOftenUnknown{"Placement", "Launch", "Nodes", "Groups", "Aggregation"};
+        if (values == second[what] || (oneSided && std::ranges::count(kOftenUnknown, what) > 0)
             || (isSetting && !bothHaveSettings && (base.steps || candidate.steps)))
             continue;
         differences.push_back({what, shown(values), shown(second[what])});
     }
     std::ranges::stable_sort(differences, {}, [](const SetupDifference& difference) {
-        return std::pair(difference.what != "Ranks", difference.what.starts_with("NCCL_"));
+        return std::tuple(difference.what != "Ranks", difference.what != "Nodes", difference.what.starts_with("NCCL_"));
     });
     return differences;
 }
@@ -166,10 +170,10 @@ std::vector<std::string> Comparison::failuresAbove(double percent) const
     else if (lacking > 0)
         failures.push_back(fmt::format("the candidate lacks {} of the baseline", formatCount(lacking, "row")));
     if (std::ranges::any_of(candidate->runs, [&](const RecordedRun& run) {
-            return std::ranges::any_of(run.rows, [](const RecordedRow& row) { return row.wrong > 0; })
+            return std::ranges::any_of(run.rows, [](const RecordedRow& row) { return row.wrong > 0; }) || run.failed
                 || (!run.ending.empty() && (run.complete == true || lacking > 0));
         }))
-        failures.emplace_back("the candidate had wrong results or ended early");
+        failures.emplace_back("the candidate failed, had wrong results or ended early");
     return failures;
 }
 

@@ -41,6 +41,15 @@ struct SetupDifference {
     std::string candidate;
 };
 
+/// What a job's median step would take if its transfers took as long as a benchmark's, by a replay of its graph.
+struct StepPrediction {
+    Nanos replayed = 0; ///< without a change
+    std::vector<std::string> doubts; ///< why the replay is not reliable
+    Nanos gain = 0; ///< negative if the benchmark is slower
+    std::optional<Nanos> tunedGain; ///< with the winner of a sweep at each size, if any size has one
+    std::string remark; ///< on the transfers that stay as recorded
+};
+
 /// One candidate against the baseline. The rows point into the two recordings.
 struct Comparison {
     std::shared_ptr<const Recording> base;
@@ -50,6 +59,7 @@ struct Comparison {
     std::vector<ComparedRow> rows;
     std::optional<TimeSplit> step; ///< of the mean step of one rank, over the rows that have a split
     double uncoveredNanos = 0; ///< the same step's time in the other rows
+    std::optional<StepPrediction> prediction; ///< once predictStep() has been asked
 
     /// The side that is a trace, if just one is.
     [[nodiscard]] const Recording* job() const;

@@ -86,7 +86,7 @@ CounterpartIndex::SeriesKey CounterpartIndex::seriesKeyOf(const RecordedRow& row
 
 CounterpartIndex::SetupKey CounterpartIndex::setupKeyOf(const RecordedRun& run)
 {
-    return {run.ranks, run.flaw.empty(), run.backend.empty(), run.onCpus(), run.sharesGpus};
+    return {run.ranks, run.flaw.empty(), run.backend.empty(), run.onCpus(), run.sharesGpus, run.nodes, run.tuning()};
 }
 
 void CounterpartIndex::addRun(const RecordedRun& run, Setup& setup)
@@ -167,9 +167,11 @@ ComparedSide CounterpartIndex::counterpartOf(const RecordedRun& own, const Recor
                 offers.push_back(*side);
         }
     }
+    const std::string tuning = own.tuning();
     return std::ranges::min(offers, {}, [&](const ComparedSide& side) {
         const RecordedRow& like = side.row ? *side.row : row;
         const std::tuple faults(!obstacleBetween(own, *side.run).empty(), own.ranks != side.run->ranks, !side.time,
+                                own.nodes && own.nodes != side.run->nodes, tuning != side.run->tuning(),
                                 like.graph.value_or(false) != row.graph.value_or(false), side.interpolated,
                                 like.dtype != row.dtype, like.reduction != row.reduction,
                                 std::abs(like.bytes - row.bytes), m_taken.contains(side.row));

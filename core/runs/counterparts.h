@@ -54,8 +54,8 @@ private:
         const RecordedRun* firstRun = nullptr;
         std::map<SeriesKey, Series> series;
     };
-    /// The ranks, and all else that obstacleBetween() looks at.
-    using SetupKey = std::tuple<std::optional<int>, bool, bool, bool, bool>;
+    /// The ranks and all else that obstacleBetween() looks at, then the nodes and the tuning.
+    using SetupKey = std::tuple<std::optional<int>, bool, bool, bool, bool, std::optional<int>, std::string>;
 
     static SeriesKey seriesKeyOf(const RecordedRow& row);
     static SetupKey setupKeyOf(const RecordedRun& run);

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 namespace ringfire {
 namespace {
@@ -59,6 +60,27 @@ std::optional<int> ranksFromClues(const TableClues& clues, CollectiveKind kind)
     return fits(ranks) && !fits(ranks - 1) && !fits(ranks + 1) ? std::optional(ranks) : std::nullopt;
 }
 
+/// Whether the figures are those of more ranks than the run has.
+bool needsMoreRanks(const TableClues& clues, const RecordedRun& run)
+{
+    if (const std::optional<int> chunks = chunksIn(clues); chunks > 1)
+        return *chunks > *run.ranks;
+    // Of the collectives without chunks, only an all-reduce has a factor that depends on the ranks.
+    const double factor = clues.busBandwidth * clues.nanos / static_cast<double>(clues.bytes);
+    const bool isAllReduce = run.kindInFile ? run.kind == CollectiveKind::AllReduce : clues.reduces && factor > 1.2;
+    return isAllReduce && factor < 2.02 && factor > busFactor(CollectiveKind::AllReduce, *run.ranks)
+        && !bandwidthFits(clues, CollectiveKind::AllReduce, *run.ranks, 0.002);
+}
+
+void forgetPlacement(RecordedRun& run)
+{
+    run.devices.clear();
+    run.nodes.reset();
+    run.groupCount.reset();
+    run.sharesGpus = false;
+    run.notes.emplace_back("Its list of devices is not whole.");
+}
+
 /// The one collective that a file's name spells.
 std::optional<CollectiveKind> kindInName(std::string_view fileName)
 {
@@ -80,8 +102,45 @@ std::optional<CollectiveKind> kindInName(std::string_view fileName)
 
 } // namespace
 
+void placeRun(RecordedRun& run, const std::vector<ListedDevice>& listed, int ranksEach)
+{
+    if (listed.empty() || ranksEach < 1)
+        return;
+    std::set<std::string_view> groups;
+    std::vector<RecordedDevice> firstGroup;
+    std::int64_t highest = 0;
+    for (const ListedDevice& line : listed) {
+        groups.insert(line.group);
+        highest = std::max<std::int64_t>(highest, line.device.rank);
+        run.devices.push_back(line.device);
+        if (line.group == listed[0].group)
+            firstGroup.push_back(line.device);
+    }
+    const std::int64_t all = std::max(highest + ranksEach, std::ssize(listed) * ranksEach);
+    const bool hasGaps = all > std::ssize(listed) * ranksEach;
+    if (hasGaps || all > kMostRecordedRanks) {
+        forgetPlacement(run);
+        // Ranks are numbered across all groups.
+        if (groups.size() == 1 && listed[0].group.find_first_not_of('0') == std::string::npos
+            && all <= kMostRecordedRanks)
+            run.ranks = static_cast<int>(all);
+        run.ranksInferred = run.ranks.has_value();
+        return;
+    }
+    run.ranks = static_cast<int>(firstGroup.size()) * ranksEach;
+    run.groupCount = static_cast<int>(groups.size());
+    if (const std::size_t hosts = hostsOf(firstGroup).size(); hosts > 0)
+        run.nodes = static_cast<int>(hosts);
+}
+
 void inferRun(RecordedRun& run, const std::optional<TableClues>& clues, const KindHints& hints)
 {
+    const bool listsDevices = run.ranks.has_value();
+    if (run.ranks && clues && needsMoreRanks(*clues, run)) {
+        if (!run.ranksInferred)
+            forgetPlacement(run);
+        run.ranks.reset();
+    }
     if (!run.kindInFile) {
         std::vector<CollectiveKind> all(static_cast<std::size_t>(CollectiveKind::Barrier));
         for (std::size_t i = 0; i < all.size(); ++i)
@@ -114,7 +173,8 @@ void inferRun(RecordedRun& run, const std::optional<TableClues>& clues, const Ki
                                    : std::nullopt;
         run.ranksInferred = run.ranks.has_value();
         if (run.ranks)
-            run.notes.push_back(fmt::format("The log lists no devices. Its figures are those of {}.",
+            run.notes.push_back(fmt::format("{}Its figures are those of {}.",
+                                            listsDevices ? "" : "The log lists no devices. ",
                                             formatCount(static_cast<std::size_t>(*run.ranks), "rank")));
     }
 }

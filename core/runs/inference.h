@@ -19,7 +19,18 @@ struct TableClues {
     std::optional<bool> checkedInPlace;
 };
 
-/// Fills in the kind and the ranks that a log does not state, if the clues leave one answer, and notes how.
+/// One line of a log's list of devices.
+struct ListedDevice {
+    RecordedDevice device;
+    std::string group;
+};
+
+/// Sets the ranks, nodes, groups and devices of a run, as far as a list tells them that someone may have shortened.
+/// Each line stands for `ranksEach` ranks.
+void placeRun(RecordedRun& run, const std::vector<ListedDevice>& listed, int ranksEach = 1);
+
+/// Fills in the kind and the ranks that a log does not state, if the clues leave one answer, and notes how. Ranks that
+/// the figures show to be too few are dropped first.
 void inferRun(RecordedRun& run, const std::optional<TableClues>& clues, const KindHints& hints);
 
 } // namespace ringfire

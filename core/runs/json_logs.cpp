@@ -1,6 +1,7 @@
 // The formats that are JSON: nccl-tests' own, NCCL Inspector's and CollTrace's.
 
 #include "core/base/limits.h"
+#include "core/base/spread.h"
 #include "core/base/text.h"
 #include "core/io/bounded_text.h"
 #include "core/runs/formats.h"
@@ -100,17 +101,46 @@ void readJsonHeader(const LogJson& json, RecordedRun& run)
     if (const auto code = numberAt(json, "nccl_version", 1e8))
         run.version = ncclVersionText(static_cast<int>(*code));
     const LogJson& config = memberOf(json, "config");
-    std::optional<std::string> group;
-    double processes = 0;
+    std::vector<ListedDevice> listed;
+    const double ranksEach = 1.0 * ranksAt(config, "nthreads", 1) * ranksAt(config, "ngpus", 1);
+    const int step = ranksEach <= kMostRecordedRanks ? static_cast<int>(ranksEach) : 0;
     for (const LogJson& device : memberOf(config, "devices")) {
-        group = group.value_or(textAt(device, "group"));
-        processes += group == textAt(device, "group") ? 1 : 0;
+        RecordedDevice where{ranksAt(device, "rank", 0), textAt(device, "hostname"), {}, textAt(device, "device_hex")};
+        if (const int gpu = ranksAt(device, "device", -1); gpu >= 0)
+            where.gpu = gpu;
+        listed.push_back({std::move(where), textAt(device, "group")});
         if (const std::string name = textAt(device, "device_info"); !contains(run.gpu, name))
             run.gpu += (run.gpu.empty() ? "" : ", ") + name;
     }
-    const double ranks = processes * ranksAt(config, "nthreads", 1) * ranksAt(config, "ngpus", 1);
-    if (ranks >= 1 && ranks <= kMostRecordedRanks)
-        run.ranks = static_cast<int>(ranks);
+    placeRun(run, listed, step);
+    if (const int aggregation = ranksAt(config, "aggregated_iterations", 0); aggregation > 0)
+        run.aggregation = aggregation;
+}
+
+void readJsonEnding(const LogJson& json, const std::string& fault, RecordedRun& run)
+{
+    run.complete = json.contains("out_of_bounds");
+    if (run.complete == false)
+        run.ending = fault.empty() ? "It has no closing summary" : "The file is " + fault;
+    else if (!fault.empty())
+        run.notes.push_back(fmt::format("The file is {}.", fault));
+    const auto fail = [&](std::string why) {
+        run.ending = std::move(why);
+        run.failed = true;
+    };
+    if (memberOf(memberOf(json, "average_bus_bandwidth"), "okay") == false)
+        fail(std::string(kBelowLeastBandwidth));
+    if (const auto wrong = numberAt(memberOf(json, "out_of_bounds"), "count"); wrong > 0)
+        fail(fmt::format("Its check failed, with {} values out of bounds", *wrong));
+    // The list gets NCCL's last warning, however the run went.
+    for (const LogJson& error : memberOf(json, "errors")) {
+        const std::string text =
+            error.is_string() ? elideMiddle(trimmed(error.get_ref<const std::string&>()), 200) : "";
+        if (!text.empty() && run.complete == true)
+            run.notes.push_back("NCCL's last warning: " + text);
+        else if (!text.empty())
+            fail("It failed: " + text);
+    }
 }
 
 std::vector<std::string> passedOver(const std::map<std::string, std::size_t>& counts)
@@ -210,17 +240,7 @@ std::vector<RecordedRun> readNcclTestsJson(std::string_view text, const KindHint
     }
     if (broken > 0)
         run.notes.push_back(fmt::format("Left out for lack of a size or a time: {}.", formatCount(broken, "row")));
-    run.complete = json.contains("out_of_bounds");
-    if (run.complete == false)
-        run.ending = fault.empty() ? "It has no closing summary" : "The file is " + fault;
-    else if (!fault.empty())
-        run.notes.push_back(fmt::format("The file is {}.", fault));
-    if (const auto wrong = numberAt(memberOf(json, "out_of_bounds"), "count"); wrong > 0)
-        run.ending = fmt::format("Its check failed, with {} values out of bounds", *wrong);
-    for (const LogJson& error : memberOf(json, "errors")) {
-        if (error.is_string() && !trimmed(error.get_ref<const std::string&>()).empty())
-            run.ending = "It failed: " + elideMiddle(trimmed(error.get_ref<const std::string&>()), 200);
-    }
+    readJsonEnding(json, fault, run);
     inferRun(run, clues, hints);
     return {run};
 }
@@ -265,6 +285,8 @@ std::vector<std::string> CallLog::readInspector(std::string_view text, const Pro
                            {},
                            joins ? textAt(header, "id") + ' ' + textAt(record, "coll_sn") : "",
                            std::llround(*micros * 1000)});
+        if (const int nodes = ranksAt(header, "nnodes", 0); nodes > 0)
+            m_calls.back().nodes = nodes;
     }
     std::vector<std::string> notes = passedOver(skipped);
     if (onHost > 0)
@@ -319,11 +341,16 @@ std::vector<RecordedRun> CallLog::runs() const
         std::map<std::string, Nanos> joined;
         std::vector<Nanos> all;
         std::size_t calls = 0;
+        std::vector<Bytes> likelySizes;
     };
-    std::map<std::tuple<std::string_view, CollectiveKind, int>, std::map<std::pair<Bytes, std::string>, Times>> sorted;
+    using RunKey = std::tuple<std::string_view, CollectiveKind, int, std::optional<int>>;
+    std::map<RunKey, std::map<std::pair<Bytes, std::string>, Times>> sorted;
     for (const Call& call : m_calls) {
-        Times& times = sorted[{call.format, call.kind, call.ranks}][{call.bytes, call.dtype}];
-        ++times.calls;
+        Times& times = sorted[{call.format, call.kind, call.ranks, call.nodes}][{call.bytes, call.dtype}];
+        if (call.likelyBytes)
+            times.likelySizes.push_back(*call.likelyBytes);
+        else
+            ++times.calls;
         if (call.identity.empty()) {
             times.all.push_back(call.time);
         } else {
@@ -333,15 +360,19 @@ std::vector<RecordedRun> CallLog::runs() const
     }
     std::vector<RecordedRun> runs;
     for (auto& [key, sizes] : sorted) {
-        const auto& [format, kind, ranks] = key;
-        RecordedRun& run = runs.emplace_back(
-            RecordedRun{.format = std::string(format), .kind = kind, .ranks = ranks, .backend = "nccl"});
+        const auto& [format, kind, ranks, nodes] = key;
+        RecordedRun& run = runs.emplace_back(RecordedRun{
+            .format = std::string(format), .kind = kind, .ranks = ranks, .backend = "nccl", .nodes = nodes});
         for (auto& [size, times] : sizes) {
             for (const auto& [identity, time] : times.joined)
                 times.all.push_back(time);
-            run.rows.push_back(
-                {.bytes = size.first, .dtype = size.second, .time = Timing::ofCalls(times.all), .calls = times.calls});
+            run.rows.push_back({.bytes = times.likelySizes.empty() ? size.first : medianOf(times.likelySizes),
+                                .dtype = size.second,
+                                .time = Timing::ofCalls(times.all),
+                                .calls = times.calls});
         }
+        if (run.rows[0].calls == 0)
+            run.notes.emplace_back("The metrics hold means over ranges of sizes, so each size is an estimate.");
     }
     return runs;
 }

@@ -34,7 +34,43 @@ bool startsRow(std::string_view field, std::string_view rest)
     return static_cast<bool>(benchmarkTypeSize(benchmarkTypeName(takeField(rest))));
 }
 
+/// Where a line of the header or the summary starts that has no #, as the first version and web pages have them.
+/// `text` is the line without its prefix, as far as that is known. Empty if it is no such line.
+std::string_view bareCommentIn(std::string_view line, std::string_view text)
+{
+    static const RE2 kComment(
+        R"(((?:Collective test starting: |nThread +\d+ +nGpus |Rank +\d+ +(?:Group|Pid|on) .* device +\d)"
+        R"(|(?:size +count|bytes +N) +type |Out of bounds values *:|Avg bus bandwidth *:)"
+        R"(|[nr]ccl-tests version ).*))",
+        RE2::Latin1);
+    static const RE2 kTitles(R"((?:(?:out-of-place|in-place|\(\+ per-iteration\))\s*)+)", RE2::Latin1);
+    if (re2::StringPiece found; RE2::PartialMatch(re2::StringPiece(line.data(), line.size()), kComment, &found))
+        return {found.data(), found.size()};
+    return RE2::FullMatch(re2::StringPiece(text.data(), text.size()), kTitles) ? text : std::string_view();
+}
+
+/// Just past the start of the first tag, which is the line's own.
+std::size_t endOfLeadingTag(std::string_view line)
+{
+    return std::min(line.find("<std"), line.size() - 1) + 1;
+}
+
 } // namespace
+
+bool hasInnerTag(std::string_view line)
+{
+    return !line.empty() && line.find("<std", endOfLeadingTag(line)) != line.npos;
+}
+
+std::string withoutInnerTags(std::string_view line)
+{
+    static const RE2 kTag(
+        R"((?:[A-Z][a-z]{2} [A-Z][a-z]{2} [ \d]\d [\d:]{8} \d{4})?(?:\[[^\[\]]*\])*<std(?:out|err)>:)", RE2::Latin1);
+    const std::size_t start = endOfLeadingTag(line);
+    std::string rest(line.substr(start));
+    RE2::GlobalReplace(&rest, kTag, "");
+    return std::string(line.substr(0, start)) + rest;
+}
 
 LogWords logWordsOf(std::string_view line)
 {
@@ -79,6 +115,10 @@ LogRecord RecordFinder::find(std::string_view line, const std::optional<NcclMess
             m_prefixFields = fields;
             break;
         }
+    }
+    if (record.type == LogRecord::Type::Other && !message) {
+        if (const std::string_view comment = bareCommentIn(line, record.text); !comment.empty())
+            record = {LogRecord::Type::Comment, comment};
     }
     const bool isOnlyMessage = message && record.type == LogRecord::Type::Other
         && (!mayHoldFigure || record.text.size() <= message->host.size() || !isFigure(logWordsOf(record.text)[0]));

@@ -16,6 +16,10 @@ LogWords logWordsOf(std::string_view line);
 std::optional<double> figureIn(std::string_view word);
 bool isFigure(std::string_view word);
 
+/// Whether a line holds a tag of mpirun after its start. One stands before each piece in which a row arrives.
+bool hasInnerTag(std::string_view line);
+std::string withoutInnerTags(std::string_view line);
+
 /// A comment, a row, or what may be the rest of a row.
 struct LogRecord {
     enum class Type : std::uint8_t { Comment, Row, Other };

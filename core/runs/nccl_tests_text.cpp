@@ -1,38 +1,19 @@
 #include "core/base/text.h"
 #include "core/io/lines.h"
 #include "core/runs/formats.h"
-#include "core/runs/inference.h"
 #include "core/runs/log_lines.h"
+#include "core/runs/log_run.h"
 
 #include <fmt/core.h>
 #include <re2/re2.h>
 
 #include <algorithm>
 #include <cmath>
-#include <set>
 
 namespace ringfire {
 namespace {
 
 constexpr std::size_t kLongestLogRow = 1000;
-
-/// The lines that open a run, in the order they are printed.
-enum class LogStage : std::uint8_t { Nothing, Version, Operation, Settings, Devices, Titles, Columns, Rows, Summary };
-
-/// What is known of the run that is being read.
-struct LogRun {
-    RecordedRun run{.format = "nccl-tests-text", .kindInFile = false, .backend = "nccl", .complete = false};
-    LogStage stage = LogStage::Nothing;
-    std::vector<std::string> columns;
-    std::optional<bool> graph;
-    std::map<std::string, std::set<int>> groups;
-    std::set<std::string> places;
-    std::optional<TableClues> clues;
-    std::vector<std::size_t> brokenLines;
-    bool hasCommas = false; ///< in the figures of a broken line
-
-    [[nodiscard]] bool has(std::string_view column) const { return std::ranges::count(columns, column) > 0; }
-};
 
 class LogReader {
 public:
@@ -47,6 +28,8 @@ public:
         std::string plain;
         if (hasDecoration(line))
             line = plain = withoutDecoration(line);
+        if (hasInnerTag(line))
+            line = plain = withoutInnerTags(line);
         const std::optional<NcclMessage> message = findNcclMessage(line);
         if (message)
             readMessage(message->text);
@@ -69,7 +52,7 @@ public:
     {
         endRow();
         endRun();
-        return std::move(m_runs);
+        return finishLogRuns(std::move(m_runs), m_hints);
     }
 
 private:
@@ -98,8 +81,14 @@ private:
         const bool hasVersion = contains(line, "CCL version") && RE2::PartialMatch(text, kVersion, &first, &m_version);
         if (contains(line, "rccl-tests") || (hasVersion && first == "R"))
             m_isRccl = true;
-        if (m_now.run.ending.empty() && contains(line, "Test ") && RE2::PartialMatch(text, kFailure, &first))
-            m_now.run.ending = fmt::format("It failed at line {}: {}", m_line, elideMiddle(trimmed(first), 200));
+        if (!m_now.run.failed && contains(line, "Test ") && RE2::PartialMatch(text, kFailure, &first))
+            fail(fmt::format("It failed at line {}: {}", m_line, elideMiddle(trimmed(first), 200)));
+    }
+
+    void fail(std::string why)
+    {
+        m_now.run.ending = std::move(why);
+        m_now.run.failed = true;
     }
 
     void reach(LogStage stage)
@@ -112,8 +101,10 @@ private:
             if (stage == LogStage::Titles && last.run.format == "ringfire-text") {
                 m_now.run = last.run;
                 m_now.run.rows.clear();
-                m_runs.back().complete = true;
-                m_runs.back().ending.clear();
+                m_now.devices = last.devices;
+                m_runs.back().run.complete = true;
+                m_runs.back().run.ending.clear();
+                m_runs.back().run.failed = false;
             }
         }
         m_now.stage = stage;
@@ -125,8 +116,9 @@ private:
         static const RE2 kOwn(R"(^# ringfire-bench \S+ (\w+) on ([1-9]\d{0,5}) rank)");
         static const RE2 kOperation(R"(Collective test starting: (\S+))", RE2::Latin1);
         static const RE2 kGraph(R"(graph: (\d+))");
+        static const RE2 kAggregation(R"(agg iters: (\d+))");
         static const RE2 kDevice(
-            R"(^#\s+Rank\s+(\d+)\s+(?:Group\s+(\d+)\s+)?Pid\s+\d+\s+on\s+(\S+)\s+device\s+(\d+)\s*(\[[^\]]*\])?\s*(.*))",
+            R"(^#?\s*Rank\s+(\d+)\s+(?:Group\s+(\d+)\s+)?(?:Pid\s+\d+\s+)?on\s+(\S+)\s+device\s+(\d+)\s*(?:\[([^\]]*)\])?\s*(.*))",
             RE2::Latin1);
         static const RE2 kSummary(R"(Out of bounds values\s*:\s*(\d+))");
         RecordedRun& run = m_now.run;
@@ -141,7 +133,11 @@ private:
             reach(LogStage::Version);
             run.format = "ringfire-text";
             run.backend = parts[0];
+            run.aggregation = 1;
+            m_own = {.ranks = number};
             run.ranks = number;
+        } else if (run.format == "ringfire-text" && readOwnComment(line)) {
+            return;
         } else if (RE2::PartialMatch(line, kOperation, parts.data())) {
             reach(LogStage::Operation);
             run.kindInFile = true;
@@ -151,18 +147,22 @@ private:
         } else if (contains(line, "nThread") && contains(line, "minBytes")) {
             reach(LogStage::Settings);
             m_now.graph = RE2::PartialMatch(line, kGraph, &number) && number > 0;
+            m_now.settingsLine = line;
+            if (RE2::PartialMatch(line, kAggregation, &number) && number > 0)
+                run.aggregation = number;
         } else if (RE2::PartialMatch(line, kDevice, &number, parts.data(), &parts[1], &parts[2], &parts[3],
                                      &parts[4])) {
             reach(LogStage::Devices);
-            const bool isNew = m_now.groups[parts[0]].insert(number).second;
             m_records.addHost(parts[1]);
-            if (isNew)
-                m_now.places.insert(parts[1] + ' ' + parts[2] + parts[3]);
+            m_now.devices.try_emplace(
+                number, ListedDevice{{number, parts[1], parseInteger<int>(parts[2]), parts[3]}, parts[0]});
             if (!contains(run.gpu, parts[4]))
                 run.gpu += (run.gpu.empty() ? "" : ", ") + parts[4];
         } else if (contains(line, "in-place") || contains(line, "out-of-place")) {
             reach(LogStage::Titles);
             run.inPlace = !contains(line, "out-of-place");
+            if (run.format == "ringfire-text")
+                startOwnTable();
             if (words.size() > 1 && collectiveNamed(words[1])) {
                 run.kind = collectiveNamed(words[1]);
                 run.kindInFile = true;
@@ -175,11 +175,49 @@ private:
         } else if (RE2::PartialMatch(line, kSummary, parts.data()) && m_now.stage != LogStage::Nothing) {
             m_now.stage = LogStage::Summary;
             run.complete = true;
+            ++m_now.summaries;
             if (contains(line, "FAILED"))
-                run.ending = fmt::format("Its check failed, with {} values out of bounds", parts[0]);
+                fail(fmt::format("Its check failed, with {} values out of bounds", parts[0]));
+        } else if (contains(line, "Avg bus bandwidth") && contains(line, "FAILED") && !run.failed) {
+            fail(std::string(kBelowLeastBandwidth));
         } else {
             readOther(line);
         }
+    }
+
+    /// The lines that only ringfire-bench prints.
+    bool readOwnComment(const std::string& line)
+    {
+        static const RE2 kGroups(R"(^# In groups of ([1-9]\d{0,5})\b)");
+        static const RE2 kForced(R"(^# Forced to (?:(LL|LL128|Simple)|(\w+)(?:/(\w+))?)$)");
+        static const RE2 kAggregation(R"(^# agg iters: ([1-9]\d{0,8})$)");
+        int number = 0;
+        if (RE2::PartialMatch(line, kGroups, &number)) {
+            m_own.groupSize = number;
+        } else if (RE2::PartialMatch(line, kAggregation, &number)) {
+            m_now.run.aggregation = number;
+        } else if (std::string alone;
+                   RE2::PartialMatch(line, kForced, &alone, &m_own.tuning.algorithm, &m_own.tuning.protocol)) {
+            m_own.tuning.protocol += alone;
+        } else {
+            return false;
+        }
+        return true;
+    }
+
+    void startOwnTable()
+    {
+        RecordedRun& run = m_now.run;
+        run.ranks = m_own.groupSize.value_or(m_own.ranks);
+        run.groupCount = m_own.groupSize ? std::nullopt : std::optional(1);
+        for (const auto& [name, forced] :
+             {std::pair("NCCL_ALGO", m_own.tuning.algorithm), {"NCCL_PROTO", m_own.tuning.protocol}}) {
+            if (!forced.empty())
+                run.settings[name] = forced;
+            else if (m_own.wasForced)
+                run.settings.erase(name);
+        }
+        m_own = {.ranks = m_own.ranks, .wasForced = m_own.tuning.isForced()};
     }
 
     [[nodiscard]] bool lacksFigures() const
@@ -195,6 +233,10 @@ private:
         if (m_row.empty())
             return;
         reach(LogStage::Rows);
+        // The label of MPICH's launcher.
+        static const RE2 kLabel(R"(\[\d+\] )", RE2::Latin1);
+        if (contains(m_row, "] "))
+            RE2::GlobalReplace(&m_row, kLabel, "");
         if (!addRow(logWordsOf(m_row))) {
             static const RE2 kComma(R"(\d,\d)");
             m_now.brokenLines.push_back(m_rowLine);
@@ -222,15 +264,23 @@ private:
         const Bytes count = *parseInteger<Bytes>(words[1]);
         if (figures.size() < half || std::max(row.bytes, count) > kLargestRecordedSize)
             return false;
-        const auto micros = [&](std::size_t at) {
-            const double value = figureIn(figures[at]).value_or(-1);
+        // The first layout has its times in milliseconds. Without the titles, the bandwidth tells.
+        const double printed = figureIn(figures[0]).value_or(0);
+        const double bandwidth = figureIn(figures[1]).value_or(0);
+        const bool inMillis = m_now.columns.empty()
+            ? m_now.inMillis || (bandwidth > 0 && fitsBandwidth(row.bytes, printed * 1e6, bandwidth))
+            : m_now.has("res");
+        if (inMillis && !std::exchange(m_now.inMillis, true))
+            rescaleToMillis();
+        const auto nanosAt = [&](std::size_t at) {
+            const double value = figureIn(figures[at]).value_or(-1) * (inMillis ? 1000 : 1);
             return value >= 0 && value < kLongestRecordedMicros ? value * 1000 : -1;
         };
-        const double nanos = micros(0);
+        const double nanos = nanosAt(0);
         if (nanos < 0)
             return false;
         if (nanos > 0)
-            row.time = half == 8 ? Timing::within(nanos, micros(4), micros(6)) : Timing{nanos};
+            row.time = half == 8 ? Timing::within(nanos, nanosAt(4), nanosAt(6)) : Timing{nanos};
         // The older `error` is a largest difference, and no count.
         double wrong = figureIn(figures[3]).value_or(-1);
         // A wrong result in place spoils the row as much.
@@ -254,12 +304,29 @@ private:
                            root >= 0,
                            !row.reduction.empty() && row.reduction != "none",
                            row.reduction.empty() && m_now.has("redop"),
-                           !m_now.columns.empty() && !m_now.has("redop"),
+                           !m_now.columns.empty() && !m_now.has("redop") && !m_now.has("op"),
                            figures[3] != "N/A",
                            figures.size() >= half + 4 ? std::optional(figures[half + 3] != "N/A") : std::nullopt};
         }
+        m_now.isConsistent.push_back(nanos == 0 || fitsBandwidth(row.bytes, nanos, bandwidth));
         m_now.run.rows.push_back(std::move(row));
         return true;
+    }
+
+    static bool fitsBandwidth(Bytes bytes, double nanos, double printed)
+    {
+        const double expected = static_cast<double>(bytes) / nanos;
+        return nanos > 0 && std::abs(expected - printed) <= 0.006 + expected / 10;
+    }
+
+    /// For the first rows of a bare table, whose bandwidths are too small to tell the unit.
+    void rescaleToMillis()
+    {
+        for (RecordedRow& row : m_now.run.rows) {
+            if (row.time)
+                row.time = Timing{std::min(row.time->nanos, kLongestRecordedMicros) * 1000};
+        }
+        m_now.clues.reset();
     }
 
     void endRun()
@@ -270,26 +337,11 @@ private:
             m_now.run.settings = run.settings;
             return;
         }
-        if (!done.groups.empty()) {
-            const std::set<int>& ranks = done.groups.begin()->second;
-            run.ranks = static_cast<int>(ranks.size());
-            // Long host names are cut short, so only a log of one host and one GPU is sure to share it.
-            run.sharesGpus = ranks.size() > 1 && done.places.size() == 1;
-        }
         if (m_isRccl)
             run.backend = "rccl";
         if (run.version.empty())
             run.version = m_version;
-        if (run.complete == false && run.ending.empty())
-            run.ending = "It has no closing summary, so it was cut short or is an excerpt";
-        if (!done.brokenLines.empty())
-            run.notes.push_back(fmt::format("Left out as cut or damaged: {}, the first at line {}.",
-                                            formatCount(done.brokenLines.size(), "row"), done.brokenLines[0]));
-        if (done.hasCommas)
-            run.notes.emplace_back(
-                "Figures hold commas, which nccl-tests never prints. Write 1234.5 for 1234,5 or 1,234.5.");
-        inferRun(run, done.clues, m_hints);
-        m_runs.push_back(std::move(run));
+        m_runs.push_back(std::move(done));
     }
 
     KindHints m_hints;
@@ -299,8 +351,15 @@ private:
     RecordFinder m_records;
     std::string m_version;
     bool m_isRccl = false;
+    /// What ringfire-bench has said of its next table.
+    struct {
+        int ranks = 0;
+        std::optional<int> groupSize;
+        Tuning tuning;
+        bool wasForced = false; ///< the last one
+    } m_own;
     LogRun m_now;
-    std::vector<RecordedRun> m_runs;
+    std::vector<LogRun> m_runs;
 };
 
 } // namespace

@@ -6,6 +6,7 @@
 #include "core/load/run_format.h"
 #include "core/model/run_file.h"
 #include "core/runs/formats.h"
+#include "core/runs/tuning/tuning.h"
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
@@ -43,6 +44,10 @@ void addRunFile(const RunFile& file, std::optional<CollectiveKind> kind, CallLog
             notes = calls.readInspector(text, progress);
         else if (format == RunFormat::CollTrace)
             notes = calls.readCollTrace(text, progress);
+        else if (format == RunFormat::Metrics)
+            notes = calls.readInspectorMetrics(text, progress);
+        else if (format == RunFormat::Rccl)
+            runs = readRcclReport(text, progress);
         else if (!input.damage().empty())
             throw Error(input.damage());
         if (!input.damage().empty())
@@ -88,6 +93,7 @@ Recording readTracedJob(const std::vector<SourceSet>& sets, const ReadChoices& c
                                           "traces of a distributed job",
                                           sets[0].name)));
     Recording recording = recordingOf(*found, progress);
+    recording.capture = *found;
     if (loaded.captures.size() > 1)
         recording.notes.push_back(
             fmt::format("The paths hold {} captures, and only {} is used. For another, give its own folder or files.",
@@ -169,9 +175,12 @@ Recording readRecordingFrom(const std::vector<SourceSet>& sets, std::optional<Co
             const bool isMarker = set.isFolder && source->stamp().value_or(FileStamp{1}).size == 0;
             if (format == RunFormat::Capture)
                 return readTracedJob(sets, choices, progress);
-            if (format != RunFormat::None)
+            if (format != RunFormat::None) {
                 files.push_back({source, format});
-            else if (!isMarker)
+                continue;
+            }
+            recording.otherFiles.push_back(source->name());
+            if (!isMarker)
                 recording.notes.push_back(fmt::format("Skipped {}, which is no recorded run.", source->name()));
         }
     }
@@ -182,12 +191,12 @@ Recording readRecordingFrom(const std::vector<SourceSet>& sets, std::optional<Co
     CallLog calls;
     for (const RunFile& file : files)
         addRunFile(file, kind, calls, recording, progress);
-    std::map<std::pair<std::optional<CollectiveKind>, std::optional<int>>, std::string_view> firstFiles;
+    inferTuningFromNames(recording);
+    std::map<std::tuple<std::optional<CollectiveKind>, std::optional<int>, std::string>, std::string_view> firstFiles;
     if (std::ranges::any_of(recording.runs, [&](const RecordedRun& run) {
-            return firstFiles.try_emplace({run.kind, run.ranks}, run.file).first->second != run.file;
+            return firstFiles.try_emplace({run.kind, run.ranks, run.tuning()}, run.file).first->second != run.file;
         }))
-        recording.notes.emplace_back("Several files measure the same collective, and count as one recording. To "
-                                     "compare them with each other, give them one by one.");
+        recording.notes.emplace_back(kSeveralFilesNote);
     for (RecordedRun& run : calls.runs()) {
         run.file = sets[0].name;
         recording.runs.push_back(std::move(run));
@@ -196,48 +205,6 @@ Recording readRecordingFrom(const std::vector<SourceSet>& sets, std::optional<Co
         throw Error(
             printable(fmt::format("{}: it holds no timed collective. {}", sets[0].name, join(recording.notes, " "))));
     return recording;
-}
-
-std::vector<RecordedRun> runsOf(const Run& run)
-{
-    RecordedRun header{.format = "ringfire-run", .ranks = run.ranks(), .backend = run.backend, .notes = run.notes};
-    if (!header.onCpus()) {
-        header.gpu = run.devices.empty() ? "" : run.devices[0].name;
-        header.version = run.versions.contains("nccl") ? run.versions.at("nccl") : "";
-        header.settings = run.settings;
-        std::erase_if(header.settings, [](const auto& entry) { return !entry.first.starts_with("NCCL_"); });
-        header.sharesGpus = run.plan.shareGpus && run.ranks() > 1;
-    }
-    if (run.plan.concurrent > 1)
-        header.notes.push_back(fmt::format("{} communicators ran at once.", run.plan.concurrent));
-    header.complete = run.outcome == Outcome::Done || run.outcome == Outcome::Wrong;
-    if (run.outcome != Outcome::Done)
-        header.ending = fmt::format("It has {} of its {} rows: {}", run.rows.size(), run.plannedRows,
-                                    run.outcome == Outcome::Unfinished ? "it is unfinished" : run.ending);
-    std::vector<RecordedRun> runs;
-    const auto runFor = [&](CollectiveKind kind) -> RecordedRun& {
-        header.kind = kind;
-        const auto known = std::ranges::find(runs, header.kind, &RecordedRun::kind);
-        return known == runs.end() ? runs.emplace_back(header) : *known;
-    };
-    for (const RunRow& row : run.rows) {
-        const Measurement& measured = row.outOfPlace;
-        RecordedRow& added = runFor(row.kind).rows.emplace_back(
-            RecordedRow{row.bytes, std::string(dataTypeName(row.type)), {}, measured.wrong, row.captured});
-        if (row.inPlace && row.inPlace->wrong > 0)
-            added.wrong = added.wrong.value_or(0) + *row.inPlace->wrong;
-        if (measured.nanos > 0 && measured.nanos < kLongestRecordedMicros * 1000)
-            added.time = measured.traced ? Timing::within(measured.nanos, static_cast<double>(measured.traced->least),
-                                                          static_cast<double>(measured.traced->p95))
-                                         : Timing{measured.nanos};
-    }
-    for (const PlanItem& item : run.plan.items)
-        runFor(item.kind);
-    if (runs.empty()) {
-        header.flaw = "it measures only the cost of tracing";
-        runs.push_back(header);
-    }
-    return runs;
 }
 
 } // namespace ringfire

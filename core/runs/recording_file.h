@@ -9,7 +9,10 @@
 
 namespace ringfire {
 
-struct Capture;
+/// Among the notes of a recording. It means nothing to those who set its files against each other.
+constexpr std::string_view kSeveralFilesNote =
+    "Several files measure the same collective, and count as one recording. To "
+    "compare them with each other, give them one by one.";
 
 /// A recorded run, or a folder that holds some and no trace or snapshot.
 bool holdsRecordedRuns(const SourceSet& set, const Progress& progress);
