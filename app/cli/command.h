@@ -31,6 +31,8 @@ void addRules(CLI::App& app);
 void addRuns(CLI::App& app);
 void addPlan(CLI::App& app);
 void addCompare(CLI::App& app);
+void addHosts(CLI::App& app);
+void addTune(CLI::App& app);
 
 struct OutputForm {
     bool json = false;

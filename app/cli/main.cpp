@@ -56,6 +56,8 @@ int run(int argc, char** argv)
     addRuns(app);
     addPlan(app);
     addCompare(app);
+    addHosts(app);
+    addTune(app);
     app.footer("Exit status: 0 done, 1 refused or failed, 2 wrong usage, 3 a check did not hold.\n\n"
                "Example:\n  ringfire-cli advise traces/");
     try {

@@ -14,7 +14,7 @@ set(parts
     "table/view_(json|state)"
     "analysis/(collectives/rank_words|hangs/rank_hosts)"
     "analysis/operators/(.*formulas|operator_inputs|peaks)"
-    "runs/(inference|json_logs|log_lines|nccl_tests_text)")
+    "runs/(inference|inspector_metrics|json_logs|log_lines|log_run|nccl_tests_text|rccl_report)")
 list(JOIN parts "|" parts)
 list(FILTER sources INCLUDE REGEX "/core/(${parts})\\.cpp$")
 list(FILTER sources EXCLUDE REGEX "/rules/(explain|verdicts)\\.cpp$")

@@ -118,6 +118,8 @@ void fuzzLog(std::string_view input)
         case RunFormat::Json: return readNcclTestsJson(input, {});
         case RunFormat::Inspector: calls.readInspector(input, progress); return calls.runs();
         case RunFormat::CollTrace: calls.readCollTrace(input, progress); return calls.runs();
+        case RunFormat::Metrics: calls.readInspectorMetrics(input, progress); return calls.runs();
+        case RunFormat::Rccl: return readRcclReport(input, progress);
         default: return readNcclTestsText(input, {}, progress);
         }
     });
