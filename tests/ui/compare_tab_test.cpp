@@ -1,6 +1,7 @@
-#include "tests/support/synthetic_log.h"
+#include "tests/support/synthetic_sweep.h"
 #include "tests/ui/driver.h"
 #include "ui/benchmark/compare_view.h"
+#include "ui/benchmark/host_map.h"
 #include "ui/common/line_chart.h"
 
 using namespace ringfire;
@@ -49,7 +50,72 @@ private slots:
                  qPrintable(cells(app, "Remark")));
         QCOMPARE(cells(app, "Size", "CompareSplit"), cells(app, "Size") + ",");
         VERIFY_CONTAINS(app.labelText("CompareFindings"), "waiting for other ranks");
+        VERIFY_CONTAINS(app.labelText("CompareFindings"), "If transfers took the benchmark's times");
         QCOMPARE(app.child<LineChart>("CompareLatency").lines().size(), 2);
+    }
+
+    void aDroppedFolderOfPairsLeadsToTheHeatMap()
+    {
+        const Driver app;
+        app.window().resize(1280, 720);
+        const Path folder = writePairLogs(app.files, 5, [](int a, int b) {
+            return a == 0 && b == 1 ? 0 : a == 2 && b == 3 ? 10 : 40;
+        });
+        remove(folder / "nccl_n1_n4.log");
+        app.drop(folder);
+        auto& map = app.child<HostMap>();
+        QVERIFY(map.isVisible());
+        QCOMPARE(app.labelText("HostsHeadline"),
+                 "Of 9 pairs, 1 is slow and 1 failed. 2 links are at fault, and no host."s);
+        QVERIFY(cells(app, "Verdict", "HostGroups").startsWith("failed link,slow link,fine"));
+        QCOMPARE(map.tipAt(map.cellAt(3, 2).center()), "n2 and n3\nSlow link\n10.0 GB/s\n25% of the usual");
+        QVERIFY(map.tipAt(map.cellAt(1, 4).center()).endsWith("Not measured"));
+        const QImage picture = map.grab().toImage();
+        QSet<QRgb> colors;
+        for (const QRectF& cell :
+             {map.cellAt(0, 1), map.cellAt(2, 3), map.cellAt(1, 4), map.cellAt(0, 2), map.cellAt(0, 0)})
+            colors << picture.pixel(cell.topLeft().toPoint() + QPoint(3, 3));
+        QCOMPARE(colors.size(), 5);
+        QTest::mouseClick(&map, Qt::LeftButton, {}, map.cellAt(3, 2).center().toPoint());
+        QCOMPARE(app.child<TableView>("HostGroups").currentRow(), 1U);
+
+        app.drop(app.files.write("one.log", allReduceLog(4, {{1024, 10}})));
+        QVERIFY(!map.isVisible() && app.child<CompareView>().isVisible());
+    }
+
+    void aSlowPairAmongManyHostsCanBePointedAtAndMagnified()
+    {
+        const auto sweep = std::make_shared<HostSweep>(HostSweep{.shape = GroupShape::HostPair});
+        for (std::size_t first = 0; first < 400; ++first) {
+            sweep->members.push_back({fmt::format("n{}", first)});
+            for (std::size_t second = first + 1; second < 400; ++second)
+                sweep->groups.push_back(
+                    {.members = {first, second}, .nanos = first == 30 && second == 250 ? 900 : 100});
+        }
+        judgeSweep(*sweep, std::nullopt);
+        HostMap map;
+        map.resize(300, 300);
+        map.setSweep(sweep);
+        const QPointF near = map.cellAt(30, 250).center() + QPointF(1.5, 1.5);
+        QVERIFY(map.cellAt(30, 250).width() < 1 && map.tipAt(near).startsWith("n30 and n250\nSlow link"));
+        QCOMPARE(map.grab().toImage().pixelColor(map.cellAt(30, 250).center().toPoint()), map.legend()[2].color);
+        const QPointF middle = map.cellAt(30, 250).center();
+        QWheelEvent wheel(middle, middle, {}, {0, 1500}, {}, {}, Qt::NoScrollPhase, false);
+        QApplication::sendEvent(&map, &wheel);
+        QVERIFY(map.cellAt(30, 250).width() > 10 && map.cellAt(30, 250).contains(middle));
+    }
+
+    void aDroppedSweepOfAlgorithmsChartsItsWinners()
+    {
+        const Driver app;
+        app.drop(writeTuningLogs(app.files));
+        const auto& chart = app.child<LineChart>("TuningGains");
+        QVERIFY(chart.isVisible());
+        QCOMPARE(cells(app, "Winner", "TuningWinners"), "Tree/LL,Tree/LL,NCCL's choice,Ring/Simple");
+        QCOMPARE(chart.lines()[0].points[1], QPointF(4096, 50));
+        app.child<QDoubleSpinBox>("Threshold").setValue(30);
+        app.settle();
+        QCOMPARE(cells(app, "Winner", "TuningWinners").count("NCCL"), 3);
     }
 
     void droppedLogsAreComparedAndExported()

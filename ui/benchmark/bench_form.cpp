@@ -19,6 +19,7 @@ struct Preset {
     int factor = 4;
     int iterations = 20;
     int concurrent = 1;
+    Split split = Split::None;
 };
 
 constexpr std::array kPresets{
@@ -27,6 +28,7 @@ constexpr std::array kPresets{
     Preset{"FSDP's pair", "all_gather,reduce_scatter", "1M", "1G", "16M"},
     Preset{"Every collective", "all", "4K", "64M", "1M", 16},
     Preset{"Two at once", "all_reduce", "1K", "256M", "4M", 4, 20, 2},
+    Preset{"Find a slow link", "sendrecv", "16M", "256M", "16M", 4, 20, 1, Split::Pairs},
     Preset{"Cost of tracing", "all_reduce", "1K", "1G", "16M"},
 };
 
@@ -55,10 +57,12 @@ BenchForm::BenchForm(QWidget* parent)
     , m_preset(addChoice("Preset", tr("Preset"), {}))
     , m_device(addChoice("BenchDevice", tr("Device"), {tr("CPU, with Gloo"), tr("GPU, with NCCL")}))
     , m_ranks(addNumber(*m_main, "Ranks", tr("Ranks"), 1, 256))
+    , m_split(addChoice("Split", tr("Split"), {tr("None"), tr("By node"), tr("By rail"), tr("Into all pairs")}))
     , m_operation(addChoice("Operation", tr("Collectives"), namesOf(kCollectiveNames)))
     , m_type(addChoice("Type", tr("Type"), {}))
     , m_first(addChoice("FirstSize", tr("From size"), commonSizes()))
     , m_last(addChoice("LastSize", tr("To size"), commonSizes()))
+    , m_sweep(addChoice("Sweep", tr("Sweep"), {tr("NCCL's choice"), tr("All algorithms")}))
     , m_factor(addNumber(*m_more, "Factor", tr("Factor"), 2, 1024))
     , m_iterations(addNumber(*m_more, "Iterations", tr("Iterations"), 1, 100'000))
     , m_replays(addNumber(*m_more, "Replays", tr("Replays"), 0, 100'000))
@@ -77,6 +81,8 @@ BenchForm::BenchForm(QWidget* parent)
         box->setCompleter(nullptr);
     }
     m_operation->setToolTip(tr("One, or several with commas between"));
+    m_split->setToolTip(tr("Measures groups of ranks, each with its own figure. On one machine, pairs go GPU by GPU"));
+    m_sweep->setToolTip(tr("Also measures each algorithm with each protocol. It takes GPUs"));
     m_factor->setToolTip(tr("From one size to the next"));
     m_iterations->setToolTip(tr("Timed calls of each size, which also make up one graph"));
     m_replays->setToolTip(tr("Launches of each CUDA graph"));
@@ -89,6 +95,7 @@ BenchForm::BenchForm(QWidget* parent)
     connect(m_device, &QComboBox::currentIndexChanged, this, [this] {
         m_ranks->setValue(onGpus() ? std::max(m_gpus, 1) : 2);
         m_replays->setValue(onGpus() ? 10 : 0);
+        m_sweep->setEnabled(onGpus() && !isOverhead());
     });
     m_ranks->setValue(2);
     applyPreset();
@@ -195,8 +202,13 @@ void BenchForm::applyPreset()
     m_factor->setValue(preset.factor);
     m_iterations->setValue(preset.iterations);
     m_concurrent->setValue(preset.concurrent);
-    for (QWidget* field :
-         QList<QWidget*>{m_operation, m_type, m_first, m_last, m_factor, m_iterations, m_replays, m_concurrent})
+    m_split->setCurrentIndex(static_cast<int>(preset.split));
+    // It takes three to tell a rank from a link.
+    if (preset.split == Split::Pairs && !onGpus())
+        m_ranks->setValue(std::max(m_ranks->value(), 4));
+    m_sweep->setEnabled(onGpus() && !isOverhead());
+    for (QWidget* field : QList<QWidget*>{m_split, m_operation, m_type, m_first, m_last, m_factor, m_iterations,
+                                          m_replays, m_concurrent})
         field->setEnabled(!isOverhead());
 }
 
@@ -213,6 +225,10 @@ QStringList BenchForm::arguments() const
           << QString::number(m_replays->value());
     if (m_concurrent->value() > 1)
         words << "--concurrent" << QString::number(m_concurrent->value());
+    if (m_split->currentIndex() > 0)
+        words << "--split" << qs(kSplitNames[static_cast<std::size_t>(m_split->currentIndex())]);
+    if (onGpus() && m_sweep->currentIndex() > 0)
+        words << "--algo" << "all" << "--proto" << "all";
     return words;
 }
 

@@ -45,10 +45,12 @@ private:
     QComboBox* m_preset;
     QComboBox* m_device;
     QSpinBox* m_ranks;
+    QComboBox* m_split;
     QComboBox* m_operation;
     QComboBox* m_type;
     QComboBox* m_first;
     QComboBox* m_last;
+    QComboBox* m_sweep;
     QSpinBox* m_factor;
     QSpinBox* m_iterations;
     QSpinBox* m_replays;

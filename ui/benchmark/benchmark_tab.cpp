@@ -4,7 +4,10 @@
 #include "core/runs/run_capture.h"
 #include "ui/benchmark/bench_form.h"
 #include "ui/benchmark/compare_view.h"
+#include "ui/benchmark/hosts_view.h"
 #include "ui/benchmark/run_view.h"
+#include "ui/benchmark/sweep_store.h"
+#include "ui/benchmark/tuning_view.h"
 #include "ui/common/banner.h"
 #include "ui/common/labels.h"
 #include "ui/common/strings.h"
@@ -47,7 +50,10 @@ BenchmarkTab::BenchmarkTab(Session& session, CaptureStore& captures, const QStri
     , m_view(new RunView(m_log))
     , m_store(new CompareStore(session, this))
     , m_compare(new CompareView(*m_store))
-    , m_pages(new Segmented("BenchmarkViews", tr("Page"), {tr("Run"), tr("Compare")}))
+    , m_sweeps(new SweepStore(this))
+    , m_hosts(new HostsView)
+    , m_tuning(new TuningView)
+    , m_pages(new Segmented("BenchmarkViews", tr("Page"), {tr("Run"), tr("Compare"), tr("Hosts"), tr("Tuning")}))
     , m_views(new QStackedWidget)
 {
     auto* row = new QHBoxLayout;
@@ -62,12 +68,13 @@ BenchmarkTab::BenchmarkTab(Session& session, CaptureStore& captures, const QStri
     whole->addWidget(buildCommand());
     addExports();
     showPage(Page::Run);
+    showSweeps();
     setFocusProxy(m_start);
 
     m_poll.setInterval(250);
     connectComparison();
     connect(&m_poll, &QTimer::timeout, this, [this] {
-        if (!m_load.isRunning() && QFileInfo(m_shownPath).lastModified() != m_shownTime)
+        if (!m_load.isRunning() && !m_sweeps->isBusy() && QFileInfo(m_shownPath).lastModified() != m_shownTime)
             loadShownRun();
     });
     connect(&m_probe, &BenchJob::printed, this, [this](const QString& text) { m_probed += text + '\n'; });
@@ -161,6 +168,7 @@ void BenchmarkTab::start()
     m_log->clear();
     m_banner->hide();
     launch(m_form->arguments() + QStringList{"-o", m_nextPath});
+    m_awaitedPages = {Page::Hosts, Page::Tuning};
 }
 
 void BenchmarkTab::launch(const QStringList& arguments)
@@ -202,6 +210,7 @@ void BenchmarkTab::onFinished(const QString& complaint)
 void BenchmarkTab::showRun(const QString& path)
 {
     m_shownPath = path;
+    m_awaitedPages.clear();
     if (path != m_runningPath)
         m_banner->hide();
     showPage(toId<Page>(m_pages->current()));
@@ -217,7 +226,9 @@ void BenchmarkTab::loadShownRun()
 {
     m_shownTime = QFileInfo(m_shownPath).lastModified();
     compareShownRun();
-    if (!QFile::exists(m_shownPath))
+    const bool exists = QFile::exists(m_shownPath);
+    m_sweeps->open(exists ? Paths{toPath(m_shownPath)} : Paths());
+    if (!exists)
         return;
     m_load.start([this, path = m_shownPath](Progress&) {
         return [this, path, run = std::make_shared<const Run>(readRunFile(toPath(path)))] {

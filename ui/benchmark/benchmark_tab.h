@@ -28,8 +28,11 @@ class Banner;
 class BenchForm;
 class CompareStore;
 class CompareView;
+class HostsView;
 class RunView;
 class Segmented;
+class SweepStore;
+class TuningView;
 
 /// Starts and stops benchmarks, and shows their runs. The history is a folder of run files, and a run that is
 /// under way is shown by reading its file as it grows.
@@ -38,7 +41,7 @@ class BenchmarkTab : public View {
 public:
     BenchmarkTab(Session& session, CaptureStore& captures, const QString& historyFolder, QWidget* parent = nullptr);
 
-    /// Recorded runs of any format, for comparing. A lone run file is also shown.
+    /// Recorded runs of any format, for comparing. A lone run file is also shown, and a sweep leads to its own page.
     void openRecordings(const Paths& paths);
     /// The run that is shown or, while runs are compared, those. The baseline comes first.
     [[nodiscard]] Paths shownRecordings() const;
@@ -58,7 +61,7 @@ protected:
     void showEvent(QShowEvent* event) override;
 
 private:
-    enum class Page : std::uint8_t { Run, Compare };
+    enum class Page : std::uint8_t { Run, Compare, Hosts, Tuning };
 
     // In benchmark_tab_layout.cpp.
     QWidget* buildControls();
@@ -90,6 +93,7 @@ private:
     void runAgainIfReady();
     void startReplay(const std::vector<Plan>& plans);
     void compareShownRun();
+    void showSweeps();
 
     Session& m_session;
     CaptureStore& m_captures;
@@ -125,7 +129,12 @@ private:
     RunView* m_view;
     CompareStore* m_store;
     CompareView* m_compare;
+    SweepStore* m_sweeps;
+    HostsView* m_hosts;
+    TuningView* m_tuning;
+    QList<Page> m_awaitedPages; ///< the first of these that comes to have contents is shown
     Segmented* m_pages;
+    QWidget* m_options = nullptr; ///< the bar's button
     QStackedWidget* m_views;
     QList<QAction*> m_runExports;
 };

@@ -6,8 +6,12 @@
 #include "ui/benchmark/bench_form.h"
 #include "ui/benchmark/benchmark_tab.h"
 #include "ui/benchmark/compare_view.h"
+#include "ui/benchmark/hosts_view.h"
+#include "ui/benchmark/sweep_store.h"
+#include "ui/benchmark/tuning_view.h"
 #include "ui/common/banner.h"
 #include "ui/common/strings.h"
+#include "ui/widgets/segmented.h"
 
 #include <QtWidgets>
 
@@ -21,6 +25,13 @@ void BenchmarkTab::connectComparison()
     connect(m_compare, &CompareView::exported, this, &BenchmarkTab::exported);
     connect(m_store, &CompareStore::resultChanged, this, &BenchmarkTab::runAgainIfReady, Qt::QueuedConnection);
     connect(&m_probe, &BenchJob::finished, this, &BenchmarkTab::runAgainIfReady, Qt::QueuedConnection);
+    connect(m_sweeps, &SweepStore::changed, this, &BenchmarkTab::showSweeps);
+    connect(m_store, &CompareStore::resultChanged, this,
+            [this] { m_sweeps->setWinThreshold(m_store->options().thresholdPercent); });
+    for (const SweepPage* page : QList<SweepPage*>{m_hosts, m_tuning}) {
+        connect(page, &SweepPage::failed, this, complain);
+        connect(page, &SweepPage::exported, this, &BenchmarkTab::exported);
+    }
     connect(m_compare, &CompareView::runAgainWanted, this, [this] {
         m_runsAgain = true;
         runAgainIfReady();
@@ -38,12 +49,41 @@ void BenchmarkTab::openRecordings(const Paths& paths)
     showPage(isLoneRun && base->paths == paths ? Page::Run : Page::Compare);
     if (isLoneRun)
         showRun(qs(paths[0].native()));
+    else
+        m_sweeps->open(paths);
+    // Two runs are there to be compared, and so is a sweep of algorithms beside a baseline.
+    m_awaitedPages.clear();
+    if (paths.size() != 2)
+        m_awaitedPages << Page::Hosts;
+    if (paths.size() != 2 && base->paths == Paths{paths[0]})
+        m_awaitedPages << Page::Tuning;
+}
+
+void BenchmarkTab::showSweeps()
+{
+    const auto hasContents = [this](Page page) {
+        return page == Page::Hosts ? m_sweeps->hosts() != nullptr : page != Page::Tuning || m_sweeps->tuning();
+    };
+    if (m_sweeps->hosts())
+        m_hosts->setSurvey(m_sweeps->hosts());
+    if (m_sweeps->tuning())
+        m_tuning->setSurvey(m_sweeps->tuning());
+    for (const Page page : {Page::Hosts, Page::Tuning})
+        m_pages->setOptionVisible(static_cast<int>(page), hasContents(page));
+    if (const auto awaited = std::ranges::find_if(m_awaitedPages, hasContents); awaited != m_awaitedPages.end()) {
+        showPage(*awaited);
+        m_awaitedPages.clear();
+    } else if (!hasContents(toId<Page>(m_pages->current()))) {
+        showPage(Page::Run);
+    }
 }
 
 Paths BenchmarkTab::shownRecordings() const
 {
     if (toId<Page>(m_pages->current()) == Page::Run)
         return m_shownPath.isEmpty() ? Paths() : Paths{toPath(m_shownPath)};
+    if (toId<Page>(m_pages->current()) != Page::Compare)
+        return m_sweeps->paths();
     Paths paths;
     for (const CompareStore::Source& source : m_store->sources()) {
         const bool isBaseline = source.id == m_store->baseline();

@@ -6,7 +6,9 @@
 #include "ui/benchmark/bench_form.h"
 #include "ui/benchmark/benchmark_tab.h"
 #include "ui/benchmark/compare_view.h"
+#include "ui/benchmark/hosts_view.h"
 #include "ui/benchmark/run_view.h"
+#include "ui/benchmark/tuning_view.h"
 #include "ui/common/banner.h"
 #include "ui/common/strings.h"
 #include "ui/widgets/buttons.h"
@@ -78,16 +80,22 @@ QWidget* BenchmarkTab::buildResults()
     nothing->explain(
         tr("Measure this machine's collectives"),
         tr("Press Start, and the time and bandwidth of each size appear as they are measured. Or choose an "
-           "earlier run, or drop a run file or a log of nccl-tests."));
-    for (QWidget* page : QList<QWidget*>{m_view, m_compare, nothing})
+           "earlier run, or drop a run file, a log of nccl-tests, or a folder with a log for each pair of hosts."));
+    for (QWidget* page : QList<QWidget*>{m_view, m_compare, m_hosts, m_tuning, nothing})
         m_views->addWidget(page);
     m_views->setContentsMargins(kMargin, 0, kMargin, kTight);
-    connect(m_pages, &Segmented::chosen, this, [this](int index) { showPage(toId<Page>(index)); });
+    connect(m_pages, &Segmented::chosen, this, [this](int index) {
+        m_awaitedPages.clear();
+        showPage(toId<Page>(index));
+    });
 
     auto* bar = new ViewBar;
     bar->add(m_pages);
     m_view->addControlsTo(*bar);
     m_compare->addControlsTo(*bar);
+    m_hosts->addControlsTo(*bar);
+    m_tuning->addControlsTo(*bar);
+    m_options = qobject_cast<QWidget*>(bar->options().parent());
     auto* results = new QWidget;
     auto* column = new QVBoxLayout(results);
     column->setContentsMargins({});
@@ -149,22 +157,27 @@ void BenchmarkTab::addExports()
 
 QList<QAction*> BenchmarkTab::shareActions() const
 {
-    return toId<Page>(m_pages->current()) == Page::Run ? m_runExports : m_compare->exports();
+    return std::array{m_runExports, m_compare->exports(), m_hosts->exports(),
+                      m_tuning->exports()}[static_cast<std::size_t>(m_pages->current())];
 }
 
 QList<View::Gesture> BenchmarkTab::gestures() const
 {
     return {{tr("Click a row"), tr("Chart its collective")},
+            {tr("Wheel over the heat map"), tr("Magnify it. Drag to pan, and double-click to see all")},
             {tr("Right-click a run"), tr("Compare it, copy its path, or move it to the trash")}};
 }
 
 void BenchmarkTab::showPage(Page page)
 {
-    constexpr int kPlaceholder = 2;
+    constexpr int kPlaceholder = 4;
     m_pages->setCurrent(static_cast<int>(page));
     m_views->setCurrentIndex(page == Page::Run && m_shownPath.isEmpty() ? kPlaceholder : static_cast<int>(page));
     m_view->showControls(page == Page::Run);
     m_compare->showControls(page == Page::Compare);
+    m_hosts->showControls(page == Page::Hosts);
+    m_tuning->showControls(page == Page::Tuning);
+    m_options->setVisible(page == Page::Run || page == Page::Compare);
 }
 
 void BenchmarkTab::showCommand(const QStringList& arguments)

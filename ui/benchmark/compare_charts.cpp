@@ -19,7 +19,9 @@ using ChartLines = std::map<std::tuple<LineChart::Mark, QRgb, QString>, ChartLin
 
 ChartLine styleOfRow(const Recording& side, const RecordedRun& run, const RecordedRow& row, const QColor& color)
 {
-    const QString name = qs(side.name + ", " + run.label() + (row.dtype.empty() ? "" : ", " + typeText(row)));
+    const std::string variant = runVariant(run);
+    const QString name = qs(side.name + ", " + run.label() + (variant.empty() ? "" : ", " + variant)
+                            + (row.dtype.empty() ? "" : ", " + typeText(row)));
     return {name, color, row.graph == true ? LineChart::Stroke::Dashed : LineChart::Stroke::Solid};
 }
 

@@ -1,5 +1,6 @@
 #include "ui/benchmark/compare_store.h"
 
+#include "core/runs/benchmark_transfers.h"
 #include "core/runs/recording_file.h"
 #include "ui/common/strings.h"
 
@@ -24,6 +25,21 @@ std::shared_ptr<const Recording> readSource(const CompareStore::Source& source, 
     Recording recording = capture ? recordingOf(capture, progress) : readRecording(paths, source.kind, progress);
     recording.name = printable(source.name.toStdString());
     return std::make_shared<const Recording>(std::move(recording));
+}
+
+/// `path` is the one that was used last, and is found anew for another job.
+void predictIfJob(Comparison& comparison, const std::vector<CompareStore::Source>& sources,
+                  std::shared_ptr<const JobPath>& path, const Progress& progress)
+{
+    const auto job = std::ranges::find(sources, comparison.job(),
+                                       [](const CompareStore::Source& source) { return source.data.get(); });
+    const std::shared_ptr<const Capture> capture = comparison.step ? job->capture.lock() : nullptr;
+    if (!capture)
+        return;
+    if (!path || &path->capture() != capture.get())
+        path = jobPathIfAny(capture, progress);
+    if (path)
+        predictStep(comparison, *path, progress);
 }
 
 } // namespace
@@ -53,6 +69,9 @@ CompareStore::Source& CompareStore::sourceAt(const Paths& paths, const QString& 
 void CompareStore::offerCapture()
 {
     const std::shared_ptr<const Capture>& capture = m_session.request().capture;
+    // It would keep a capture that is closed in memory.
+    if (m_path && &m_path->capture() != capture.get())
+        m_path.reset();
     if (capture
         && std::ranges::any_of(m_sources, [&](const Source& source) { return source.capture.lock() == capture; }))
         return;
@@ -146,8 +165,8 @@ void CompareStore::refresh()
         std::ranges::copy_if(m_sources, std::back_inserter(used),
                              [&](const Source& source) { return source.isCandidate && source.id != m_baseline; });
     }
-    m_work.start([this, sources = std::move(used),
-                  options = m_options](Progress& progress) mutable -> BackgroundTask::Publication {
+    m_work.start([this, sources = std::move(used), options = m_options,
+                  path = m_path](Progress& progress) mutable -> BackgroundTask::Publication {
         Result result;
         for (Source& source : sources) {
             try {
@@ -165,7 +184,10 @@ void CompareStore::refresh()
             else if (result.base && source.data)
                 result.comparisons.push_back(compareRecordings(result.base, source.data, options, progress));
         }
-        return [this, read = std::move(sources), landed = std::move(result)] {
+        for (Comparison& comparison : result.comparisons)
+            predictIfJob(comparison, sources, path, progress);
+        return [this, read = std::move(sources), landed = std::move(result), found = std::move(path)] {
+            m_path = found && &found->capture() == m_session.request().capture.get() ? found : nullptr;
             for (const Source& source : read) {
                 if (Source* known = find(source.id))
                     known->data = source.data;

@@ -4,6 +4,10 @@
 #include "core/runs/comparison.h"
 #include "ui/session/session.h"
 
+namespace ringfire {
+class JobPath;
+} // namespace ringfire
+
 namespace ringfire::ui {
 
 /// The recordings that can be compared, which of them are, and the result. It reads and compares in the background.
@@ -63,6 +67,7 @@ private:
     int m_baseline = 0;
     CompareOptions m_options;
     Result m_result;
+    std::shared_ptr<const JobPath> m_path; ///< of the job that was last set against a benchmark
     BackgroundTask m_work{this};
 };
 

@@ -36,7 +36,8 @@ QString findingsText(const CompareStore::Result& result)
         if (result.comparisons.size() > 1)
             sentences << qs(comparisonHeadline(comparison));
         else if (comparison.step)
-            sentences << qs(stepFinding(comparison));
+            sentences << qs(stepFinding(comparison)
+                            + (comparison.prediction ? ' ' + predictionFinding(*comparison.prediction) : ""));
         else
             sentences << qs(join(comparisonFindings(comparison), " "));
     }
@@ -319,7 +320,7 @@ void CompareView::showResult()
     if (result.base) {
         m_headline->setText(headlineOfComparison(result));
         // The room for them is there before the first rows are.
-        m_findings->setMinimumHeight((result.base->steps ? 2 : 1) * m_findings->fontMetrics().lineSpacing() + 2);
+        m_findings->setMinimumHeight((result.base->steps ? 3 : 1) * m_findings->fontMetrics().lineSpacing() + 2);
         m_findings->setText(findingsText(result));
         std::vector<std::string> notes = notesOnComparison(result);
         m_pages->setLabel(static_cast<int>(Page::Notes),
@@ -400,8 +401,16 @@ void CompareView::askForKind()
     }
 }
 
+void CompareView::showEvent(QShowEvent*)
+{
+    drawCharts();
+}
+
 void CompareView::drawCharts()
 {
+    // A folder with a log for each pair has very many points, and is seldom looked at here.
+    if (!isVisible())
+        return;
     m_charts->draw(m_store.result(), m_store.options(), collectiveNamed(m_kind->currentText().toStdString()), m_theme);
 }
 

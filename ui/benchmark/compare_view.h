@@ -38,6 +38,9 @@ signals:
     void exported(const QString& path);
     void failed(const QString& message);
 
+protected:
+    void showEvent(QShowEvent* event) override;
+
 private:
     enum class Page : std::uint8_t { Verdicts, Split, Notes };
 
