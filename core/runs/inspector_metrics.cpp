@@ -44,7 +44,8 @@ std::optional<CallLog::Call> meanCallOf(MetricLabels labels, double micros, std:
     const auto kind = collectiveSpelled(labels[labels.contains("collective") ? "collective" : "p2p_operation"]);
     const int ranks = parseInteger<int>(labels["nranks"]).value_or(0);
     const auto range = sizeRangeOf(labels["message_size"]);
-    if (!kind || ranks < 1 || ranks > kMostRecordedRanks || !range || !(micros > 0 && micros < kLongestRecordedMicros))
+    const bool isTime = micros > 0 && micros < kLongestRecordedMicros;
+    if (!kind || ranks < 1 || ranks > kMostRecordedRanks || !range || !isTime)
         return std::nullopt;
     const double chunks = hasChunkPerRank(*kind) ? ranks : 1;
     const double least = range->first * chunks;

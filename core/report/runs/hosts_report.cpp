@@ -251,7 +251,7 @@ std::string groupVerdictText(const HostSweep& sweep, const SurveyedGroup& group)
 {
     if (group.verdict == GroupVerdict::Fine)
         return sweep.usualNanos ? "fine" : "ran";
-    const std::string verdict(kGroupVerdictNames[toIndex(group.verdict)]);
+    std::string verdict(kGroupVerdictNames[toIndex(group.verdict)]);
     if (group.cause == PairCause::Unknown)
         return verdict;
     return fmt::format("{} {}", verdict, group.cause == PairCause::Link ? "link" : memberNoun(sweep));
