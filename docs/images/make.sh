@@ -20,3 +20,9 @@ picture logs tests/data/logs/gdr-off-and-sizes.log
 picture memory tests/data/gpu/leak-oom-snapshot --view memory
 picture diff tests/data/gpu/ddp-hook tests/data/gpu/fsdp2 --view diff
 picture benchmark tests/data/runs/h100-two-ranks.json
+
+sweeps=$(mktemp -d)
+trap 'rm -r "$sweeps"' EXIT
+python3 docs/images/made_up_sweeps.py "$sweeps"
+picture hosts "$sweeps/pairs"
+picture tuning "$sweeps/choices" --theme dark

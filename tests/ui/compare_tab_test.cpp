@@ -105,6 +105,22 @@ private slots:
         QVERIFY(map.cellAt(30, 250).width() > 10 && map.cellAt(30, 250).contains(middle));
     }
 
+    void theFormAsksForSplitsAndSweeps()
+    {
+        const Driver app;
+        app.window().session().showTab(Tab::Benchmark);
+        app.settle();
+        const auto command = [&] { return app.child<QLineEdit>("Command").text().toStdString(); };
+        app.choose("BenchDevice", "GPU, with NCCL");
+        app.choose("Split", "By node");
+        app.choose("Sweep", "All algorithms");
+        VERIFY_CONTAINS(command(), " --split node --algo all --proto all ");
+        app.choose("BenchDevice", "CPU, with Gloo");
+        app.choose("Preset", "Find a slow link");
+        VERIFY_CONTAINS(command(), "--ranks 4 --op sendrecv");
+        VERIFY_CONTAINS(command(), " --split pairs -o ");
+    }
+
     void aDroppedSweepOfAlgorithmsChartsItsWinners()
     {
         const Driver app;

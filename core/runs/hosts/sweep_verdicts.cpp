@@ -12,6 +12,7 @@ namespace {
 constexpr double kSlowShareWithoutNoise = 0.8;
 /// The deviation of the faster half is 0.4 σ of normal noise, so this is about 4 σ from the middle.
 constexpr double kDeviationsThatAreNoise = 12;
+constexpr double kCautionWithFewTimes = 3;
 constexpr std::size_t kFewestTimesThatShowNoise = 6;
 constexpr double kSlowShareOfFewTimes = 0.5;
 constexpr double kSlowShareInAnyNoise = 0.25;
@@ -33,7 +34,9 @@ void findUsualTime(HostSweep& sweep, std::optional<double> thresholdPercent)
     const double usual = times[middle];
     for (double& time : times)
         time = std::abs(std::log(time / usual));
-    const double deviation = medianNanos(std::move(times));
+    // A few times often lie closer together than their noise would have them.
+    const double caution = 1 + kCautionWithFewTimes / std::max(1.0, static_cast<double>(times.size() - 1));
+    const double deviation = caution * medianNanos(std::move(times));
     sweep.usualNanos = usual;
     if (thresholdPercent)
         sweep.slowShare = 1 - *thresholdPercent / 100;
