@@ -37,7 +37,7 @@ public:
         Collective call;
         call.op = m_text.intern(op);
         call.kind = row.kind;
-        call.groupSize = m_run.ranks();
+        call.groupSize = m_run.ranksOf(row);
         call.dtype = m_text.intern(dataTypeName(row.type));
         call.bytes = row.bytes;
         call.backend = m_text.intern(m_onGpu ? "nccl" : "gloo");
@@ -47,11 +47,12 @@ public:
         std::size_t most = 0;
         for (const CollectiveRecords& records : measurement.records) {
             most = std::max(most, records.starts.size());
+            const Communicator communicator{records.communicator, groupOf(row, records.rank), m_run.ranksOf(row)};
             for (std::size_t i = 0; i < std::min(records.starts.size(), records.ends.size()); ++i) {
                 progress.throwIfCancelled(i);
                 call.sequence = m_sequence + i;
                 call.step = m_replays + i / perReplay;
-                addCall(call, records, i);
+                addCall(call, communicator, records, i);
             }
         }
         m_sequence += most;
@@ -78,9 +79,29 @@ public:
     }
 
 private:
-    using Communicators = std::map<int, std::vector<Collective>>;
+    struct Communicator {
+        int number = 0;
+        std::string group;
+        int size = 0;
 
-    void addCall(Collective call, const CollectiveRecords& records, std::size_t i)
+        auto operator<=>(const Communicator&) const = default;
+    };
+    using Communicators = std::map<Communicator, std::vector<Collective>>;
+
+    /// Words that the ranks of one group share, and no others. The records of a rank that was in several do not say
+    /// which is which, and so match nobody's.
+    static std::string groupOf(const RunRow& row, int rank)
+    {
+        if (!row.groupSize)
+            return {};
+        const auto holdsRank = [rank](const GroupResult& group) { return std::ranges::count(group.ranks, rank) > 0; };
+        if (std::ranges::count_if(row.groups, holdsRank) != 1)
+            return fmt::format(" of the groups of rank {}", rank);
+        return fmt::format(" of {}{} ranks from rank {}", row.grouping.empty() ? "" : row.grouping + ", ",
+                           *row.groupSize, std::ranges::find_if(row.groups, holdsRank)->ranks[0]);
+    }
+
+    void addCall(Collective call, const Communicator& communicator, const CollectiveRecords& records, std::size_t i)
     {
         const auto isTime = [](Nanos time) { return time >= 0 && time <= limits::kLongestEventNs; };
         if (!isTime(records.starts[i]) || !isTime(records.ends[i]) || records.ends[i] < records.starts[i]
@@ -91,7 +112,7 @@ private:
         call.run = {records.base + records.starts[i], records.base + records.ends[i]};
         call.called = call.run.start;
         call.duration = records.ends[i] - records.starts[i];
-        m_calls[records.rank][records.communicator].push_back(call);
+        m_calls[records.rank][communicator].push_back(call);
     }
 
     [[nodiscard]] Rank rankOf(int number, Communicators& communicators) const
@@ -107,8 +128,8 @@ private:
         std::map<std::int64_t, TimeRange> replays;
         for (auto& [communicator, calls] : communicators) {
             const auto index = static_cast<std::uint32_t>(rank.collectives.groups.size());
-            const std::string name = std::to_string(communicator);
-            rank.collectives.groups.push_back({name, "communicator", {}, m_run.ranks(), {}, name});
+            const std::string name = std::to_string(communicator.number) + communicator.group;
+            rank.collectives.groups.push_back({name, "communicator", {}, communicator.size, {}, name});
             Track& track = m_onGpu ? rank.streams.emplace_back() : rank.threads.emplace_back();
             track.label = "communicator " + name;
             std::ranges::stable_sort(calls, {}, &Collective::called);

@@ -1,8 +1,26 @@
 #include "core/runs/run_series.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 namespace ringfire {
+
+std::string variantOf(const RunRow& row)
+{
+    std::string text;
+    if (row.reduction != Reduction::Sum)
+        text += fmt::format(", {}", kReductionNames[static_cast<std::size_t>(row.reduction)]);
+    if (row.root != 0)
+        text += fmt::format(", root {}", row.root);
+    if (row.tuning.isForced())
+        text += ", " + row.tuning.describe();
+    if (!row.grouping.empty())
+        text += ", " + row.grouping;
+    if (row.groupSize)
+        text += fmt::format(", groups of {}", *row.groupSize);
+    return text;
+}
 
 std::vector<SizeSeries> seriesBySize(const Run& run, bool inPlace)
 {
@@ -11,13 +29,15 @@ std::vector<SizeSeries> seriesBySize(const Run& run, bool inPlace)
         const double nanos = inPlace && row.inPlace ? row.inPlace->nanos : row.outOfPlace.nanos;
         const auto bandwidth =
             run.ranks() > 1 ? row.busBandwidth(nanos, run.ranks()) : algorithmBandwidth(row.bytes, nanos);
-        if (!bandwidth)
+        if (!bandwidth || row.tuning.isForced())
             continue;
+        const std::string variant = variantOf(row);
         const auto known = std::ranges::find_if(all, [&](const SizeSeries& series) {
-            return series.kind == row.kind && series.type == row.type && series.captured == row.captured;
+            return series.kind == row.kind && series.type == row.type && series.captured == row.captured
+                && series.variant == variant;
         });
         SizeSeries& series =
-            known == all.end() ? all.emplace_back(SizeSeries{row.kind, row.type, row.captured}) : *known;
+            known == all.end() ? all.emplace_back(SizeSeries{row.kind, row.type, row.captured, {}, variant}) : *known;
         series.points.push_back({row.bytes, nanos, *bandwidth});
     }
     for (SizeSeries& series : all)

@@ -4,7 +4,7 @@
 
 namespace ringfire {
 
-/// The rows of one operation, type and way of launching, by rising size.
+/// The rows of one operation, type, variant and way of launching, by rising size.
 struct SizeSeries {
     CollectiveKind kind;
     DataType type;
@@ -17,9 +17,13 @@ struct SizeSeries {
         double bandwidth;
     };
     std::vector<Point> points;
+    std::string variant;
 };
 
-/// A barrier has no size, and so gives no series.
+/// What a row has that is not the default, after a comma each: ", max, Ring/LL, tp, groups of 8".
+std::string variantOf(const RunRow& row);
+
+/// A barrier has no size, and so gives no series. Nor does a forced algorithm or protocol.
 std::vector<SizeSeries> seriesBySize(const Run& run, bool inPlace);
 
 /// The times of some neighbouring collectives of a batch, over all ranks and communicators.

@@ -235,7 +235,7 @@ void BenchmarkTab::loadShownRun()
             m_view->setRun(run);
             for (QAction* action : std::as_const(m_runExports))
                 action->setEnabled(true);
-            const std::size_t rows = run->rows.size() + run->overhead.size();
+            const std::size_t rows = run->rows.size() + run->overhead.size() + run->refused.size();
             if (path == m_runningPath) {
                 showProgress(rows, run->plannedRows);
             } else if (run->outcome != Outcome::Done) {

@@ -112,7 +112,8 @@ void RunCharts::drawSizes(const Run& run, const RunRow* row, bool inPlace, Theme
         const qsizetype index = drawn.indexOf(KindAndType(series.kind, series.type));
         if (index < 0)
             continue;
-        latency.lines << LineChart::Line{nameOfSeries(drawn[index]) + (series.captured ? tr(", graph") : ""),
+        latency.lines << LineChart::Line{nameOfSeries(drawn[index]) + qs(series.variant)
+                                             + (series.captured ? tr(", graph") : ""),
                                          chartColor(static_cast<std::size_t>(index), theme),
                                          series.captured ? LineChart::Stroke::Dashed : LineChart::Stroke::Solid};
         bandwidth.lines << latency.lines.last();

@@ -21,10 +21,12 @@ Table measuredRowTable(const std::shared_ptr<const Run>& run, bool inPlace)
     };
     TableOf<RunRow> table("rows", run->rows, run);
     table.addShown("Collective", Quantity::Text, [](const RunRow& row) { return collectiveName(row.kind); });
-    table.addShown("Type", Quantity::Text, [](const RunRow& row) { return torchTypeName(dataTypeName(row.type)); });
+    table.addShown("Type", Quantity::Text,
+                   [](const RunRow& row) { return torchTypeName(dataTypeName(row.type)) + variantOf(row); });
     table.addShown("Launch", Quantity::Text, [](const RunRow& row) { return row.captured ? "graph" : "eager"; });
     table.addShown("Size", Quantity::Size, &RunRow::bytes);
-    table.addShown("Time", Quantity::Time, [=](const RunRow& row) { return measured(row).nanos; });
+    table.addShown("Time", Quantity::Time,
+                   [=](const RunRow& row) { return measured(row).nanos > 0 ? Cell(measured(row).nanos) : Cell(); });
     table.addShown("Alg GB/s", Quantity::Number, algorithm).words([=](const RunRow& row) {
         return bandwidthText(*algorithm(row));
     });
@@ -75,7 +77,7 @@ std::string runHeadline(const Run& run, bool inPlace)
         return "What tracing adds to a replay";
     if (run.outcome == Outcome::Wrong)
         return "Some results were wrong.";
-    if (run.rows.empty())
+    if (std::ranges::none_of(run.rows, [](const RunRow& row) { return row.outOfPlace.nanos > 0; }))
         return run.outcome == Outcome::Unfinished ? "Nothing is measured yet." : "Nothing was measured.";
     std::string headline = fmt::format("{} takes {}.", collectiveName(run.rows[0].kind),
                                        formatCell(run.rows[0].outOfPlace.nanos, Quantity::Time));

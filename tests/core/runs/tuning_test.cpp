@@ -1,4 +1,6 @@
 #include "core/runs/formats.h"
+#include "core/runs/run_capture.h"
+#include "core/runs/run_series.h"
 #include "core/runs/tuning/tuner_file.h"
 #include "tests/support/synthetic_sweep.h"
 #include "tests/support/synthetic_trace.h"
@@ -87,6 +89,22 @@ private slots:
                          sweptRow({"Ring", "LL"}, 70, true)})
                      .winsLeftOut,
                  1U);
+    }
+
+    void theViewsOfARunMixNeitherChoicesNorGroups()
+    {
+        RunRow split = sweptRow({}, 10);
+        split.groupSize = 2;
+        split.groups = {{.ranks = {0, 1}}, {.ranks = {2, 3}}};
+        for (const int rank : {0, 1, 2})
+            split.outOfPlace.records.push_back({.rank = rank, .starts = {0}, .ends = {10}});
+        const Run run{.plan = {.ranks = 4}, .rows = {sweptRow({}, 100), sweptRow({"Ring", "LL"}, 80), split}};
+        const std::vector<SizeSeries> series = seriesBySize(run, false);
+        QVERIFY(series.size() == 2 && series[0].points.size() == 1 && series[1].variant == ", groups of 2");
+        const Capture capture = captureOfRun(run, "run", Progress());
+        const auto groupOf = [&](std::size_t rank) { return capture.ranks[rank].collectives.groups.at(0).name; };
+        QVERIFY(groupOf(0) == groupOf(1) && groupOf(0) != groupOf(2));
+        QCOMPARE(capture.ranks[2].collectives.calls.at(0).groupSize, 2);
     }
 
     void compareSaysWhatTheStepWouldGain()
