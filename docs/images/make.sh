@@ -27,3 +27,9 @@ ringfire-cli report resources/example/straggler -o "$scratch/report.html"
 chromium --headless --no-sandbox --disable-background-networking --no-proxy-server --host-resolver-rules='MAP * ~NOTFOUND' \
     --user-data-dir="$scratch" --hide-scrollbars --window-size=1280,1150 --screenshot=docs/images/report.png \
     "file://$scratch/report.html"
+
+sweeps=$scratch/sweeps
+mkdir "$sweeps"
+python3 docs/images/made_up_sweeps.py "$sweeps"
+picture hosts "$sweeps/pairs"
+picture tuning "$sweeps/choices" --theme dark
