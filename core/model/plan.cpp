@@ -5,6 +5,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <set>
+
 namespace ringfire {
 namespace {
 
@@ -17,7 +20,47 @@ void checkRange(std::string_view name, double value, double least, double most)
         throw Error(fmt::format("{} is {}, and must be from {} to {}", name, value, least, most));
 }
 
+void checkGrouping(const Grouping& grouping, std::optional<int> ranks)
+{
+    const auto refuse = [&](std::string_view fault) {
+        throw Error(fmt::format("the grouping \"{}\" {}", printable(grouping.name), fault));
+    };
+    if (grouping.name.empty() || grouping.groups.empty() || grouping.groups[0].empty())
+        refuse("needs a name, and a group with a rank in it");
+    if (!ranks)
+        refuse("needs the plan to give its number of ranks");
+    std::set<int> seen;
+    for (const std::vector<int>& group : grouping.groups) {
+        if (group.size() != grouping.groups[0].size())
+            refuse("has groups of several sizes. Give each size a grouping of its own");
+        for (const int rank : group) {
+            if (rank < 0 || rank >= *ranks)
+                refuse(fmt::format("has rank {}, and the plan has {} ranks", rank, *ranks));
+            if (!seen.insert(rank).second)
+                refuse(fmt::format("has rank {} twice", rank));
+        }
+    }
+}
+
 } // namespace
+
+bool isReducing(CollectiveKind kind)
+{
+    using enum CollectiveKind;
+    return kind == AllReduce || kind == Reduce || kind == ReduceScatter;
+}
+
+bool isRooted(CollectiveKind kind)
+{
+    using enum CollectiveKind;
+    return kind == Broadcast || kind == Reduce || kind == Gather || kind == Scatter;
+}
+
+const Grouping* Plan::groupingOf(const PlanItem& item) const
+{
+    const auto found = std::ranges::find(groupings, item.grouping, &Grouping::name);
+    return item.grouping.empty() || found == groupings.end() ? nullptr : &*found;
+}
 
 std::size_t PlanItem::countFor(int ranks) const
 {
@@ -43,8 +86,29 @@ void Plan::check() const
     checkRange("the timeout in seconds", timeoutSeconds, 0.1, 86'400);
     checkRange("the number of collectives to measure", static_cast<double>(items.size()), overhead ? 0 : 1,
                kMostPlanItems);
-    for (const PlanItem& item : items)
+    checkRange("the number of aggregated calls", aggregation, 1, 1000);
+    checkRange("the number of checks", checks, 0, 100'000);
+    checkRange("the number of cycles", cycles, 0, 100'000);
+    checkRange("the time for a row in seconds", rowSeconds.value_or(0), 0, 86'400);
+    checkRange("the least bandwidth in GB/s", leastBandwidth.value_or(0), 0, 1e6);
+    checkRange("the number of algorithms and protocols", static_cast<double>(algorithms.size() + protocols.size()), 0,
+               32);
+    checkRange("the number of groupings", static_cast<double>(groupings.size()), 0, 1000);
+    if ((split == Split::Formula) == splitFormula.empty())
+        throw Error(R"(the split "formula" and split_formula need each other)");
+    if (split != Split::None && !groupings.empty())
+        throw Error("a plan with groups of its own cannot be split");
+    for (const Grouping& grouping : groupings) {
+        checkGrouping(grouping, ranks);
+        if (std::ranges::count(groupings, grouping.name, &Grouping::name) > 1)
+            throw Error(fmt::format("two groupings are named \"{}\"", printable(grouping.name)));
+    }
+    for (const PlanItem& item : items) {
         checkRange("a size in bytes", static_cast<double>(item.bytes), 0, kLargestCollective);
+        checkRange("a root", item.root, 0, 65'535);
+        if (!item.grouping.empty() && !groupingOf(item))
+            throw Error(fmt::format("no grouping is named \"{}\"", printable(item.grouping)));
+    }
 }
 
 std::vector<PlanItem> Sweep::items() const
@@ -52,16 +116,26 @@ std::vector<PlanItem> Sweep::items() const
     if (first < 1 || last < first)
         throw Error(fmt::format("the sizes run from {} to {}. The first must be at least 1, and no more than the last",
                                 sizeText(first), sizeText(last)));
-    checkRange("the factor between sizes", factor, 2, 1 << 20);
+    if (step <= 0)
+        checkRange("the factor between sizes", factor, 2, 1 << 20);
     std::vector<PlanItem> all;
     for (const CollectiveKind kind : kinds) {
         if (kind == CollectiveKind::Barrier) {
             all.push_back({kind});
             continue;
         }
+        const auto addSizes = [&](DataType type, Reduction reduction, int root) {
+            for (Bytes bytes = first; bytes <= last; bytes = step > 0 ? bytes + step : bytes * factor) {
+                if (all.size() == kMostPlanItems)
+                    throw Error(fmt::format("the sweep has more than {} collectives to measure", kMostPlanItems));
+                all.push_back({kind, bytes, type, reduction, root});
+            }
+        };
         for (const DataType type : types) {
-            for (Bytes bytes = first; bytes <= last; bytes *= factor)
-                all.push_back({kind, bytes, type});
+            for (const Reduction reduction : isReducing(kind) ? reductions : std::vector{Reduction::Sum}) {
+                for (const int root : isRooted(kind) ? roots : std::vector{0})
+                    addSizes(type, reduction, root);
+            }
         }
     }
     return all;

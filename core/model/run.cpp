@@ -1,5 +1,7 @@
 #include "core/model/run.h"
 
+#include "core/base/text.h"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -18,14 +20,31 @@ std::optional<Spread> spreadOf(std::vector<Nanos> times)
 std::optional<double> RunRow::busBandwidth(double nanos, int ranks) const
 {
     const auto bandwidth = algorithmBandwidth(bytes, nanos);
-    return bandwidth ? std::optional(*bandwidth * busFactor(kind, ranks)) : std::nullopt;
+    return bandwidth ? std::optional(*bandwidth * busFactor(kind, groupSize.value_or(ranks))) : std::nullopt;
 }
 
 std::string RunRow::describe() const
 {
-    if (kind == CollectiveKind::Barrier)
-        return "barrier";
-    return fmt::format("{} of {} ({})", collectiveName(kind), formatWeight(bytes, Unit::Size), dataTypeName(type));
+    std::vector<std::string> details;
+    if (kind != CollectiveKind::Barrier)
+        details.emplace_back(dataTypeName(type));
+    if (reduction != Reduction::Sum)
+        details.emplace_back(kReductionNames[static_cast<std::size_t>(reduction)]);
+    if (root != 0)
+        details.push_back(fmt::format("root {}", root));
+    if (tuning.isForced())
+        details.push_back(tuning.describe());
+    if (groupSize)
+        details.push_back(fmt::format("groups of {}", *groupSize));
+    const std::string size = kind == CollectiveKind::Barrier ? "" : " of " + formatWeight(bytes, Unit::Size);
+    return fmt::format("{}{}{}", collectiveName(kind), size, details.empty() ? "" : " (" + join(details, ", ") + ")");
+}
+
+std::string Tuning::describe() const
+{
+    if (!isForced())
+        return "NCCL's choice";
+    return algorithm + (algorithm.empty() || protocol.empty() ? "" : "/") + protocol;
 }
 
 OverheadRow::Cost OverheadRow::cost() const

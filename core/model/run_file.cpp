@@ -7,6 +7,8 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
+
 namespace ringfire {
 namespace {
 
@@ -14,10 +16,13 @@ using Document = nlohmann::ordered_json;
 /// Keeping the order of keys would make each a search through all the others.
 using ReadDocument = nlohmann::json;
 
-constexpr int kRunFormat = 1;
+constexpr int kFirstFormat = 1;
+/// Of runs whose times a reader of the first format would take for something else, such as those of all ranks.
+constexpr int kGroupedFormat = 2;
 constexpr Limit kPlanFileBytes{"bytes in a plan", std::size_t{16} << 20};
 
-// Each type lists its keys once, in a function that a writer and a reader both go through.
+// Each type lists its keys once, in a function that a writer and a reader both go through. What is `unusual` is
+// written only if it is not the default, so that a plan which an earlier release can run still opens there.
 
 template <typename Io>
 void keysOf(Io& io, PlanItem& item)
@@ -25,6 +30,16 @@ void keysOf(Io& io, PlanItem& item)
     io.named("kind", item.kind, kCollectiveNames);
     io.need("bytes", item.bytes);
     io.named("dtype", item.type, kDataTypeNames, false);
+    io.unusual("reduction", item.reduction, Reduction::Sum, kReductionNames);
+    io.unusual("root", item.root);
+    io.unusual("grouping", item.grouping);
+}
+
+template <typename Io>
+void keysOf(Io& io, Grouping& grouping)
+{
+    io.need("name", grouping.name);
+    io.need("groups", grouping.groups);
 }
 
 template <typename Io>
@@ -41,6 +56,19 @@ void keysOf(Io& io, Plan& plan)
     io("overhead", plan.overhead);
     io("stamps_in_line", plan.stampsInLine);
     io("share_gpus", plan.shareGpus);
+    io.unusual("split", plan.split, Split::None, kSplitNames);
+    io.unusual("split_formula", plan.splitFormula);
+    io.unusual("algorithms", plan.algorithms);
+    io.unusual("protocols", plan.protocols);
+    io.unusual("aggregation", plan.aggregation, 1);
+    io.unusual("allocator", plan.allocator, Allocator::Auto, kAllocatorNames);
+    io.unusual("registration", plan.registration, Registration::None, kRegistrationNames);
+    io.unusual("average", plan.average, Average::Mean, kAverageNames);
+    io.unusual("checks", plan.checks, 1);
+    io.unusual("cycles", plan.cycles, 1);
+    io.unusual("row_s", plan.rowSeconds);
+    io.unusual("min_busbw_gbps", plan.leastBandwidth);
+    io.unusual("groupings", plan.groupings);
     io("items", plan.items);
 }
 
@@ -72,7 +100,32 @@ void keysOf(Io& io, Measurement& measurement)
     io("traced", measurement.traced);
     io("lost", measurement.lost);
     io("clamped", measurement.clamped);
+    io.unusual("rank_time_ns", measurement.rankNanos);
+    io.unusual("rank_median_ns", measurement.rankMedians);
     io("records", measurement.records);
+}
+
+template <typename Io>
+void keysOf(Io& io, GroupResult& group)
+{
+    io.need("ranks", group.ranks);
+    io("round", group.round);
+    io("time_ns", group.nanos);
+    io("in_place_time_ns", group.inPlaceNanos);
+    io("wrong", group.wrong);
+    io.unusual("failure", group.failure);
+}
+
+template <typename Io>
+void keysOf(Io& io, RefusedRow& row)
+{
+    io.named("kind", row.kind, kCollectiveNames);
+    io.named("dtype", row.type, kDataTypeNames);
+    io.need("bytes", row.bytes);
+    io.unusual("group_size", row.groupSize);
+    io("algorithm", row.tuning.algorithm);
+    io("protocol", row.tuning.protocol);
+    io("reason", row.reason);
 }
 
 template <typename Io>
@@ -85,6 +138,16 @@ void keysOf(Io& io, RunRow& row)
     io("graph", row.captured);
     io("per_replay", row.perReplay);
     io("replays", row.replays);
+    io.unusual("reduction", row.reduction, Reduction::Sum, kReductionNames);
+    io.unusual("root", row.root);
+    io.unusual("algorithm", row.tuning.algorithm);
+    io.unusual("protocol", row.tuning.protocol);
+    io.unusual("grouping", row.grouping);
+    io.unusual("group_size", row.groupSize);
+    io.unusual("groups", row.groups);
+    for (const GroupResult& group : row.groups)
+        io.expect(std::ssize(group.ranks) == row.groupSize, "each group must have group_size ranks");
+    io.expect(row.groupSize != 0, "group_size must be at least 1");
     io.need("out_of_place", row.outOfPlace);
     io("in_place", row.inPlace);
     io.expect(row.perReplay > 0 && row.replays > 0, "per_replay and replays must be at least 1");
@@ -113,6 +176,7 @@ void keysOf(Io& io, RunDevice& device)
     io("bus_id", device.busId);
     io("link", device.link);
     io("timer_step_ns", device.timerStep);
+    io.unusual("gpu", device.gpu);
 }
 
 template <typename Io>
@@ -130,7 +194,13 @@ void keysOf(Io& io, Run& run)
     io.need("plan", run.plan);
     io("overhead", run.overhead);
     io("rows", run.rows);
+    io.unusual("refused", run.refused);
     io.expect(run.ranks() > 0, "plan.ranks must be at least 1");
+    const auto isOfRun = [&](int rank) { return rank < run.ranks(); };
+    for (const RunRow& row : run.rows) {
+        for (const GroupResult& group : row.groups)
+            io.expect(std::ranges::all_of(group.ranks, isOfRun), "a group has a rank that the run lacks");
+    }
 }
 
 template <typename T>
@@ -170,6 +240,17 @@ public:
     {
         json[key] = names[static_cast<std::size_t>(value)];
     }
+    template <typename T>
+    void unusual(const char* key, T& value, const T& usual = {})
+    {
+        if (value != usual)
+            json[key] = write(value);
+    }
+    void unusual(const char* key, auto value, auto usual, const auto& names)
+    {
+        if (value != usual)
+            named(key, value, names);
+    }
     void times(const char* key, const std::vector<Nanos>& values)
     {
         Document& list = json[key] = Document::array();
@@ -192,7 +273,8 @@ public:
     void read(T& value)
     {
         if constexpr (kIsOptional<T>) {
-            read(value.emplace());
+            if (!m_json.is_null())
+                read(value.emplace());
         } else if constexpr (kIsList<T>) {
             expect(m_json.is_array(), "must be a list");
             for (const ReadDocument& element : m_json)
@@ -237,6 +319,14 @@ public:
         value = static_cast<Enum>(found - names.begin());
     }
 
+    template <typename T>
+    void unusual(const char* key, T& value, const T& = {})
+    {
+        (*this)(key, value);
+    }
+
+    void unusual(const char* key, auto& value, auto, const auto& names) { named(key, value, names, false); }
+
     void times(const char* key, std::vector<Nanos>& values)
     {
         expect(m_json.contains(key) && m_json[key].is_array(), fmt::format("{} must be a list", key));
@@ -275,10 +365,10 @@ private:
 };
 
 template <typename T>
-std::string writeDocument(const std::string& kind, T value, int indent)
+std::string writeDocument(const std::string& kind, T value, int format, int indent)
 {
     KeyWriter writer;
-    writer.json["ringfire_" + kind] = kRunFormat;
+    writer.json["ringfire_" + kind] = format;
     keysOf(writer, value);
     return writer.json.dump(indent, ' ', false, Document::error_handler_t::replace) + '\n';
 }
@@ -293,10 +383,10 @@ try {
     const ReadDocument json = ReadDocument::parse(text);
     const std::string marker = "ringfire_" + kind;
     if (json.contains(marker) && !json[marker].is_number_unsigned())
-        throw Error(fmt::format(R"("{}" must be a whole number without a point, such as {})", marker, kRunFormat));
+        throw Error(fmt::format(R"("{}" must be a whole number without a point, such as {})", marker, kFirstFormat));
     if (!json.contains(marker))
-        throw Error(fmt::format(R"(this is no {}: it lacks "{}": {})", kind, marker, kRunFormat));
-    if (json[marker] > kRunFormat)
+        throw Error(fmt::format(R"(this is no {}: it lacks "{}": {})", kind, marker, kFirstFormat));
+    if (json[marker] > (std::is_same_v<T, Plan> ? kFirstFormat : kGroupedFormat))
         throw Error(fmt::format("format {} is newer than this Ringfire reads. Update Ringfire", json[marker].dump()));
     T value;
     KeyReader(json, {}, std::is_same_v<T, Plan>).read(value);
@@ -314,7 +404,7 @@ try {
 
 std::string writePlan(const Plan& plan)
 {
-    return writeDocument("plan", plan, 1);
+    return writeDocument("plan", plan, kFirstFormat, 1);
 }
 
 Plan parsePlan(std::string_view text, const std::string& origin)
@@ -337,7 +427,11 @@ try {
 
 std::string writeRun(const Run& run)
 {
-    return writeDocument("run", run, -1);
+    const Plan& plan = run.plan;
+    const bool isPlain = plan.split == Split::None && plan.groupings.empty() && plan.algorithms.empty()
+        && plan.protocols.empty() && plan.aggregation == 1 && plan.average == Average::Mean
+        && std::ranges::all_of(plan.items, [](const PlanItem& item) { return item.reduction == Reduction::Sum; });
+    return writeDocument("run", run, isPlain ? kFirstFormat : kGroupedFormat, -1);
 }
 
 Run parseRun(std::string_view text, const std::string& origin)
