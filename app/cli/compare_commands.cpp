@@ -93,14 +93,14 @@ void addPlan(CLI::App& app)
         ->type_name("PLAN.json");
     command
         ->add_option("--group-size", options->groupSize,
-                     "Which groups, if their sizes differ; by default those with the most time")
+                     "Replay one group of this size; by default all groups, on all ranks")
         ->type_name("N");
     addOpOption(*command, options->op);
     addReadOptions(*command, options->reading);
     command->callback([options] {
         checkOutputOption(options->output, options->paths);
         const Recording recording = openRecording(setsAt(options->paths), options->op, true, options->reading);
-        const std::vector<Plan> plans = plansFor(recording);
+        const std::vector<Plan> plans = options->groupSize ? plansFor(recording) : plansOnGroupsFor(recording);
         const auto chosen =
             options->groupSize ? std::ranges::find(plans, options->groupSize, &Plan::ranks) : plans.begin();
         std::vector<std::string> others;
@@ -125,6 +125,12 @@ void addPlan(CLI::App& app)
         print(fmt::format("Wrote {}: {} on {}.\n", printable(options->output),
                           formatCount(chosen->items.size(), "collective"),
                           formatCount(static_cast<std::size_t>(*chosen->ranks), "rank")));
+        for (const Grouping& grouping : chosen->groupings)
+            print(fmt::format("  {}: {} of {}\n", printable(grouping.name),
+                              formatCount(grouping.groups.size(), "group"),
+                              formatCount(grouping.groups[0].size(), "rank")));
+        if (!chosen->groupings.empty() && std::cmp_less(recording.steps->ranks, *chosen->ranks))
+            print("Only the groups of the ranks that were traced are known.\n");
         if (!buckets.empty())
             print(buckets + '\n');
     });

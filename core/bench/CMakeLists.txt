@@ -1,4 +1,4 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp launch/*.cpp meet/*.cpp record/*.cpp)
 add_library(ringfire_bench STATIC ${sources})
 target_link_libraries(ringfire_bench PUBLIC ringfire_core)
 ringfire_unit_per_folder(ringfire_bench)

@@ -4,7 +4,7 @@
 
 namespace ringfire::bench {
 
-/// One rank's arguments to a collective. The root is rank 0, and reductions are sums.
+/// One rank's arguments to a collective.
 struct Call {
     CollectiveKind kind = CollectiveKind::Barrier;
     DataType type = DataType::Float;
@@ -12,6 +12,8 @@ struct Call {
     bool inPlace = false;
     int rank = 0;
     int ranks = 1;
+    Reduction reduction = Reduction::Sum;
+    int root = 0;
 
     /// Of `count` elements.
     [[nodiscard]] std::size_t chunkBytes() const { return count * elementSize(type); }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
+#include <span>
 
 namespace ringfire::bench {
 namespace {
@@ -38,15 +39,25 @@ struct PlainBits {
     static T narrow(auto value) { return static_cast<T>(value); }
 };
 
+/// Unsigned, so that sums and products wrap around.
+template <typename T>
+auto wrapping(T value)
+{
+    if constexpr (std::is_integral_v<T>)
+        return static_cast<std::make_unsigned_t<T>>(value);
+    else
+        return value;
+}
+
 void withBitsOf(DataType type, auto visit)
 {
     using enum DataType;
     switch (type) {
-    case Int8:
+    case Int8: return visit(PlainBits<std::int8_t>());
     case Uint8: return visit(PlainBits<std::uint8_t>());
-    case Int32:
+    case Int32: return visit(PlainBits<std::int32_t>());
     case Uint32: return visit(PlainBits<std::uint32_t>());
-    case Int64:
+    case Int64: return visit(PlainBits<std::int64_t>());
     case Uint64: return visit(PlainBits<std::uint64_t>());
     case Half: return visit(HalfBits());
     case Float: return visit(PlainBits<float>());
@@ -64,21 +75,43 @@ int largestExact(DataType type)
     return type == DataType::BFloat16 ? 256 : type == DataType::Half ? 2048 : 1 << 24;
 }
 
-void storeNumber(DataType type, int value, std::byte* out)
+bool isFloating(DataType type)
+{
+    using enum DataType;
+    return type == Half || type == Float || type == Double || type == BFloat16;
+}
+
+void storeNumber(DataType type, double value, std::byte* out)
 {
     withBitsOf(type, [&](auto bits) {
-        const auto stored = bits.narrow(static_cast<float>(value));
+        const auto stored = bits.narrow(static_cast<decltype(bits.widen({}))>(value));
         std::memcpy(out, &stored, sizeof stored);
     });
 }
 
-void addNumbers(DataType type, void* out, const void* a, const void* b, std::size_t count)
+void reduceNumbers(DataType type, Reduction reduction, void* out, const void* a, const void* b, std::size_t count)
 {
     withBitsOf(type, [&]<typename Bits>(Bits) {
         using Stored = typename Bits::Stored;
-        for (std::size_t i = 0; i < count; ++i)
-            static_cast<Stored*>(out)[i] = Bits::narrow(Bits::widen(static_cast<const Stored*>(a)[i])
-                                                        + Bits::widen(static_cast<const Stored*>(b)[i]));
+        const auto apply = [&](auto combine) {
+            for (std::size_t i = 0; i < count; ++i)
+                static_cast<Stored*>(out)[i] = Bits::narrow(combine(Bits::widen(static_cast<const Stored*>(a)[i]),
+                                                                    Bits::widen(static_cast<const Stored*>(b)[i])));
+        };
+        switch (reduction) {
+        case Reduction::Prod: return apply([](auto x, auto y) { return wrapping(x) * wrapping(y); });
+        case Reduction::Max: return apply([](auto x, auto y) { return std::max(x, y); });
+        case Reduction::Min: return apply([](auto x, auto y) { return std::min(x, y); });
+        default: return apply([](auto x, auto y) { return wrapping(x) + wrapping(y); });
+        }
+    });
+}
+
+void divideNumbers(DataType type, void* numbers, std::size_t count, int divisor)
+{
+    withBitsOf(type, [&]<typename Bits>(Bits) {
+        for (auto& number : std::span(static_cast<typename Bits::Stored*>(numbers), count))
+            number = Bits::narrow(Bits::widen(number) / divisor);
     });
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/model/data_type.h"
+#include "core/model/plan.h"
 
 #include <cstddef>
 
@@ -9,10 +9,14 @@ namespace ringfire::bench {
 /// The largest whole number up to which a type holds them all, capped where that is plenty.
 int largestExact(DataType type);
 
-/// Writes one element.
-void storeNumber(DataType type, int value, std::byte* out);
+bool isFloating(DataType type);
 
-/// out[i] = a[i] + b[i]. Integers wrap around. `out` may be `a` or `b`.
-void addNumbers(DataType type, void* out, const void* a, const void* b, std::size_t count);
+/// Writes one element. What a short float cannot hold is cut off.
+void storeNumber(DataType type, double value, std::byte* out);
+
+/// out[i] = a[i] with b[i]. Integers wrap around, and an average is only summed. `out` may be `a` or `b`.
+void reduceNumbers(DataType type, Reduction reduction, void* out, const void* a, const void* b, std::size_t count);
+/// Turns sums into averages.
+void divideNumbers(DataType type, void* numbers, std::size_t count, int divisor);
 
 } // namespace ringfire::bench

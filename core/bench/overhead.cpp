@@ -9,7 +9,7 @@
 
 namespace ringfire::bench {
 
-/// An all-reduce that takes about as long as those of the published figures. Rank 0 decides for all.
+/// An all-reduce that takes about as long as those of the published figures. The fastest rank decides for all.
 Call Runner::findOverheadCall()
 {
     constexpr double kWantedNanos = 140'000;
@@ -23,13 +23,10 @@ Call Runner::findOverheadCall()
         const Nanos eager =
             runTraced(*ready({call, kCalls}, name), kCalls, kReplays, name, m_backend.firstUseAllowance()).elapsed;
         const std::unique_ptr<Batch> batch = ready({call, kCalls, true, false}, name, eager);
-        lineUp(name);
+        lineUp(*batch, name);
         const double each = static_cast<double>(runUntraced(*batch, kReplays, name, eager)) / kCalls / kReplays;
         const double bytes = std::clamp(static_cast<double>(call.bytes()) * kWantedNanos / each, 1024.0, kMostBytes);
-        const std::string agreed = m_membership.rendezvous.broadcast(
-            FileRendezvous::keyOf("size", round), std::to_string(static_cast<std::size_t>(bytes) / 1024 * 256),
-            m_membership.progress);
-        call.count = parseInteger<std::size_t>(agreed).value();
+        call.count = static_cast<std::size_t>(step(name, static_cast<std::int64_t>(bytes) / 1024 * 256));
     }
     runTraced(*ready({call}, name), 1, 1, name);
     return call;
@@ -43,13 +40,13 @@ OverheadRow Runner::measureOverhead(const Call& call, int perGraph, int batches)
     const std::unique_ptr<Batch> traced = ready({call, perGraph, true}, name);
     const std::unique_ptr<Batch> untraced = ready({call, perGraph, true, false}, name);
     for (int i = 0; i < batches; ++i) {
-        lineUp(name);
-        const Pass pass = runTraced(*traced, perGraph, row.replays, name);
+        lineUp(*traced, name);
+        const Pass pass = timeTraced(*traced, perGraph, row.replays, name);
         row.tracedNanos.push_back(static_cast<double>(pass.elapsed) / row.replays);
         Measurement stamps;
         pass.tracer.addTo(stamps, call.rank, {}, {});
         row.lost += stamps.lost;
-        lineUp(name);
+        lineUp(*untraced, name);
         row.untracedNanos.push_back(static_cast<double>(runUntraced(*untraced, row.replays, name, 2 * pass.elapsed))
                                     / row.replays);
     }

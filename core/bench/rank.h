@@ -1,44 +1,52 @@
 #pragma once
 
 #include "core/bench/backends.h"
-#include "core/bench/ending.h"
-#include "core/bench/placement.h"
-#include "core/bench/watch.h"
+#include "core/bench/launch/placement.h"
+#include "core/bench/letters.h"
+#include "core/bench/stage_work.h"
 
-#include <functional>
-#include <thread>
+#include <list>
 
 namespace ringfire::bench {
 
-/// The life of one rank: a thread that connects and works through the plan, and the watch kept over it.
+/// What is known of a rank's host and GPU before a backend is up.
+RunDevice deviceOf(const Placement& place, const Probe& found);
+
+/// The life of one rank: it greets the recorder, and keeps watch over its work in each stage.
 class RankWork {
 public:
-    using Connect = std::function<std::unique_ptr<Backend>(const Membership&)>;
-
-    RankWork(Plan plan, const Placement& place, const FileRendezvous& rendezvous, Connect connector = connect);
-    /// Waits for the thread. One that is stuck in a library never ends, so end the process instead.
+    /// If `found` has a fault, that is all that the rank has to say.
+    RankWork(Plan plan, Placement place, Probe found, Rendezvous& rendezvous, Connect connector = connect);
+    /// Waits for the threads. One that is stuck in a library never ends, so end the process instead.
     ~RankWork() = default;
 
-    /// Drains stamps and watches until the rank has left its last word in the meeting, which it returns.
-    RankEnding watch();
-    /// Gives the thread some time to release its device. False if it has not.
-    [[nodiscard]] bool awaitTeardown(Nanos patience) const;
+    /// Returns the rank's last word, once it has sent it and has had a moment to release its device.
+    RankEnding live();
 
 private:
-    void work();
-    bool agreeWithOthers();
-    void end(RankEnding::How how, std::string message);
+    [[nodiscard]] Hello hello() const;
+    void goThroughStages();
+    void takePart(const Stage& stage, std::size_t serial);
+    StageWork& startWork(const Stage& stage, const GroupLink::Seat& seat);
+    /// Nothing if the run has ended meanwhile.
+    std::optional<std::string> await(const std::string& key, const std::string& activity, Nanos patience);
+    /// Why the run is over for this rank, if it is. It also answers the recorder's pulse.
+    std::optional<std::pair<RankEnding::How, std::string>> interruption(const std::function<std::string()>& activity);
+    [[nodiscard]] Nanos timeout() const { return static_cast<Nanos>(m_plan.timeoutSeconds * 1e9); }
 
     Plan m_plan;
     Placement m_place;
-    const FileRendezvous& m_rendezvous;
+    Probe m_found;
+    Rendezvous& m_rendezvous;
     Connect m_connect;
-    Progress m_progress;
-    Watch m_watch;
-    std::mutex m_mutex;
+    Start m_start;
+    std::vector<Stage> m_stages;
     std::optional<RankEnding> m_ending;
-    std::atomic<bool> m_tornDown = false;
-    std::jthread m_thread;
+    std::atomic<bool> m_hasDescribed = false;
+    std::optional<std::string> m_pulse;
+    Nanos m_lastPulse = steadyNow();
+    Nanos m_nextLook = 0;
+    std::list<StageWork> m_works; ///< the latest, after any that are stuck for good
 };
 
 } // namespace ringfire::bench

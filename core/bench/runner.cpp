@@ -1,6 +1,7 @@
 #include "core/bench/runner.h"
 
 #include "core/bench/verify.h"
+#include "core/model/run_file.h"
 
 #include <fmt/core.h>
 
@@ -8,39 +9,6 @@
 #include <utility>
 
 namespace ringfire::bench {
-namespace {
-
-/// Collectives in a graph, and how many batches to time with and without stamps.
-constexpr std::array<std::pair<int, int>, 3> kOverheadCases{{{1, 15}, {10, 7}, {kMostPerOverheadGraph, 3}}};
-
-} // namespace
-
-std::vector<RunRow> rowsOf(const Plan& plan)
-{
-    const int replays = plan.replays.value_or(0);
-    std::vector<RunRow> rows;
-    for (const PlanItem& item : plan.items) {
-        const Call call{item.kind, item.type, item.countFor(*plan.ranks), false, 0, *plan.ranks};
-        RunRow row{item.kind, item.type, static_cast<Bytes>(call.bytes()), call.count};
-        row.perReplay = replays > 0 ? plan.perGraph.value_or(plan.iterations) : plan.iterations;
-        row.replays = std::max(replays, 1);
-        const bool repeats = !rows.empty()
-            && std::tie(rows.back().kind, rows.back().type, rows.back().bytes)
-                == std::tie(row.kind, row.type, row.bytes);
-        if (repeats || (call.count == 0 && item.kind != CollectiveKind::Barrier))
-            continue;
-        // Eager launches come first: NCCL connects peers on first use, which it must not do under capture.
-        rows.push_back(row);
-        if (replays > 0 && plan.device == DeviceKind::Cuda)
-            rows.emplace_back(row).captured = true;
-    }
-    return rows;
-}
-
-std::size_t plannedRowCount(const Plan& plan)
-{
-    return plan.overhead ? kOverheadCases.size() : rowsOf(plan).size();
-}
 
 Runner::Runner(const Membership& membership, Backend& backend, Watch& watch)
     : m_membership(membership)
@@ -50,44 +18,58 @@ Runner::Runner(const Membership& membership, Backend& backend, Watch& watch)
 {
 }
 
-void Runner::run(const std::function<void(const Run&)>& deliver)
+void Runner::run()
 {
     Run part;
     if (m_plan.overhead) {
         const Call call = findOverheadCall();
         for (const auto& [perGraph, batches] : kOverheadCases) {
             part.overhead = {measureOverhead(call, perGraph, batches)};
-            deliver(part);
+            step("the recording of the overhead", 0, writeRun(part));
         }
     } else {
-        const std::vector<RunRow> rows = rowsOf(m_plan);
+        const std::vector<RunRow>& rows = *m_membership.stage.rows;
         allocate(static_cast<std::size_t>(std::ranges::max(rows, {}, &RunRow::bytes).bytes));
         for (RunRow row : rows) {
             row.outOfPlace = measure(row, false);
             if (row.kind != CollectiveKind::Barrier)
                 row.inPlace = measure(row, true);
-            part.rows = {std::move(row)};
-            deliver(part);
+            // The recorder may share a core with a rank, and must not be at work while the next row is timed.
+            RunRow& share = part.rows.emplace_back(row);
+            share.groupSize.reset();
+            step("the recording of " + row.describe(), 0, writeRun(std::exchange(part, {})));
         }
     }
-    m_watch.begin("the wait for every rank to finish");
-    m_membership.rendezvous.barrier("finished", m_membership.progress);
     m_watch.begin("the closing of the communicators", kTimeToSetUp);
     m_backend.close();
 }
 
 Call Runner::callOf(const RunRow& row, bool inPlace) const
 {
-    return {row.kind, row.type, row.count, inPlace, m_membership.rendezvous.rank(), m_membership.rendezvous.ranks()};
+    const GroupLink& link = m_membership.link;
+    return {row.kind, row.type, row.count, inPlace, link.rank(), link.ranks(), row.reduction, row.root};
+}
+
+std::int64_t Runner::step(const std::string& activity, std::int64_t number, const std::string& share)
+{
+    constexpr Nanos kTimeToRecord = 10'000'000'000;
+    // Another group may be far slower, and has watchdogs of its own.
+    m_watch.begin(activity, m_membership.stage.groups->size() > 1 ? kNoDeadline : kTimeToRecord);
+    return m_membership.link.step(number, share);
 }
 
 void Runner::allocate(std::size_t bytes)
 {
+    m_areaBytes = areaFor(bytes);
     m_watch.begin("the allocation of buffers", kTimeToSetUp);
-    m_backend.allocate(m_areaBytes = areaFor(bytes));
+    m_backend.checkRoom(m_areaBytes);
+    // Every rank looks before any has taken its share.
+    step("the wait for every rank to connect");
+    m_watch.begin("the allocation of buffers", kTimeToSetUp);
+    m_backend.allocate(m_areaBytes);
 }
 
-Measurement Runner::measure(const RunRow& row, bool inPlace)
+Measurement Runner::measure(RunRow& row, bool inPlace)
 {
     const Call call = callOf(row, inPlace);
     const std::string name =
@@ -95,26 +77,45 @@ Measurement Runner::measure(const RunRow& row, bool inPlace)
     Measurement result;
     // One call is made even without a warm-up, for the first use of a size may connect peers.
     const int warmup = std::max(m_plan.warmup, 1);
-    runTraced(*ready({call, warmup}, name), warmup, 1, name + ", warm-up",
+    runTraced(*ready({call, warmup, false, true, m_plan.aggregation}, name), warmup, 1, name + ", warm-up",
               inPlace || row.captured ? 0 : m_backend.firstUseAllowance());
-    result.wrong = check({call, 1, row.captured}, name + ", check");
+    for (int i = 0; i < m_plan.checks; ++i) {
+        if (const auto wrong = check({call, 1, row.captured}, name + ", check"))
+            result.wrong = result.wrong.value_or(0) + *wrong;
+    }
+    if (!inPlace && m_plan.rowSeconds > 0 && row.replays > 1)
+        row.replays = affordableReplays(row, call, name);
 
-    Schedule schedule{call, row.perReplay, row.captured};
+    Schedule schedule{call, row.perReplay, row.captured, true, m_plan.aggregation};
     std::unique_ptr<Batch> batch = ready(schedule, name);
     const ClockPair before = m_backend.readClocks();
-    lineUp(name);
-    const Pass pass = runTraced(*batch, row.perReplay, row.replays, name);
-    pass.tracer.addTo(result, call.rank, before, m_backend.readClocks());
+    lineUp(*batch, name);
+    const Pass pass = timeTraced(*batch, row.perReplay, row.replays, name);
+    // Aggregated calls have no times of their own.
+    if (m_plan.aggregation == 1)
+        pass.tracer.addTo(result, m_membership.globalRank, before, m_backend.readClocks());
 
     Nanos elapsed = pass.elapsed;
     if (!m_backend.tracesForFree()) {
         schedule.traced = false;
         batch = ready(schedule, name, 2 * pass.elapsed);
-        lineUp(name);
+        lineUp(*batch, name);
         elapsed = runUntraced(*batch, row.replays, name, 2 * pass.elapsed);
     }
-    result.nanos = static_cast<double>(elapsed) / row.perReplay / row.replays;
+    result.nanos = static_cast<double>(elapsed) / row.perReplay / row.replays / m_plan.aggregation;
     return result;
+}
+
+/// By one call on the slowest rank.
+int Runner::affordableReplays(const RunRow& row, const Call& call, const std::string& name)
+{
+    const std::unique_ptr<Batch> batch = ready({call, 1, false, true, m_plan.aggregation}, name);
+    lineUp(*batch, name);
+    const Nanos own = timeTraced(*batch, 1, 1, name + ", trial").elapsed;
+    const auto each = static_cast<double>(std::max<Nanos>(step("the choice of replays for " + name, own), 1));
+    const int timedPasses = m_backend.tracesForFree() ? 2 : 4;
+    const double replays = *m_plan.rowSeconds * 1e9 / (each * row.perReplay * timedPasses);
+    return static_cast<int>(std::clamp<double>(replays, 1, row.replays));
 }
 
 std::optional<std::int64_t> Runner::check(const Schedule& schedule, const std::string& name)
@@ -151,9 +152,13 @@ std::unique_ptr<Batch> Runner::ready(const Schedule& schedule, const std::string
 }
 
 /// So that no rank's time includes waiting for another to arrive.
-void Runner::lineUp(const std::string& name)
+void Runner::lineUp(Batch& batch, const std::string& name)
 {
     const std::string activity = "the barrier before " + name;
+    m_watch.begin(activity);
+    batch.rewind();
+    if (m_membership.stage.groups->size() > 1)
+        step(activity);
     m_watch.begin(activity, std::exchange(m_hasLinedUp, true) ? 0 : m_backend.firstUseAllowance());
     m_backend.prepare({callOf({CollectiveKind::Barrier}, false), 1, false, false})->run(1);
 }
@@ -161,6 +166,11 @@ void Runner::lineUp(const std::string& name)
 Runner::Pass Runner::runTraced(Batch& batch, int perReplay, int replays, const std::string& name, Nanos allowance)
 {
     batch.rewind();
+    return timeTraced(batch, perReplay, replays, name, allowance);
+}
+
+Runner::Pass Runner::timeTraced(Batch& batch, int perReplay, int replays, const std::string& name, Nanos allowance)
+{
     m_watch.beginTracing(name, m_backend.rings(), perReplay, replays, allowance);
     const Nanos start = steadyNow();
     batch.run(replays);

@@ -4,7 +4,7 @@
 
 namespace ringfire::bench {
 
-// Inputs are small whole numbers that depend on the rank, the index and a seed, so that a sum has one exact
+// Inputs depend on the rank, the index and a seed, and are such that a reduction has one
 // answer in any order. Both functions are about a call's first iteration.
 
 /// Poisons the output and writes the input.

@@ -68,6 +68,15 @@ struct RecordedRun {
     [[nodiscard]] bool onCpus() const { return backend == "gloo"; }
 };
 
+/// Calls of one collective that a traced job made on one of its process groups.
+struct TracedGroupCalls {
+    std::vector<int> ranks; ///< global; empty if unknown
+    std::string description; ///< "mesh_tp"
+    bool onCpus = false;
+    CollectiveKind kind = CollectiveKind::AllReduce;
+    std::vector<std::pair<Bytes, std::string>> sizes; ///< each with its type, as in a RecordedRow
+};
+
 /// The steps of a traced job.
 struct TracedSteps {
     std::size_t ranks = 1; ///< whose traces there are
@@ -81,6 +90,8 @@ struct Recording {
     std::vector<RecordedRun> runs;
     std::optional<TracedSteps> steps; ///< only of a trace
     std::vector<std::string> notes;
+    std::optional<int> worldSize; ///< only of a trace
+    std::vector<TracedGroupCalls> groups;
 };
 
 /// "22809" as "2.28.9".

@@ -3,6 +3,7 @@
 #include "core/base/error.h"
 #include "core/base/parallel.h"
 #include "core/base/text.h"
+#include "core/runs/replay_groups.h"
 
 #include <fmt/core.h>
 
@@ -41,6 +42,24 @@ struct PlanDraft {
     bool isOfJob = false; ///< and not of a benchmark, whose sizes someone chose
 };
 
+void addToDraft(PlanDraft& draft, CollectiveKind kind, int ranks, const RecordedRow& row)
+{
+    // A smaller chunk would round down to nothing.
+    const Bytes least = hasChunkPerRank(kind) ? Bytes{16} * ranks : 0;
+    const DataType type = row.bytes == 0 ? DataType::Float : replayType(row);
+    draft.sizes[{kind, type}].insert(std::max(row.bytes, least));
+}
+
+PlanDraft planDraftOf(const GroupingCalls& found)
+{
+    PlanDraft draft{.isOfJob = true};
+    for (const TracedGroupCalls* calls : found.calls) {
+        for (const auto& [bytes, dtype] : calls->sizes)
+            addToDraft(draft, calls->kind, static_cast<int>(calls->ranks.size()), {bytes, dtype});
+    }
+    return draft;
+}
+
 /// By the number of ranks, and whether they are on CPUs.
 std::map<std::pair<int, bool>, PlanDraft> planDraftsOf(const Recording& recording)
 {
@@ -50,10 +69,7 @@ std::map<std::pair<int, bool>, PlanDraft> planDraftsOf(const Recording& recordin
             if (!run.kind || !run.ranks || (row.bytes == 0 && run.kind != CollectiveKind::Barrier))
                 continue;
             PlanDraft& draft = drafts[{*run.ranks, run.onCpus()}];
-            // A smaller chunk would round down to nothing.
-            const Bytes least = hasChunkPerRank(*run.kind) ? Bytes{16} * *run.ranks : 0;
-            const DataType type = row.bytes == 0 ? DataType::Float : replayType(row);
-            draft.sizes[{*run.kind, type}].insert(std::max(row.bytes, least));
+            addToDraft(draft, *run.kind, *run.ranks, row);
             draft.nanos += row.time ? row.time->nanos * static_cast<double>(std::max<std::size_t>(row.calls, 1)) : 0;
             draft.calls = std::max(draft.calls, row.calls / (recording.steps ? recording.steps->ranks : 1));
             draft.graphs = draft.graphs || row.graph == true;
@@ -88,6 +104,13 @@ std::vector<PlanItem> planItemsOf(const PlanDraft& draft)
     return items;
 }
 
+void checkReplay(const Recording& recording, const Plan& plan)
+try {
+    plan.check();
+} catch (const Error& error) {
+    throw Error(fmt::format("{}: it cannot be replayed, since {}", recording.name, error.what()));
+}
+
 } // namespace
 
 std::vector<Plan> plansFor(const Recording& recording)
@@ -102,11 +125,7 @@ std::vector<Plan> plansFor(const Recording& recording)
         plan.iterations = std::max(plan.iterations, static_cast<int>(std::min(draft.calls, kMostIterations)));
         if (!draft.graphs)
             plan.replays = 0;
-        try {
-            plan.check();
-        } catch (const Error& error) {
-            throw Error(fmt::format("{}: it cannot be replayed, since {}", recording.name, error.what()));
-        }
+        checkReplay(recording, plan);
         sorted.emplace(draft.nanos, std::move(plan));
     }
     std::vector<Plan> plans;
@@ -116,12 +135,46 @@ std::vector<Plan> plansFor(const Recording& recording)
     return plans;
 }
 
+std::vector<Plan> plansOnGroupsFor(const Recording& recording)
+{
+    std::vector<Plan> plans;
+    for (Plan& plan : plansFor(recording)) {
+        const std::vector<GroupingCalls> groupings = groupingsOf(recording, plan.device == DeviceKind::Cpu);
+        if (std::ranges::all_of(groupings, [](const GroupingCalls& found) { return found.grouping.name.empty(); })) {
+            plans.push_back(std::move(plan));
+            continue;
+        }
+        // The plan of the most time speaks for its device.
+        if (std::ranges::count(plans, plan.device, &Plan::device) > 0)
+            continue;
+        plan.ranks = recording.worldSize;
+        plan.items.clear();
+        for (const GroupingCalls& found : groupings) {
+            if (!found.grouping.name.empty())
+                plan.groupings.push_back(found.grouping);
+            for (const PlanItem& item : planItemsOf(planDraftOf(found)))
+                plan.items.emplace_back(item).grouping = found.grouping.name;
+        }
+        checkReplay(recording, plan);
+        plans.push_back(std::move(plan));
+    }
+    return plans;
+}
+
 std::string noteOnBuckets(const Recording& recording, const Plan& plan)
 {
-    const PlanDraft draft = planDraftsOf(recording)[{plan.ranks.value_or(0), plan.device == DeviceKind::Cpu}];
+    const bool onCpus = plan.device == DeviceKind::Cpu;
     std::size_t sizes = 0;
-    for (const auto& entry : draft.sizes)
-        sizes += entry.second.size();
+    const auto count = [&](const PlanDraft& draft) {
+        for (const auto& entry : draft.sizes)
+            sizes += entry.second.size();
+    };
+    if (plan.groupings.empty()) {
+        count(planDraftsOf(recording)[{plan.ranks.value_or(0), onCpus}]);
+    } else {
+        for (const GroupingCalls& found : groupingsOf(recording, onCpus))
+            count(planDraftOf(found));
+    }
     if (sizes <= plan.items.size())
         return {};
     return fmt::format("The job has {}, so near ones share a bucket up to {}% wide. The plan measures the ends of each "

@@ -9,8 +9,12 @@ namespace ringfire {
 /// nothing to measure.
 std::vector<Plan> plansFor(const Recording& recording);
 
-/// Says that a job's many sizes were put into buckets, or nothing if the plan has them all. `plan` is as plansFor()
-/// gave it.
+/// A plan for each kind of device, on all of a job's ranks, in which each collective runs on the groups that called it.
+/// Where those are unknown, the plans are those of plansFor().
+std::vector<Plan> plansOnGroupsFor(const Recording& recording);
+
+/// Says that a job's many sizes were put into buckets, or nothing if the plan has them all. `plan` is as one of the
+/// functions above gave it.
 std::string noteOnBuckets(const Recording& recording, const Plan& plan);
 
 /// Changes a plan so that it runs on a machine with this many GPUs. Returns what that means for the figures, if

@@ -1,6 +1,7 @@
 #include "core/analysis/job/collective_table.h"
 #include "core/analysis/metrics/blocking_time.h"
 #include "core/runs/recording_file.h"
+#include "core/runs/replay_groups.h"
 
 #include <fmt/core.h>
 
@@ -82,6 +83,8 @@ Recording recordingOf(std::shared_ptr<const Capture> capture, const Progress& pr
             row.time = Timing::ofCalls(std::move(times));
         }
     }
+    recording.worldSize = traces.worldSize;
+    recording.groups = groupCallsOf(table, traces.worldSize);
     if (unusable > 0)
         recording.notes.push_back(
             fmt::format("Left out for lack of a kind or a size: {}.", formatCount(unusable, "call")));

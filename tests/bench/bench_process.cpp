@@ -3,6 +3,7 @@
 #include "core/base/text.h"
 
 #include <QCoreApplication>
+#include <fmt/format.h>
 
 namespace ringfire::test {
 
@@ -46,7 +47,8 @@ std::vector<int> BenchProcess::rankPids() const
         }
         const std::string environment = readText(entry.path() / "environ");
         for (const std::string_view variable : split(environment, '\0')) {
-            if (variable.starts_with("RINGFIRE_RANK=") || variable.starts_with("OMPI_COMM_WORLD_RANK="))
+            if (variable.starts_with("RINGFIRE_RANK=") || variable.starts_with("RANK=")
+                || variable.starts_with("OMPI_COMM_WORLD_RANK="))
                 byRank[std::string(variable)] = *child;
         }
     }
@@ -71,9 +73,18 @@ try {
     return false;
 }
 
+std::string groupsOf(const RunRow& row)
+{
+    std::vector<std::string> groups;
+    groups.reserve(row.groups.size());
+    for (const GroupResult& group : row.groups)
+        groups.push_back(fmt::format("{}", fmt::join(group.ranks, "+")));
+    return join(groups, " ");
+}
+
 std::string faultsOf(const Run& run)
 {
-    if (run.outcome != Outcome::Done || run.rows.empty() || run.rows.size() != run.plannedRows)
+    if (run.outcome != Outcome::Done || run.rows.empty() || run.rows.size() + run.refused.size() != run.plannedRows)
         return fmt::format("{} of {} rows: {}", run.rows.size(), run.plannedRows, run.ending);
     for (const RunRow& row : run.rows) {
         const bool isBarrier = row.kind == CollectiveKind::Barrier;
@@ -81,8 +92,10 @@ std::string faultsOf(const Run& run)
         if (!isBarrier && (row.outOfPlace.wrong != 0 || (checksInPlace && row.inPlace.value().wrong != 0)))
             return row.describe() + " is wrong or unchecked";
         const Measurement& measured = row.outOfPlace;
-        if (measured.nanos <= 0 || !measured.traced || measured.lost > 0
-            || std::cmp_not_equal(measured.records.size(), run.ranks() * run.plan.concurrent))
+        const bool isTraced = run.plan.aggregation == 1;
+        const int recorded = isTraced ? std::min(run.ranksOf(row), 8) * run.plan.concurrent : 0;
+        if (measured.nanos <= 0 || (!measured.traced && isTraced && row.groups.empty()) || measured.lost > 0
+            || std::cmp_not_equal(measured.records.size(), recorded))
             return row.describe() + " lacks times";
         for (const CollectiveRecords& records : measured.records) {
             if (std::cmp_not_equal(records.starts.size(), row.perReplay * row.replays))

@@ -37,6 +37,9 @@ private:
 
 bool isAlive(int pid);
 
+/// "0+1 2+3".
+std::string groupsOf(const RunRow& row);
+
 /// What is amiss in a run that should be whole, right, and traced without loss.
 std::string faultsOf(const Run& run);
 

@@ -7,7 +7,7 @@
 #include <fmt/core.h>
 #include <gloo/config.h>
 #include <gloo/rendezvous/context.h>
-#include <gloo/rendezvous/file_store.h>
+#include <gloo/rendezvous/store.h>
 #include <gloo/transport/tcp/device.h>
 
 #include <cstring>
@@ -63,6 +63,61 @@ void connectMesh(Context& context, const std::shared_ptr<Store>& store,
         context.connectFullMesh(*store, device);
 }
 
+/// Through which the ranks of one communicator tell each other their addresses.
+class GlooStore final : public gloo::rendezvous::Store {
+public:
+    GlooStore(const GroupLink& link, std::size_t lane)
+        : m_link(link)
+        , m_prefix(fmt::format("gloo{}.", lane))
+    {
+    }
+
+    void set(const std::string& key, const std::vector<char>& data) override
+    {
+        m_link.put(m_prefix + digestOf(key), {data.begin(), data.end()});
+    }
+
+    std::vector<char> get(const std::string& key) override
+    {
+        const std::string value = m_link.await(m_prefix + digestOf(key));
+        return {value.begin(), value.end()};
+    }
+
+    using Store::wait;
+    void wait(const std::vector<std::string>& keys) override
+    {
+        for (const std::string& key : keys)
+            get(key);
+    }
+
+private:
+    const GroupLink& m_link;
+    std::string m_prefix;
+};
+
+/// Communicators take the interfaces of GLOO_SOCKET_IFNAME in turn. An empty address stands for the host's name.
+gloo::transport::tcp::attr addressOfLane(const Membership& membership, std::size_t lane)
+{
+    gloo::transport::tcp::attr address;
+    const char* interfaces = std::getenv("GLOO_SOCKET_IFNAME");
+    if (membership.isLoopback) {
+        address.hostname = "127.0.0.1";
+    } else if (interfaces && *interfaces) {
+        const std::vector<std::string_view> names = split(interfaces, ',');
+        address.iface = names[lane % names.size()];
+    } else {
+        address.hostname = membership.address;
+    }
+    return address;
+}
+
+/// Gloo's text starts with a place in its source, and names a port rather than a rank.
+std::string_view causeOfGloo(const gloo::Exception& error)
+{
+    const std::string_view text = error.what();
+    return trimmed(text.substr(text.find("] ") + 1));
+}
+
 struct GlooLane {
     std::shared_ptr<gloo::Context> context;
     std::vector<std::byte> areas;
@@ -89,10 +144,7 @@ public:
         parallelFor(m_lanes.size(), static_cast<unsigned>(m_lanes.size()),
                     [&](std::size_t lane) { runLane(m_lanes[lane], replays); });
     } catch (const gloo::IoException& error) {
-        // Gloo's text starts with a place in its source, and names a port rather than a rank.
-        const std::string_view text = error.what();
-        throw Error(
-            fmt::format("the connection to another rank broke ({})", trimmed(text.substr(text.find("] ") + 1))));
+        throw Error(fmt::format("the connection to another rank broke ({})", causeOfGloo(error)));
     }
 
 private:
@@ -124,20 +176,13 @@ public:
         : m_membership(membership)
         , m_lanes(static_cast<std::size_t>(membership.plan.concurrent))
     {
-        gloo::transport::tcp::attr address;
-        if (membership.oneHost)
-            address.hostname = "127.0.0.1";
-        else if (const char* interface = std::getenv("GLOO_SOCKET_IFNAME"))
-            address.iface = interface;
         for (std::size_t i = 0; i < m_lanes.size(); ++i) {
-            const std::filesystem::path folder = membership.rendezvous.folder() / fmt::format("gloo.{}", i);
-            std::filesystem::create_directory(folder);
-            auto device = gloo::transport::tcp::CreateDevice(address);
-            const auto context = std::make_shared<gloo::rendezvous::Context>(membership.rendezvous.rank(),
-                                                                             membership.rendezvous.ranks());
+            auto device = gloo::transport::tcp::CreateDevice(addressOfLane(membership, i));
+            const auto context =
+                std::make_shared<gloo::rendezvous::Context>(membership.link.rank(), membership.link.ranks());
             // The watchdog knows what is stuck, and so should speak first.
             context->setTimeout(std::chrono::seconds(120 + static_cast<int>(membership.plan.timeoutSeconds)));
-            connectMesh(*context, std::make_shared<gloo::rendezvous::FileStore>(folder), device);
+            connectMesh(*context, std::make_shared<GlooStore>(membership.link, i), device);
             m_lanes[i].context = context;
         }
     }
@@ -145,7 +190,7 @@ public:
     void describe(Run& run) const override
     {
         run.devices[0].name = processorName();
-        run.devices[0].link = m_membership.oneHost ? "TCP on loopback" : "TCP";
+        run.devices[0].link = m_membership.isLoopback ? "TCP on loopback" : "TCP";
         run.versions["gloo"] = glooVersion();
         if (m_membership.plan.replays > 0)
             run.notes.emplace_back("Gloo has no graphs: the same schedule of replays ran eagerly.");
@@ -154,11 +199,14 @@ public:
     [[nodiscard]] bool tracesForFree() const override { return true; }
     [[nodiscard]] Nanos firstUseAllowance() const override { return 0; }
 
+    /// Up to one more area is scratch.
+    void checkRoom(std::size_t areaBytes) const override
+    {
+        checkMemory(3 * areaBytes * m_lanes.size(), m_membership.localRanks);
+    }
+
     void allocate(std::size_t areaBytes) override
     {
-        // Up to one more area is scratch. Every rank looks before any has taken its share.
-        checkMemory(3 * areaBytes * m_lanes.size(), m_membership.localRanks);
-        m_membership.rendezvous.barrier("memory", m_membership.progress);
         for (GlooLane& lane : m_lanes)
             lane.areas.assign(2 * areaBytes, {});
     }
@@ -208,8 +256,10 @@ Probe probeGloo()
 }
 
 std::unique_ptr<Backend> connectGloo(const Membership& membership)
-{
+try {
     return std::make_unique<GlooBackend>(membership);
+} catch (const gloo::IoException& error) {
+    throw Error(fmt::format("Gloo cannot reach another rank ({})", causeOfGloo(error)));
 }
 
 } // namespace ringfire::bench

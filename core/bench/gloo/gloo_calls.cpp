@@ -49,7 +49,7 @@ void reduceScatter(const Context& context, const Call& call, std::byte* send, st
     for (int back = 2; back <= call.ranks; ++back) {
         passOn(context, partial, scratch.data(), bytes);
         partial = back == call.ranks ? receive : scratch.data() + bytes;
-        addNumbers(call.type, partial, scratch.data(), chunk(back), call.count);
+        reduceNumbers(call.type, call.reduction, partial, scratch.data(), chunk(back), call.count);
     }
     if (partial != receive)
         std::memmove(receive, partial, bytes);
@@ -60,8 +60,8 @@ template <typename T>
 void callAs(const Context& context, const Call& call, T* send, T* receive)
 {
     const std::size_t all = call.count * static_cast<std::size_t>(call.ranks);
-    const auto sum = [type = call.type](void* out, const void* a, const void* b, std::size_t count) {
-        addNumbers(type, out, a, b, count);
+    const auto combine = [&call](void* out, const void* a, const void* b, std::size_t count) {
+        reduceNumbers(call.type, call.reduction, out, a, b, count);
     };
     // Gloo works in place when it is given no input.
     const auto setBuffers = [&](auto& options, bool hasInput, std::size_t outputCount) {
@@ -73,18 +73,18 @@ void callAs(const Context& context, const Call& call, T* send, T* receive)
     if (call.kind == AllReduce) {
         gloo::AllreduceOptions options(context);
         setBuffers(options, !call.inPlace, call.count);
-        options.setReduceFunction(sum);
+        options.setReduceFunction(combine);
         gloo::allreduce(options);
     } else if (call.kind == Reduce) {
         gloo::ReduceOptions options(context);
         setBuffers(options, !call.inPlace, call.count);
-        options.setRoot(0);
-        options.setReduceFunction(sum);
+        options.setRoot(call.root);
+        options.setReduceFunction(combine);
         gloo::reduce(options);
     } else if (call.kind == Broadcast) {
         gloo::BroadcastOptions options(context);
-        setBuffers(options, !call.inPlace && call.rank == 0, call.count);
-        options.setRoot(0);
+        setBuffers(options, !call.inPlace && call.rank == call.root, call.count);
+        options.setRoot(call.root);
         gloo::broadcast(options);
     } else if (call.kind == AllGather) {
         gloo::AllgatherOptions options(context);
@@ -98,23 +98,21 @@ void callAs(const Context& context, const Call& call, T* send, T* receive)
     } else if (call.kind == Gather) {
         gloo::GatherOptions options(context);
         setBuffers(options, true, all);
-        options.setRoot(0);
+        options.setRoot(call.root);
         gloo::gather(options);
     } else {
         gloo::ScatterOptions options(context);
         std::vector<T*> chunks;
-        for (std::size_t at = 0; call.rank == 0 && at < all; at += call.count)
+        for (std::size_t at = 0; call.rank == call.root && at < all; at += call.count)
             chunks.push_back(send + at);
         options.setInputs(chunks, call.count);
         options.setOutput(receive, call.count);
-        options.setRoot(0);
+        options.setRoot(call.root);
         gloo::scatter(options);
     }
 }
 
-} // namespace
-
-void callGloo(const Context& context, const Call& call, std::byte* send, std::byte* receive,
+void dispatch(const Context& context, const Call& call, std::byte* send, std::byte* receive,
               std::vector<std::byte>& scratch)
 {
     const auto as = [&]<typename T>(T) {
@@ -134,6 +132,16 @@ void callGloo(const Context& context, const Call& call, std::byte* send, std::by
     case 4: return as(std::uint32_t());
     default: return as(std::uint64_t());
     }
+}
+
+} // namespace
+
+void callGloo(const Context& context, const Call& call, std::byte* send, std::byte* receive,
+              std::vector<std::byte>& scratch)
+{
+    dispatch(context, call, send, receive, scratch);
+    if (call.reduction == Reduction::Avg)
+        divideNumbers(call.type, receive, call.count, call.ranks);
 }
 
 } // namespace ringfire::bench

@@ -9,9 +9,11 @@ namespace ringfire::bench {
 /// destroyed, for NCCL waits until they are.
 class Communicators {
 public:
-    Communicators(const NcclApi& api, const Progress& progress)
+    /// `hint` is added to the text of a failure.
+    Communicators(const NcclApi& api, const Membership& membership, std::string hint)
         : m_api(api)
-        , m_progress(progress)
+        , m_membership(membership)
+        , m_hint(std::move(hint))
     {
     }
     Communicators(const Communicators&) = delete;
@@ -20,21 +22,29 @@ public:
     ~Communicators();
 
     /// Makes one more, together with the other ranks.
-    void add(const FileRendezvous& rendezvous);
-    /// Puts a collective on a stream. On return it is there, outside any group.
+    void add();
+    /// As the plan asks, together with the other ranks. It lasts until close().
+    void registerBuffer(std::size_t index, void* memory, std::size_t bytes);
+    /// What is enqueued between these two reaches the stream at the end, as one piece of work.
+    void beginGroup() const;
+    void endGroup(std::size_t index) const;
+    /// Puts a collective on a stream. On return it is there, unless a group has begun.
     void enqueue(std::size_t index, const Call& call, const std::byte* send, std::byte* receive, cudaStream_t stream);
     /// Throws what has gone wrong in the background, if anything has.
     void checkHealth() const;
     void close();
 
 private:
+    void forceTuning() const;
     void settle(ncclResult_t result, ncclComm_t communicator, std::string_view call) const;
     ncclResult_t exchange(ncclComm_t communicator, const Call& call, const std::byte* send, std::byte* receive,
                           cudaStream_t stream) const;
 
     NcclApi m_api;
-    const Progress& m_progress;
+    const Membership& m_membership;
+    std::string m_hint;
     std::vector<ncclComm_t> m_all;
+    std::map<std::size_t, void*> m_registrations; ///< by communicator
 };
 
 } // namespace ringfire::bench

@@ -5,6 +5,7 @@
 #include "core/bench/nccl/nccl_backend.h"
 
 #include <dlfcn.h>
+#include <fstream>
 
 namespace ringfire::bench {
 namespace {
@@ -25,24 +26,48 @@ std::string whyNoGpu(cudaError_t result)
     return fmt::format("CUDA does not start: {}", cudaGetErrorString(result));
 }
 
+/// NCCL's files do not override the environment, so what we put there would override them.
+bool isInNcclConfiguration(const std::string& name)
+{
+    const char* named = std::getenv("NCCL_CONF_FILE");
+    const char* home = std::getenv("HOME");
+    for (const std::string& path :
+         {named ? named : fmt::format("{}/.nccl.conf", home ? home : ""), std::string("/etc/nccl.conf")}) {
+        std::ifstream file(path);
+        for (std::string line; std::getline(file, line);) {
+            if (line.starts_with(name + '='))
+                return true;
+        }
+    }
+    return false;
+}
+
 /// What the user has set stays.
 void setUpEnvironment(const Membership& membership, const NcclApi& api)
 {
-    const auto suggest = [](const char* name, const std::string& value) { setenv(name, value.c_str(), 0); };
-    if (membership.oneHost)
+    const auto suggest = [](const char* name, const std::string& value) {
+        if (!isInNcclConfiguration(name))
+            setenv(name, value.c_str(), 0);
+    };
+    if (membership.isLoopback)
         suggest("NCCL_SOCKET_IFNAME", "lo");
     if (membership.plan.concurrent > 1 && NcclBackend::canOverlap(api))
         suggest("NCCL_LAUNCH_ORDER_IMPLICIT", "1");
     if (!membership.plan.shareGpus)
         return;
     // NCCL refuses two ranks on one GPU of one host, so each claims a host of its own.
-    setenv("NCCL_HOSTID", fmt::format("ringfire-rank-{}", membership.rendezvous.rank()).c_str(), 1);
+    setenv("NCCL_HOSTID", fmt::format("ringfire-rank-{}", membership.globalRank).c_str(), 1);
     suggest("NCCL_NET", "Socket");
     suggest("NCCL_P2P_DISABLE", "1");
     suggest("NCCL_SHM_DISABLE", "1");
 }
 
 } // namespace
+
+std::string busIdOf(const cudaDeviceProp& properties)
+{
+    return fmt::format("{:04x}:{:02x}:{:02x}.0", properties.pciDomainID, properties.pciBusID, properties.pciDeviceID);
+}
 
 std::string describeLink(const std::string& busId)
 {
@@ -88,8 +113,11 @@ Probe probeNccl()
             checkCuda(cudaGetDeviceProperties(&properties, device), "cudaGetDeviceProperties");
             found.devices.push_back(fmt::format(
                 "{}, {}", properties.name, formatWeight(static_cast<Bytes>(properties.totalGlobalMem), Unit::Size)));
+            found.gpus.push_back({properties.name, busIdOf(properties), static_cast<Bytes>(properties.totalGlobalMem)});
         }
-        found.version = loadNccl().versionText();
+        const NcclApi api = loadNccl();
+        found.version = api.versionText();
+        found.ncclVersion = api.version;
     } catch (const Error& error) {
         faults.emplace_back(error.what());
     }

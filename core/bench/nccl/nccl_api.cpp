@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include <cstdlib>
 #include <dlfcn.h>
 
 namespace ringfire::bench {
@@ -47,6 +48,18 @@ NcclApi loadNccl()
     find(api.reduce, "ncclReduce");
     find(api.send, "ncclSend");
     find(api.recv, "ncclRecv");
+    const auto findIfThere = [&]<typename Function>(Function& function, const char* name) {
+        function = reinterpret_cast<Function>(dlsym(library, name));
+    };
+    findIfThere(api.memAlloc, "ncclMemAlloc");
+    findIfThere(api.memFree, "ncclMemFree");
+    findIfThere(api.commRegister, "ncclCommRegister");
+    findIfThere(api.commDeregister, "ncclCommDeregister");
+    findIfThere(api.windowRegister, "ncclCommWindowRegister");
+    findIfThere(api.windowDeregister, "ncclCommWindowDeregister");
+    api.setVariable = [](const char* name, const std::string& value) {
+        value.empty() ? unsetenv(name) : setenv(name, value.c_str(), 1);
+    };
     return api;
 }
 

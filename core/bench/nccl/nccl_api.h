@@ -6,7 +6,7 @@
 
 namespace ringfire::bench {
 
-/// The NCCL functions that we call, all of which are in 2.14. The library is opened at run time, so that one
+/// The NCCL functions that we call. The library is opened at run time, so that one
 /// binary starts on machines without it.
 struct NcclApi {
     int version = 0; ///< 22809 for 2.28.9
@@ -27,6 +27,18 @@ struct NcclApi {
     decltype(&ncclReduce) reduce = nullptr;
     decltype(&ncclSend) send = nullptr;
     decltype(&ncclRecv) recv = nullptr;
+
+    // These are null in a library that is too old, and their types are spelled out for a header that is.
+    ncclResult_t (*memAlloc)(void** memory, std::size_t bytes) = nullptr; ///< the first four since 2.19
+    ncclResult_t (*memFree)(void* memory) = nullptr;
+    ncclResult_t (*commRegister)(ncclComm_t, void* memory, std::size_t bytes, void** handle) = nullptr;
+    ncclResult_t (*commDeregister)(ncclComm_t, void* handle) = nullptr;
+    ncclResult_t (*windowRegister)(ncclComm_t, void* memory, std::size_t bytes, void** window,
+                                   int flags) = nullptr; ///< 2.27
+    ncclResult_t (*windowDeregister)(ncclComm_t, void* window) = nullptr;
+
+    /// Sets one of the variables that NCCL reads when it makes a communicator, or with no value unsets it.
+    void (*setVariable)(const char* name, const std::string& value) = nullptr;
 
     [[nodiscard]] std::string versionText() const;
 };

@@ -19,6 +19,18 @@ int chooseDevice(int localRank)
     return device;
 }
 
+/// NCCL takes for granted that it can reach the other GPUs of its host.
+std::string hintAtHiddenGpus(const Membership& membership)
+{
+    int count = 0;
+    checkCuda(cudaGetDeviceCount(&count), "cudaGetDeviceCount");
+    if (count > 1 || membership.localRanks == 1 || membership.plan.shareGpus)
+        return {};
+    return " (This rank sees one GPU and shares its host. Under Slurm, use --gpus-per-node instead of --gpus-per-task, "
+           "or "
+           "add --gres-flags=allow-task-sharing)";
+}
+
 GpuMemory deviceMemory(std::size_t bytes)
 {
     return makeHandle<GpuMemory>("cudaMalloc", [&](void** memory) { return cudaMalloc(memory, bytes); });
@@ -40,7 +52,6 @@ public:
         , m_schedule(schedule)
         , m_stamps(static_cast<std::uint32_t>(schedule.perReplay) + 1)
     {
-
         if (schedule.captured)
             capture();
     }
@@ -96,10 +107,8 @@ private:
         for (std::size_t lane = 0; lane < lanes.size(); ++lane)
             stamp(lane, 0);
         for (std::uint32_t i = 0; i + 1 < m_stamps; ++i) {
-            const auto [send, receive] = m_schedule.call.offsets(m_backend.m_areaBytes, i);
             for (std::size_t lane = 0; lane < lanes.size(); ++lane) {
-                m_backend.m_communicators.enqueue(lane, m_schedule.call, m_backend.areas(lane) + send,
-                                                  m_backend.areas(lane) + receive, lanes[lane].stream);
+                enqueueCalls(lane, i);
                 stamp(lane, i + 1);
             }
         }
@@ -108,6 +117,21 @@ private:
                 m_backend.order(lane.stampStream, m_backend.mainStream());
             m_backend.order(lane.stream, m_backend.mainStream());
         }
+    }
+
+    void enqueueCalls(std::size_t lane, std::size_t iteration)
+    {
+        Communicators& communicators = m_backend.m_communicators;
+        const auto calls = static_cast<std::size_t>(m_schedule.aggregation);
+        if (calls > 1)
+            communicators.beginGroup();
+        for (std::size_t i = 0; i < calls; ++i) {
+            const auto [send, receive] = m_schedule.call.offsets(m_backend.m_areaBytes, iteration * calls + i);
+            communicators.enqueue(lane, m_schedule.call, m_backend.areas(lane) + send, m_backend.areas(lane) + receive,
+                                  m_backend.m_lanes[lane].stream);
+        }
+        if (calls > 1)
+            communicators.endGroup(lane);
     }
 
     /// Inner stamps run beside the next collective. The outer two gain nothing by that, for the next replay
@@ -155,7 +179,7 @@ NcclBackend::NcclBackend(const Membership& membership, const NcclApi& api)
     , m_event(makeHandle<CudaEvent>("cudaEventCreate", cudaEventCreateWithFlags, cudaEventDisableTiming))
     , m_lanes(static_cast<std::size_t>(membership.plan.concurrent))
     , m_clockCount(deviceMemory(sizeof(std::uint32_t)))
-    , m_communicators(api, membership.progress)
+    , m_communicators(api, membership, hintAtHiddenGpus(membership))
 {
     for (Lane& lane : m_lanes) {
         lane.stream = &lane == m_lanes.data() || canOverlap(api) ? newStream() : mainStream();
@@ -174,7 +198,7 @@ NcclBackend::NcclBackend(const Membership& membership, const NcclApi& api)
     m_timerStep = static_cast<Nanos>(std::exchange(*static_cast<std::uint64_t*>(m_clockRing.memory.get()), 0));
     NcclBackend::readClocks();
     for (std::size_t i = 0; i < m_lanes.size(); ++i)
-        m_communicators.add(membership.rendezvous);
+        m_communicators.add();
 }
 
 cudaStream_t NcclBackend::newStream()
@@ -210,9 +234,7 @@ void NcclBackend::describe(Run& run) const
     checkCuda(cudaGetDeviceProperties(&properties, m_device), "cudaGetDeviceProperties");
     RunDevice& device = run.devices[0];
     device.name = properties.name;
-    device.busId =
-        fmt::format("{:04x}:{:02x}:{:02x}.0", properties.pciDomainID, properties.pciBusID, properties.pciDeviceID);
-    device.link = describeLink(device.busId);
+    device.link = describeLink(busIdOf(properties));
     device.timerStep = m_timerStep;
     run.versions["nccl"] = m_api.versionText();
     run.versions["cuda runtime"] = cudaVersionText(cudaRuntimeGetVersion);
@@ -220,7 +242,7 @@ void NcclBackend::describe(Run& run) const
 
     int driver = 0;
     cudaDriverGetVersion(&driver);
-    if (m_membership.rendezvous.ranks() == 1)
+    if (m_membership.link.ranks() == 1)
         run.notes.emplace_back(
             "With one rank nothing is communicated: out of place is a copy, and in place is no work.");
     else if (m_membership.plan.shareGpus)
@@ -229,14 +251,17 @@ void NcclBackend::describe(Run& run) const
     if (m_lanes.size() > 1 && !canOverlap(m_api))
         run.notes.emplace_back(
             "Communicators cannot overlap safely before NCCL 2.26, so they took turns on one stream.");
+    else if (const char* order = std::getenv("NCCL_LAUNCH_ORDER_IMPLICIT");
+             m_lanes.size() > 1 && order && *order == '0')
+        run.notes.emplace_back("With NCCL_LAUNCH_ORDER_IMPLICIT=0, communicators that overlap can deadlock.");
+    else if (m_lanes.size() > 1 && driver < 12030)
+        run.notes.emplace_back("With a driver older than CUDA 12.3, communicators take turns.");
     else if (m_lanes.size() > 1 && driver < 12090)
         run.notes.emplace_back("With a driver older than CUDA 12.9, communicators take turns inside a graph.");
 }
 
-void NcclBackend::allocate(std::size_t areaBytes)
+void NcclBackend::checkRoom(std::size_t areaBytes) const
 {
-    for (Lane& lane : m_lanes)
-        lane.areas.reset();
     std::size_t free = 0;
     std::size_t total = 0;
     checkCuda(cudaMemGetInfo(&free, &total), "cudaMemGetInfo");
@@ -244,11 +269,27 @@ void NcclBackend::allocate(std::size_t areaBytes)
         throw Error(fmt::format("the largest size does not fit: it needs {}, and GPU {} has {} free. Lower it",
                                 formatWeight(static_cast<Bytes>(wanted), Unit::Size), m_device,
                                 formatWeight(static_cast<Bytes>(free), Unit::Size)));
+}
+
+std::shared_ptr<void> NcclBackend::newBuffer(std::size_t bytes) const
+{
+    if (m_membership.plan.allocator != Allocator::Nccl)
+        return deviceMemory(bytes);
+    void* memory = nullptr;
+    if (const ncclResult_t result = m_api.memAlloc(&memory, bytes); result != ncclSuccess)
+        throw Error(fmt::format("ncclMemAlloc failed: {}. --alloc cuda does without it", m_api.getErrorString(result)));
+    return {memory, m_api.memFree};
+}
+
+void NcclBackend::allocate(std::size_t areaBytes)
+{
     for (Lane& lane : m_lanes) {
-        lane.areas = deviceMemory(2 * areaBytes);
+        lane.areas = newBuffer(2 * areaBytes);
         checkCuda(cudaMemsetAsync(lane.areas.get(), 0, 2 * areaBytes, mainStream()), "cudaMemsetAsync");
     }
     await(mainStream());
+    for (std::size_t lane = 0; lane < m_lanes.size(); ++lane)
+        m_communicators.registerBuffer(lane, areas(lane), 2 * areaBytes);
     m_areaBytes = areaBytes;
 }
 

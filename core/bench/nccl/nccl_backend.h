@@ -14,6 +14,7 @@ public:
     void describe(Run& run) const override;
     [[nodiscard]] bool tracesForFree() const override { return false; }
     [[nodiscard]] Nanos firstUseAllowance() const override { return kTimeToSetUp; }
+    void checkRoom(std::size_t areaBytes) const override;
     void allocate(std::size_t areaBytes) override;
     void write(int communicator, std::size_t offset, std::span<const std::byte> bytes) override;
     void read(int communicator, std::size_t offset, std::span<std::byte> bytes) override;
@@ -40,11 +41,12 @@ private:
         cudaStream_t stream = nullptr;
         cudaStream_t stampStream = nullptr;
         Ring ring;
-        GpuMemory areas;
+        std::shared_ptr<void> areas;
     };
     class NcclBatch;
 
     cudaStream_t newStream();
+    [[nodiscard]] std::shared_ptr<void> newBuffer(std::size_t bytes) const;
     /// Makes `waiter` wait for all that is now on `stream`. Under capture this is an edge of the graph.
     void order(cudaStream_t stream, cudaStream_t waiter) const;
     void await(cudaStream_t stream) const;
@@ -70,6 +72,8 @@ private:
     Communicators m_communicators;
 };
 
+/// "0000:9a:00.0".
+std::string busIdOf(const cudaDeviceProp& properties);
 /// "NVLink x18, PCIe 5.0 x16", as far as the driver's management library says.
 std::string describeLink(const std::string& busId);
 

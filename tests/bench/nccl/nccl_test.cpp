@@ -1,7 +1,9 @@
+#include "core/base/text.h"
+#include "core/bench/meet/socket_rendezvous.h"
 #include "core/bench/nccl/kernels.h"
 #include "core/bench/nccl/nccl_backend.h"
 #include "core/bench/rank.h"
-#include "core/bench/recorder.h"
+#include "core/bench/record/recorder.h"
 #include "tests/bench/bench_process.h"
 #include "tests/bench/nccl/stand_in.h"
 
@@ -28,17 +30,18 @@ class NcclTest : public QObject {
     static Run runOn(const Plan& plan, const stand_in::Switches& switches = {}, int version = 22809)
     {
         stand_in::resetWorld(switches);
-        const Scratch scratch;
-        const FileRendezvous rendezvous(scratch.path(), 0, *plan.ranks);
-        Recorder recorder(plan, rendezvous, {}, [](const std::string&) {});
+        SocketHub hub({"", *plan.ranks}, {});
+        Recorder recorder(plan, hub, {{}, [](const std::string&) {}});
+        Probe found{DeviceKind::Cuda, "nccl"};
+        for (int gpu = 0; gpu < 8; ++gpu)
+            found.gpus.push_back({"Stand-in", fmt::format("0000:{:02x}:00.0", gpu), Bytes{2} << 30});
         std::vector<std::jthread> ranks;
         ranks.reserve(static_cast<std::size_t>(*plan.ranks));
         for (int rank = 0; rank < *plan.ranks; ++rank) {
-            ranks.emplace_back([&, rank] {
-                const FileRendezvous own(scratch.path(), rank, *plan.ranks);
-                RankWork(plan, {rank, *plan.ranks, rank, *plan.ranks}, own, [&](const Membership& membership) {
+            ranks.emplace_back([&, rank, own = hub.admit(rank)] {
+                RankWork(plan, {rank, *plan.ranks, rank, *plan.ranks}, found, *own, [&](const Membership& membership) {
                     return std::make_unique<NcclBackend>(membership, stand_in::api(version));
-                }).watch();
+                }).live();
             });
         }
         return recorder.record([](auto&) { return std::string(); });
@@ -129,9 +132,96 @@ private slots:
 
     void failuresNameTheirRank()
     {
-        VERIFY_CONTAINS(runOn(planOf(3), {.failFrom = 42}).ending, "rank 2 failed: NCCL's");
+        VERIFY_CONTAINS(runOn(planOf(3), {.failFrom = 42}).ending, ", GPU 2 at 0000:02:00.0) failed: NCCL's");
         QCOMPARE(stand_in::world().offences(), ""s);
         VERIFY_CONTAINS(runOn(planOf(2), {.freeBytes = 1000}).ending, "does not fit");
+    }
+
+    void everyReductionAndRootIsRight()
+    {
+        Plan plan = planOf(3);
+        using enum Reduction;
+        plan.items =
+            Sweep{allKinds(), {DataType::Int8, DataType::BFloat16}, 200, 200, 2, 0, {Prod, Max, Min, Avg}, {2}}.items();
+        plan.replays = 0;
+        QCOMPARE(faultsOf(runOn(plan)), ""s);
+        plan.items = Sweep{.first = 200, .last = 200, .reductions = {Avg}}.items();
+        QVERIFY(runOn(plan, {.corruptFrom = 0}).outcome == Outcome::Wrong);
+    }
+
+    void buffersFromNcclAreRegisteredAndReleased()
+    {
+        Plan plan = planOf(2);
+        plan.concurrent = 2;
+        plan.allocator = Allocator::Nccl;
+        for (const Registration registration : {Registration::Local, Registration::Symmetric}) {
+            plan.registration = registration;
+            QCOMPARE(faultsOf(runOn(plan)), ""s);
+            QVERIFY(stand_in::world().ncclBuffers == 4 && stand_in::world().registrations == 4);
+            cleanup();
+        }
+    }
+
+    void defaultsFollowTheVersionOfNccl()
+    {
+        const auto resolveOn = [](Plan plan, int version) {
+            plan.replays.reset();
+            return resolve(plan, {.device = DeviceKind::Cuda, .devices = {"GPU"}, .ncclVersion = version});
+        };
+        Plan plan = planOf(1);
+        QVERIFY(resolveOn(plan, 21805).allocator == Allocator::Cuda
+                && resolveOn(plan, 21903).allocator == Allocator::Nccl);
+        QCOMPARE(resolveOn(plan, 22809).rowSeconds, 1.0);
+        plan.algorithms = {"Tree"};
+        VERIFY_CONTAINS(errorOf([&] { resolveOn(plan, 22304); }), "needs NCCL 2.24");
+    }
+
+    void aggregatedCallsGoOutAsOne()
+    {
+        Plan plan = planOf(2, {CollectiveKind::AllReduce, CollectiveKind::AllToAll});
+        plan.aggregation = 3;
+        QCOMPARE(faultsOf(runOn(plan, {.nonBlocking = true})), ""s);
+    }
+
+    void rowsKeepToTheirTimeAndToTheMemory()
+    {
+        Plan plan = planOf(2);
+        plan.rowSeconds = 1e-9;
+        plan.items.push_back({CollectiveKind::AllReduce, Bytes{1} << 30});
+        const Run run = runOn(plan);
+        QCOMPARE(faultsOf(run), ""s);
+        QCOMPARE(std::ranges::count(run.rows, 1, &RunRow::replays), 4);
+        VERIFY_CONTAINS(join(run.notes, " "), "room for no more than 448 MiB: 1 size");
+    }
+
+    void aRefusedAlgorithmIsRecordedAndTheSweepGoesOn()
+    {
+        Plan plan = planOf(2, {CollectiveKind::AllGather, CollectiveKind::AllReduce, CollectiveKind::AllToAll});
+        plan.algorithms = {"Tree", "Ring"};
+        plan.protocols = {"LL"};
+        const Run run = runOn(plan);
+        QCOMPARE(faultsOf(run), ""s);
+        QVERIFY(run.rows.size() == 12 + 3 * 4 && run.refused.size() == 4);
+        QVERIFY(run.refused[0].kind == CollectiveKind::AllGather && run.refused[0].tuning == Tuning({"Tree", "LL"}));
+        QCOMPARE(
+            join({stand_in::world().tunings.begin(), stand_in::world().tunings.end()}, ","),
+            " ,allgather:Ring allgather:LL,allgather:Tree allgather:LL,allreduce:Ring allreduce:LL,allreduce:Tree allreduce:LL"s);
+    }
+
+    void aPairThatHangsIsAbortedAndTheOthersGoOn()
+    {
+        Plan plan = planOf(4);
+        plan.split = Split::Pairs;
+        plan.timeoutSeconds = 5;
+        const Run run = runOn(plan, {.brokenLink = {1, 2}});
+        VERIFY_CONTAINS(run.ending, "1 group failed: rank ");
+        QCOMPARE(run.rows.size(), std::size_t{4});
+        for (const RunRow& row : run.rows) {
+            QCOMPARE(groupsOf(row), "0+3 1+2 0+1 2+3 0+2 1+3"s);
+            VERIFY_CONTAINS(row.groups[1].failure, "was stuck for");
+            QCOMPARE(std::ranges::count(row.groups, 0, &GroupResult::wrong), 5);
+        }
+        QCOMPARE(stand_in::world().aborts.load(), 2);
     }
 
     void theStandInIsStrict()

@@ -10,6 +10,7 @@
 
 #include <atomic>
 #include <functional>
+#include <memory>
 #include <mutex>
 #include <set>
 #include <vector>
@@ -23,6 +24,7 @@ struct Switches {
     int hangFrom = INT32_MAX;
     int corruptFrom = INT32_MAX;
     int failFrom = INT32_MAX;
+    std::set<int> brokenLink; ///< two GPUs between which nothing arrives
 };
 
 /// What all ranks share.
@@ -31,6 +33,8 @@ struct World {
     std::atomic<int> graphLaunches = 0;
     std::atomic<int> aborts = 0;
     std::atomic<int> liveObjects = 0;
+    std::atomic<int> ncclBuffers = 0; ///< that have been allocated
+    std::atomic<int> registrations = 0;
 
     /// Notes something that the real libraries forbid, or hang on.
     void forbid(const std::string& what);
@@ -38,6 +42,7 @@ struct World {
 
     std::mutex mutex;
     std::set<std::string> forbidden;
+    std::set<std::string> tunings; ///< "allreduce:Tree allreduce:LL", of each communicator
 };
 
 World& world();
@@ -49,6 +54,7 @@ bench::NcclApi api(int version = 22809);
 /// `step` is tried until it returns true. Under capture it is recorded, and `owner` is kept alive by the graph.
 void enqueue(cudaStream_t stream, std::function<bool()> step, const std::shared_ptr<void>& owner = {});
 bool isCapturing();
+int currentDevice();
 /// Forbids a range that is not inside one allocation.
 void checkDeviceRange(const void* start, std::size_t bytes);
 void dropPendingWork();

@@ -143,7 +143,8 @@ World& world()
 void resetWorld(const Switches& switches)
 {
     world().switches = switches;
-    world().graphLaunches = world().aborts = world().liveObjects = 0;
+    world().graphLaunches = world().aborts = world().liveObjects = world().ncclBuffers = world().registrations = 0;
+    world().tunings.clear();
     world().forbidden.clear();
     resetNccl();
 }
@@ -174,6 +175,11 @@ void enqueue(cudaStream_t stream, std::function<bool()> step, const std::shared_
 bool isCapturing()
 {
     return gpu.capture.has_value();
+}
+
+int currentDevice()
+{
+    return gpu.device;
 }
 
 void checkDeviceRange(const void* start, std::size_t bytes)

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "core/bench/ending.h"
-#include "core/bench/file_rendezvous.h"
+#include "core/bench/record/ending.h"
 
 #include <sys/types.h>
 
@@ -10,7 +9,7 @@ namespace ringfire::bench {
 /// This program again, once for each rank. The kernel kills them if this process dies.
 class RankProcesses {
 public:
-    explicit RankProcesses(const FileRendezvous& rendezvous);
+    RankProcesses(const std::string& job, int ranks);
     RankProcesses(const RankProcesses&) = delete;
     RankProcesses& operator=(const RankProcesses&) = delete;
     /// Kills those that do not end by themselves, and waits for all.

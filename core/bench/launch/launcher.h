@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/bench/placement.h"
+#include "core/bench/launch/meeting.h"
 #include "core/model/run.h"
 
 namespace ringfire::bench {
@@ -8,14 +8,15 @@ namespace ringfire::bench {
 // The three ways in which ringfire-bench runs. Each returns the exit status, after which the process must end
 // with _exit(): a thread may still be stuck in a collective. An empty `output` writes no run file.
 
-/// Starts a process for each rank, records the run, and leaves none of them behind.
-int launchRanks(const Plan& plan, const std::filesystem::path& output);
+/// Starts a process for each rank, records the run, and leaves none of them behind. `isLaunched` if someone else's
+/// launcher started this one process.
+int launchRanks(const Plan& plan, const std::filesystem::path& output, bool isLaunched);
 
 /// One of those processes.
 int runLaunchedRank(const Placement& place);
 
 /// A rank that mpirun, srun or torchrun started. Rank 0 also records the run.
-int runJoiningRank(Plan plan, const Placement& place, const std::filesystem::path& shared,
+int runJoiningRank(const Plan& asked, const Placement& place, const MeetingOptions& where,
                    const std::filesystem::path& output);
 
 } // namespace ringfire::bench

@@ -1,6 +1,6 @@
-#include "core/bench/rank_processes.h"
+#include "core/bench/launch/rank_processes.h"
 
-#include "core/bench/placement.h"
+#include "core/bench/launch/placement.h"
 #include "core/bench/watch.h"
 
 #include <fmt/core.h>
@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <csignal>
 #include <cstring>
+#include <filesystem>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <thread>
@@ -16,11 +17,10 @@
 namespace ringfire::bench {
 namespace {
 
-pid_t startRank(const FileRendezvous& rendezvous, int rank)
+pid_t startRank(const std::string& job, int ranks, int rank)
 {
     std::vector<std::string> ours{fmt::format("{}={}", kRankVariable, rank),
-                                  fmt::format("{}={}", kRanksVariable, rendezvous.ranks()),
-                                  fmt::format("{}={}", kRendezvousVariable, rendezvous.folder().string())};
+                                  fmt::format("{}={}", kRanksVariable, ranks), fmt::format("{}={}", kJobVariable, job)};
     std::vector<char*> environment;
     environment.reserve(ours.size());
     for (std::string& entry : ours)
@@ -45,11 +45,11 @@ pid_t startRank(const FileRendezvous& rendezvous, int rank)
 
 } // namespace
 
-RankProcesses::RankProcesses(const FileRendezvous& rendezvous)
-    : m_answered(static_cast<std::size_t>(rendezvous.ranks()))
+RankProcesses::RankProcesses(const std::string& job, int ranks)
+    : m_answered(static_cast<std::size_t>(ranks))
 {
-    for (int rank = 0; rank < rendezvous.ranks(); ++rank) {
-        const pid_t child = startRank(rendezvous, rank);
+    for (int rank = 0; rank < ranks; ++rank) {
+        const pid_t child = startRank(job, ranks, rank);
         if (child < 0) {
             const std::string cause = std::strerror(errno);
             killAll();

@@ -1,4 +1,4 @@
-#include "core/bench/ending.h"
+#include "core/bench/record/ending.h"
 
 #include "core/base/text.h"
 
@@ -12,13 +12,13 @@ namespace {
 
 using How = RankEnding::How;
 
-/// "rank 2", "ranks 2, 5".
-std::string nameRanks(const std::vector<std::size_t>& ranks)
+/// "rank 2", "ranks 2 (n1), 5 (n2)".
+std::string nameRanks(const std::vector<RankFate>& fates, const std::vector<std::size_t>& ranks)
 {
     constexpr std::size_t kMostNamed = 8;
     std::vector<std::string> numbers;
     for (std::size_t i = 0; i < std::min(ranks.size(), kMostNamed); ++i)
-        numbers.push_back(std::to_string(ranks[i]));
+        numbers.push_back(fates[ranks[i]].label.empty() ? std::to_string(ranks[i]) : fates[ranks[i]].label);
     return fmt::format("rank{} {}{}", ranks.size() > 1 ? "s" : "", join(numbers, ", "),
                        ranks.size() > kMostNamed ? fmt::format(" and {} more", ranks.size() - kMostNamed) : "");
 }
@@ -40,11 +40,24 @@ std::string furthestBehind(const std::vector<RankFate>& ranks)
         ranksWhere(ranks, [&](const RankFate& fate) { return fate.ending->progress == least.ending->progress; });
     if (behind.size() == ranks.size())
         return ". Every rank had come as far";
-    return fmt::format(". Furthest behind: {}{}", nameRanks(behind),
+    return fmt::format(". Furthest behind: {}{}", nameRanks(ranks, behind),
                        least.ending->how == How::Followed ? ", in " + least.ending->message : "");
 }
 
 } // namespace
+
+std::string labelOfRank(int rank, const RunDevice& device)
+{
+    if (device.host.empty())
+        return std::to_string(rank);
+    const std::string gpu = device.gpu ? fmt::format(", GPU {} at {}", *device.gpu, device.busId) : "";
+    return printable(fmt::format("{} ({}{})", rank, device.host, gpu));
+}
+
+std::string nameOfRank(int rank, const RunDevice& device)
+{
+    return "rank " + labelOfRank(rank, device);
+}
 
 std::string RankEnding::write() const
 {
@@ -69,9 +82,16 @@ std::pair<Outcome, std::string> diagnose(const std::vector<RankFate>& ranks)
     });
     std::ranges::sort(witnesses, {}, [&](std::size_t rank) { return std::pair(ranks[rank].ending->when, rank); });
     const RankEnding* first = witnesses.empty() ? nullptr : &*ranks[witnesses[0]].ending;
-    const std::string report = first
-        ? fmt::format("rank {} {} {}", witnesses[0], first->how == How::Failed ? "failed:" : "was", first->message)
-        : "";
+    const std::string report = first ? fmt::format("{} {} {}", nameRanks(ranks, {witnesses[0]}),
+                                                   first->how == How::Failed ? "failed:" : "was", first->message)
+                                     : "";
+
+    if (const auto unfit =
+            ranksWhere(ranks, [](const RankFate& fate) { return fate.ending && fate.ending->isAtStart(); });
+        !unfit.empty())
+        return {Outcome::Failed,
+                fmt::format("{} cannot start{}: {}", nameRanks(ranks, unfit), unfit.size() > 1 ? ". On the first" : "",
+                            ranks[unfit[0]].ending->message)};
 
     const auto dead = ranksWhere(ranks, [](const RankFate& fate) { return !fate.ending && !fate.exit.empty(); });
     const auto silent = ranksWhere(ranks, [](const RankFate& fate) { return !fate.ending; });
@@ -79,14 +99,14 @@ std::pair<Outcome, std::string> diagnose(const std::vector<RankFate>& ranks)
         const auto other = std::ranges::find_if(
             ranks, [](const RankFate& fate) { return fate.ending && fate.ending->how == How::Followed; });
         return {Outcome::Failed,
-                fmt::format("{} {}{}", nameRanks(dead), ranks[dead[0]].exit,
+                fmt::format("{} {}{}", nameRanks(ranks, dead), ranks[dead[0]].exit,
                             first                      ? ". Then " + report
                                 : other != ranks.end() ? ", during " + other->ending->message
                                                        : "")};
     }
     if (!silent.empty())
         return {Outcome::Failed,
-                fmt::format("{} did not answer, and may be hung, dead or never started{}", nameRanks(silent),
+                fmt::format("{} did not answer, and may be hung, dead or never started{}", nameRanks(ranks, silent),
                             first ? ". Meanwhile " + report : "")};
     if (!first)
         return {Outcome::Done, {}};
