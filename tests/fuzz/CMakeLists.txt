@@ -1,6 +1,7 @@
+set(wire ${PROJECT_SOURCE_DIR}/core/bench/meet/wire.cpp)
 if(NOT RINGFIRE_FUZZ)
     # Any compiler can take the seeds, and with them every past finding, through the targets.
-    add_executable(fuzz_replay replay.cpp entry.cpp targets.cpp)
+    add_executable(fuzz_replay replay.cpp entry.cpp targets.cpp ${wire})
     target_link_libraries(fuzz_replay PRIVATE ringfire_core)
     add_test(NAME fuzz_seeds COMMAND fuzz_replay ${CMAKE_CURRENT_SOURCE_DIR}/seeds)
     set_tests_properties(fuzz_seeds PROPERTIES LABELS core)
@@ -18,7 +19,7 @@ set(parts
 list(JOIN parts "|" parts)
 list(FILTER sources INCLUDE REGEX "/core/(${parts})\\.cpp$")
 list(FILTER sources EXCLUDE REGEX "/rules/(explain|verdicts)\\.cpp$")
-add_executable(ringfire-fuzz entry.cpp targets.cpp ${sources})
+add_executable(ringfire-fuzz entry.cpp targets.cpp ${wire} ${sources})
 target_include_directories(ringfire-fuzz PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/generated)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(PARSERS REQUIRED IMPORTED_TARGET absl_flat_hash_map absl_flat_hash_set fmt libarchive libisal libzstd re2 sqlite3)

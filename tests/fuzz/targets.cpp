@@ -4,6 +4,7 @@
 #include "core/analysis/operators/formulas.h"
 #include "core/analysis/operators/peaks.h"
 #include "core/base/text.h"
+#include "core/bench/meet/wire.h"
 #include "core/load/loader.h"
 #include "core/load/run_format.h"
 #include "core/model/run_file.h"
@@ -216,6 +217,32 @@ void fuzzPeaks(std::string_view input)
     });
 }
 
+/// What ranks say to each other, and what MPICH and Slurm say to them.
+void fuzzWire(std::string_view input)
+{
+    const auto framesOf = [&](std::size_t piece) {
+        std::vector<bench::Fields> frames;
+        bench::FrameReader reader;
+        unlessRefused([&] {
+            for (std::size_t at = 0; at < input.size(); at += piece) {
+                reader.append(input.substr(at, piece));
+                while (auto frame = reader.next(4096))
+                    frames.push_back(std::move(*frame));
+            }
+            return true;
+        });
+        return frames;
+    };
+    const std::vector<bench::Fields> frames = framesOf(input.size());
+    promise(frames == framesOf(3), "frames do not depend on how a stream is cut");
+    for (const bench::Fields& frame : frames)
+        promise(!frame.empty() && bench::unpackFields(bench::packFields(frame)) == frame, "a frame survives writing");
+    promise(!contains(bench::valueOfWord(input, "value"), " "), "a value is one word");
+    promise(bench::firstNodeOf(input).find_first_of(" ;$`'\"\\\n|&<>") == std::string::npos,
+            "a node's name is safe in a command");
+    promise(bench::tasksOnNode(input, 3).value_or(1) > 0, "a node has tasks");
+}
+
 constexpr std::array kTargets{
     Target{"trace", fuzzTrace},     Target{"snapshot", fuzzCapture},
     Target{"folded", fuzzCapture},  Target{"speedscope", fuzzCapture},
@@ -224,7 +251,7 @@ constexpr std::array kTargets{
     Target{"rules", fuzzRules},     Target{"view", fuzzView},
     Target{"shapes", fuzzShapes},   Target{"peaks", fuzzPeaks},
     Target{"joblog", fuzzJobLog},   Target{"pyspy", fuzzJobLog},
-    Target{"archive", fuzzCapture},
+    Target{"archive", fuzzCapture}, Target{"wire", fuzzWire},
 };
 
 } // namespace
