@@ -58,16 +58,20 @@ int runBench(int argc, char** argv)
                    request.gpusPerProcess);
         return 2;
     }
-    // Every rank checks, so that none waits for another that has refused.
-    if (std::error_code absent; std::filesystem::is_regular_file(request.output, absent))
-        checkOutput(request.output, OutputFormat::Run);
+    const auto checkRunFile = [&] {
+        if (std::error_code absent; std::filesystem::is_regular_file(request.output, absent))
+            checkOutput(request.output, OutputFormat::Run);
+        else if (!request.output.empty())
+            checkWritable(request.output);
+    };
     // A script may well end before the ranks that it started, and so may a shell in a step of one task.
     const bool isLoneTask = place && place->ranks == 1 && place->launcher == Placement::Launcher::Slurm;
     if (place && place->launcher != Placement::Launcher::Script && !isLoneTask)
         followLauncher(place->rankVariable);
-    if (!place || isLoneTask || (place->ranks == 1 && request.plan.ranks > 1))
-        return launchRanks(request.plan, request.output, place.has_value());
-    return runJoiningRank(request.plan, *place, request.meeting, request.output);
+    if (place && !isLoneTask && !(place->ranks == 1 && request.plan.ranks > 1))
+        return runJoiningRank(request.plan, *place, request.meeting, request.output, checkRunFile);
+    checkRunFile();
+    return launchRanks(request.plan, request.output, place.has_value());
 }
 
 } // namespace

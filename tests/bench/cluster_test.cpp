@@ -75,8 +75,9 @@ private slots:
     void twoAgentsOfTorchrunMeetWithNoSharedFolder()
     {
         REQUIRE_PROGRAM("torchrun");
+        // That of Debian 12 fails unless it is told to redirect.
         const Script script(2, R"(
-            line="torchrun --nnodes 2 --nproc_per_node 2 --rdzv_backend c10d --rdzv_endpoint h1:29400 --no_python"
+            line="torchrun --nnodes 2 --nproc_per_node 2 --rdzv_backend c10d --rdzv_endpoint h1:29400 -r 1 -t 1 --no_python"
             on h2 $line $bench -e 4K --split node -o run.json & other=$!
             on h1 $line $bench -e 4K --split node -o run.json && wait $other)");
         QVERIFY2(script.status == 0, script.log.c_str());

@@ -244,6 +244,22 @@ private slots:
         QVERIFY(readRunFile(kept) == good.run());
     }
 
+    void aPathThatRankZeroCannotWriteEndsEveryRank()
+    {
+        const QString job = QString::fromStdString(randomName());
+        const Scratch scratch;
+        QProcess first;
+        first.start(
+            "env",
+            rankOfTwo(0, job)
+                + QStringList{BenchProcess::program(), "--device", "cpu", "-o", scratch.path("no/run.json").c_str()});
+        BenchProcess second("--device cpu", {}, rankOfTwo(1, job));
+        QCOMPARE(second.finish(), 1);
+        QCOMPARE(second.err, ""s);
+        QVERIFY(first.state() == QProcess::NotRunning || first.waitForFinished(120'000));
+        VERIFY_CONTAINS(first.readAllStandardError().toStdString(), "no/run.json");
+    }
+
     void ranksEndWhenSomeoneElsesLauncherIsKilled()
     {
         const QString ranks =

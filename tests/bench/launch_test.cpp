@@ -49,6 +49,9 @@ private slots:
         QCOMPARE(placeBy(slurm + "PMI_RANK=4 PMI_SIZE=5"), "4/5 0/1 7.1@g08"s);
         QCOMPARE(placeBy(slurm + "RANK=4 WORLD_SIZE=5 LOCAL_RANK=0"), "4/5 0/1 7.1@g08"s);
         QCOMPARE(placeBy(slurm + mpi), "1/8 1/2 9@10.0.0.1,10.1.0.1"s);
+        QCOMPARE(placeBy("OMPI_COMM_WORLD_RANK=0 OMPI_COMM_WORLD_SIZE=2 OMPI_COMM_WORLD_LOCAL_RANK=0 "
+                         "PMIX_NAMESPACE=prterun-gpu-7-95@1"),
+                 "0/2 0/1 prterun-gpu-7-95@1@gpu-7"s);
         QCOMPARE(placeBy(slurm + "PMI_RANK=2 PMI_SIZE=3 MPI_LOCALRANKID=0 MPI_LOCALNRANKS=2"), "2/3 0/2 @"s);
         QCOMPARE(placeBy(slurm + "RANK=1 WORLD_SIZE=2 LOCAL_RANK=1 TORCHELASTIC_RUN_ID=x MASTER_PORT=5 MASTER_ADDR=a"),
                  "1/2 1/2 x5@a"s);

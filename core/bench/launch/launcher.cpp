@@ -9,6 +9,7 @@
 #include <fmt/core.h>
 
 #include <thread>
+#include <utility>
 
 namespace ringfire::bench {
 namespace {
@@ -111,8 +112,8 @@ int runLaunchedRank(const Placement& place)
     return liveAsRank(plan, place, probe(plan.device), *rendezvous).how == RankEnding::How::Done ? 0 : 1;
 }
 
-int runJoiningRank(const Plan& asked, const Placement& place, const MeetingOptions& where,
-                   const std::filesystem::path& output)
+int runJoiningRank(const Plan& asked, const Placement& place, const MeetingOptions& where, std::filesystem::path output,
+                   const std::function<void()>& checkOutput)
 {
     if (asked.ranks && asked.ranks != place.ranks)
         throw Error(
@@ -124,6 +125,12 @@ int runJoiningRank(const Plan& asked, const Placement& place, const MeetingOptio
     Probe found = chooseBackend(plan, false);
     plan.device = found.device;
     try {
+        if (place.rank == 0) {
+            // A file that is refused must not get the record of that refusal.
+            std::filesystem::path wanted = std::exchange(output, {});
+            checkOutput();
+            output = std::move(wanted);
+        }
         plan = resolve(plan, found, place.knowsLocalRanks ? place.localRanks : 1);
     } catch (const Error& error) {
         found.fault = error.what();

@@ -15,8 +15,8 @@ int launchRanks(const Plan& plan, const std::filesystem::path& output, bool isLa
 /// One of those processes.
 int runLaunchedRank(const Placement& place);
 
-/// A rank that mpirun, srun or torchrun started. Rank 0 also records the run.
-int runJoiningRank(const Plan& asked, const Placement& place, const MeetingOptions& where,
-                   const std::filesystem::path& output);
+/// A rank that mpirun, srun or torchrun started. Rank 0 also records the run, and calls `checkOutput` first.
+int runJoiningRank(const Plan& asked, const Placement& place, const MeetingOptions& where, std::filesystem::path output,
+                   const std::function<void()>& checkOutput);
 
 } // namespace ringfire::bench

@@ -95,6 +95,9 @@ private:
             const std::string_view addresses = textAfter(mpirun, "tcp://");
             if (place.rank > 0 || mpirun == text("OMPI_MCA_orte_local_daemon_uri"))
                 place.firstHost = addresses.substr(0, addresses.find(':'));
+            // Version 5 says it only in the namespace: "prterun-HOST-PID@1".
+            if (const std::string name(textAfter(text("PMIX_NAMESPACE"), "prterun-")); mpirun.empty())
+                place.firstHost = name.substr(0, name.rfind('-'));
             break;
         }
         case Launcher::Hydra: break; // It says more only when asked.

@@ -71,8 +71,6 @@ Recorder::Recorder(const Plan& plan, Hub& hub, Options options)
     , m_sparesEarlierRun(isWorthSparing(m_options.output))
 {
     m_run.ending = "the run is under way, or ringfire-bench was killed";
-    if (m_sparesEarlierRun)
-        checkWritable(m_options.output);
     save();
 }
 

@@ -21,7 +21,7 @@ public:
         bool seesExits = false; ///< whoever attends knows how a process ended, so a closed connection is no news
     };
 
-    /// A path that cannot be written stops the run before it starts. An earlier run there stays until this one has a
+    /// Writes the file at once, but an earlier run there stays until this one has a
     /// time.
     Recorder(const Plan& plan, Hub& hub, Options options);
 

@@ -138,7 +138,8 @@ std::string runHeader(const Run& run)
     for (const auto& [name, version] : run.versions)
         text += name == "ringfire" ? "" : fmt::format("# {} {}\n", name, version);
     for (const RunDevice& device : run.devices) {
-        text += printable(fmt::format("#  Rank {:>2} on {}: {}{}{}", device.rank, device.host, device.name,
+        text += printable(fmt::format("#  Rank {:>2} on {}{}{}{}", device.rank, device.host,
+                                      device.name.empty() ? "" : ": " + device.name,
                                       device.busId.empty() ? "" : " [" + device.busId + "]",
                                       device.link.empty() ? "" : ", " + device.link))
             + '\n';

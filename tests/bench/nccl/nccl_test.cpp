@@ -212,7 +212,7 @@ private slots:
     {
         Plan plan = planOf(4);
         plan.split = Split::Pairs;
-        plan.timeoutSeconds = 5;
+        plan.timeoutSeconds = 8;
         const Run run = runOn(plan, {.brokenLink = {1, 2}});
         VERIFY_CONTAINS(run.ending, "1 group failed: rank ");
         QCOMPARE(run.rows.size(), std::size_t{4});

@@ -24,7 +24,7 @@ struct Switches {
     int hangFrom = INT32_MAX;
     int corruptFrom = INT32_MAX;
     int failFrom = INT32_MAX;
-    std::set<int> brokenLink; ///< two GPUs between which nothing arrives
+    std::set<int> brokenLink; ///< two GPUs between which nothing arrives, once they have connected
 };
 
 /// What all ranks share.

@@ -104,9 +104,11 @@ bool advance(const Operation& op, bool& sent)
                 mail[{op.comm->id, op.comm->rank, t.peer}].push_back({op.signature, Payload(t.from, t.from + bytes)});
         }
     }
+    const auto isCutOff = [&](const Message& message) {
+        return op.comm->started > 1 && world().switches.brokenLink == std::set{message.device, currentDevice()};
+    };
     const auto isMissing = [&](const Transfer& t) {
-        return !t.from
-            && (inbox(t).empty() || world().switches.brokenLink == std::set{inbox(t).front().device, currentDevice()});
+        return !t.from && (inbox(t).empty() || isCutOff(inbox(t).front()));
     };
     if (std::ranges::any_of(op.transfers, isMissing))
         return false;
