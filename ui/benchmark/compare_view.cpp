@@ -89,10 +89,10 @@ TableLook lookOfVerdicts(const std::vector<Comparison>& comparisons, const Table
     return {.centresTextAfterNumbers = true, .ownData = colored};
 }
 
-/// Groups of other sizes go beside it, as plan-2.json and so on.
+/// Further plans go beside it, as plan-2.json and so on.
 void writePlans(const Recording& recording, const std::filesystem::path& path)
 {
-    const std::vector<Plan> plans = plansFor(recording);
+    const std::vector<Plan> plans = plansOnGroupsFor(recording);
     std::size_t number = 1;
     for (const Plan& plan : plans) {
         std::filesystem::path target = path;
