@@ -68,7 +68,8 @@ int runBench(int argc, char** argv)
     const bool isLoneTask = place && place->ranks == 1 && place->launcher == Placement::Launcher::Slurm;
     if (place && place->launcher != Placement::Launcher::Script && !isLoneTask)
         followLauncher(place->rankVariable);
-    if (place && !isLoneTask && !(place->ranks == 1 && request.plan.ranks > 1))
+    const bool startsOwnRanks = !place || isLoneTask || (place->ranks == 1 && request.plan.ranks > 1);
+    if (!startsOwnRanks)
         return runJoiningRank(request.plan, *place, request.meeting, request.output, checkRunFile);
     checkRunFile();
     return launchRanks(request.plan, request.output, place.has_value());
