@@ -24,7 +24,7 @@ constexpr const char* kPulseKey = "pulse";
 
 /// Of all keys of a stage.
 std::string stagePrefix(std::size_t stage);
-/// Every rank has left the stage before.
+/// Every rank has left the stage before. After the last one, that is the end.
 std::string beginKey(std::size_t stage);
 /// Every rank that takes part has come to this step. The value is the largest of their numbers.
 std::string stepKey(std::size_t stage, int step);

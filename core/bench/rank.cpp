@@ -102,6 +102,8 @@ void RankWork::goThroughStages()
         if (await(beginKey(serial), "the wait for the other ranks", kNoDeadline))
             takePart(m_stages[serial % m_stages.size()], serial);
     }
+    // A launcher may not wait long for the others once one rank has ended.
+    await(beginKey(total), "the wait for every rank to finish", kNoDeadline);
 }
 
 StageWork& RankWork::startWork(const Stage& stage, const GroupLink::Seat& seat)

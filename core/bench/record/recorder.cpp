@@ -194,7 +194,9 @@ void Recorder::advance()
     const std::size_t next = m_keeper->serial() + 1;
     m_keeper.reset();
     m_isFinished = next == m_stages.size() * static_cast<std::size_t>(m_run.plan.cycles);
-    if (!m_isFinished)
+    if (m_isFinished)
+        m_hub.put(beginKey(next), {});
+    else
         beginStage(next);
 }
 
