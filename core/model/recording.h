@@ -99,6 +99,15 @@ struct RecordedRun {
     [[nodiscard]] bool onCpus() const { return backend == "gloo"; }
 };
 
+/// Calls of one collective that a traced job made on one of its process groups.
+struct TracedGroupCalls {
+    std::vector<int> ranks; ///< global; empty if unknown
+    std::string description; ///< "mesh_tp"
+    bool onCpus = false;
+    CollectiveKind kind = CollectiveKind::AllReduce;
+    std::vector<std::pair<Bytes, std::string>> sizes; ///< each with its type, as in a RecordedRow
+};
+
 /// The steps of a traced job.
 struct TracedSteps {
     std::size_t ranks = 1; ///< whose traces there are
@@ -114,6 +123,8 @@ struct Recording {
     std::vector<std::string> otherFiles; ///< beside the runs, and holding none
     std::shared_ptr<const Capture> capture; ///< of traces that were loaded for it alone
     std::vector<std::string> notes;
+    std::optional<int> worldSize; ///< only of a trace
+    std::vector<TracedGroupCalls> groups;
 };
 
 /// The median of some times, or the mean of the middle two. There must be one.

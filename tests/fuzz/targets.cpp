@@ -4,10 +4,12 @@
 #include "core/analysis/operators/formulas.h"
 #include "core/analysis/operators/peaks.h"
 #include "core/base/text.h"
+#include "core/bench/meet/wire.h"
 #include "core/import/pack/pack_database.h"
 #include "core/import/pack/piece_codec.h"
 #include "core/import/pack/schema.h"
 #include "core/load/loader.h"
+#include "core/load/packs.h"
 #include "core/load/run_format.h"
 #include "core/model/run_file.h"
 #include "core/remote/remote_listing.h"
@@ -18,6 +20,7 @@
 #include "core/rules/rule_writer.h"
 #include "core/runs/formats.h"
 #include "core/saved/saved_view.h"
+#include "tests/support/memory_source.h"
 #include "tests/support/plain_pieces.h"
 
 #include <fmt/core.h>
@@ -115,6 +118,15 @@ void fuzzJobLog(std::string_view input)
     }
 }
 
+/// SQLite cannot open a file that lies only in memory by its path.
+std::vector<std::shared_ptr<const Capture>> capturesInPack(std::string_view bytes)
+{
+    Progress progress;
+    SourceSet set{.name = "pack", .isFolder = true};
+    addPackedFiles({test::memorySource("pack", std::string(bytes))}, set, progress);
+    return loadSources({set}, progress, {1}).captures;
+}
+
 /// Overwrites bytes of a section beneath its checksums. Each edit is a column, two bytes of place, and a value.
 void editSection(pack::Pieces& pieces, std::string_view edits)
 {
@@ -134,7 +146,7 @@ void fuzzPack(std::string_view input)
 {
     constexpr std::size_t kEditBytes = 12;
     if (looksLikePack(input) || input.size() < 2 * kEditBytes) {
-        unlessRefused([&] { return capturesOf(input); });
+        unlessRefused([&] { return capturesInPack(input); });
         return;
     }
     Progress progress;
@@ -154,7 +166,7 @@ void fuzzPack(std::string_view input)
     const PackedFile packed{.name = "file", .processes = {{writer.add(sections[0]), writer.add(sections[1])}}};
     std::string bytes;
     writer.finish({.files = {packed}}, [&](std::string_view more) { bytes += more; }, progress);
-    const auto unpacked = unlessRefused([&] { return eventsOf(capturesOf(bytes)); });
+    const auto unpacked = unlessRefused([&] { return eventsOf(capturesInPack(bytes)); });
     if (input.starts_with(std::string(2 * kEditBytes, '.')))
         promise(unpacked == eventsOf(capturesOf(content)), "a capture survives packing");
 }
@@ -284,6 +296,32 @@ void fuzzPeaks(std::string_view input)
     });
 }
 
+/// What ranks say to each other, and what MPICH and Slurm say to them.
+void fuzzWire(std::string_view input)
+{
+    const auto framesOf = [&](std::size_t piece) {
+        std::vector<bench::Fields> frames;
+        bench::FrameReader reader;
+        unlessRefused([&] {
+            for (std::size_t at = 0; at < input.size(); at += piece) {
+                reader.append(input.substr(at, piece));
+                while (auto frame = reader.next(4096))
+                    frames.push_back(std::move(*frame));
+            }
+            return true;
+        });
+        return frames;
+    };
+    const std::vector<bench::Fields> frames = framesOf(input.size());
+    promise(frames == framesOf(3), "frames do not depend on how a stream is cut");
+    for (const bench::Fields& frame : frames)
+        promise(!frame.empty() && bench::unpackFields(bench::packFields(frame)) == frame, "a frame survives writing");
+    promise(!contains(bench::valueOfWord(input, "value"), " "), "a value is one word");
+    promise(bench::firstNodeOf(input).find_first_of(" ;$`'\"\\\n|&<>") == std::string::npos,
+            "a node's name is safe in a command");
+    promise(bench::tasksOnNode(input, 3).value_or(1) > 0, "a node has tasks");
+}
+
 constexpr std::array kTargets{
     Target{"trace", fuzzTrace},     Target{"snapshot", fuzzCapture},
     Target{"folded", fuzzCapture},  Target{"speedscope", fuzzCapture},
@@ -293,7 +331,7 @@ constexpr std::array kTargets{
     Target{"shapes", fuzzShapes},   Target{"peaks", fuzzPeaks},
     Target{"joblog", fuzzJobLog},   Target{"pyspy", fuzzJobLog},
     Target{"archive", fuzzCapture}, Target{"pack", fuzzPack},
-    Target{"listing", fuzzListing},
+    Target{"listing", fuzzListing}, Target{"wire", fuzzWire},
 };
 
 } // namespace
