@@ -4,7 +4,7 @@ import os
 import shutil
 import subprocess
 
-from inputs import job, seeds, trace
+from inputs import copies_of, generate, made_once, seeds, trace
 from measure import BIN, ROOT, Options, median_cost, run_once, verdict
 
 CLI = BIN / "ringfire-cli"
@@ -28,7 +28,10 @@ def one_trace(options: Options, seed: str) -> None:
 
 
 def many_ranks(options: Options) -> None:
-    made, ranks = job(options, 4096, 2e6)
+    # The public seeds are larger. This one has Python stacks, which make its digest large.
+    path = options.folder / "ddp-hook.json"
+    one = made_once(path, lambda: generate("repeat_trace.py", ROOT / "tests/data/gpu/ddp-hook/rank0.json.gz", path, 1))
+    made, ranks = copies_of(options, 4096, one)
     parts = options.folder / "parts"
     shutil.rmtree(parts, ignore_errors=True)
     cluster = [ROOT / "tests/support/with-cluster", "--only", "slurm"]
@@ -36,7 +39,9 @@ def many_ranks(options: Options) -> None:
         return
     packing = run_once(*cluster, "srun", "--nodes", "4", "--ntasks", "16", CLI, "pack", made.path, "-o", parts)
     size = sum(part.stat().st_size for part in parts.iterdir())
-    print(f"{ranks} ranks of 2 MB: packed by 16 tasks in {packing.seconds:.1f} s, into {size / 1e6:.0f} MB")
+    print(
+        f"{ranks} ranks of {path.stat().st_size / 1e6:.1f} MB: packed by 16 tasks in {packing.seconds:.1f} s, into {size / 1e6:.0f} MB"
+    )
     for command in ("summary", "collectives"):
         cost = run_once(CLI, command, parts, "--json")
         if command == "summary":

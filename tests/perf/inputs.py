@@ -58,7 +58,10 @@ def trace(options: Options, size: float, ending: str = ".json", seed: str | None
 
 def job(options: Options, ranks: int, size: float) -> tuple[Input, int]:
     """A folder of ranks of `size` bytes each, and how many they are: the scale applies to their number."""
+    return copies_of(options, ranks, trace(Options(options.folder, options.runs, 1), size))
+
+
+def copies_of(options: Options, ranks: int, one: Input) -> tuple[Input, int]:
     ranks = max(4, int(ranks * options.scale))
-    one = trace(Options(options.folder, options.runs, 1), size)
     folder = options.folder / f"{one.path.stem}-on-{ranks}"
     return made_once(folder, lambda: generate("repeat_ranks.py", one.path, one.gpu_time, folder, ranks)), ranks

@@ -59,6 +59,30 @@ std::vector<std::size_t> ranksWeighed(const Scene& scene, const Period& period)
     return ranks;
 }
 
+Weights weighInPeriod(const Scene& scene, const Period& period, const std::vector<std::size_t>& ranks,
+                      const Progress& progress)
+{
+    const Capture& capture = scene.capture();
+    const std::size_t threads = std::clamp<std::size_t>(ranks.size(), 1, usableCores());
+    std::vector<Weights> byThread(threads, Weights(capture.tree.size()));
+    parallelFor(threads, usableCores(), [&](std::size_t thread) {
+        std::vector<Filter> filters;
+        filters.reserve(period.stretches.size());
+        for (const TimeSelection& stretch : period.stretches)
+            filters.push_back({.track = scene.request.filter.track, .times = stretch});
+        for (std::size_t i = thread; i < ranks.size(); i += threads) {
+            const WholeRank rank(capture.ranks[ranks[i]], progress);
+            for (Filter& filter : filters) {
+                filter.rank = ranks[i];
+                weighRank(*rank, scene.request.metric, filter, progress, byThread[thread]);
+            }
+        }
+    });
+    for (const Weights& more : std::span(byThread).subspan(1))
+        std::ranges::transform(byThread[0], more, byThread[0].begin(), std::plus());
+    return std::move(byThread[0]);
+}
+
 } // namespace
 
 Nanos lengthOfParts(const StepParts& parts)
@@ -102,19 +126,13 @@ Totals totalsInPeriod(const Scene& scene, const Period& period, const Progress& 
 {
     const Capture& capture = scene.capture();
     const std::vector<std::size_t> ranks = ranksWeighed(scene, period);
-    Weights weights(capture.tree.size());
+    Weights weights;
     Weight divisor = period.divisor();
     if (scene.request.metric == Metric::CriticalTime) {
         // All ranks share one path, which holds only whole steps.
         weights = *scene.weights;
     } else {
-        for (const TimeSelection& stretch : period.stretches) {
-            Filter filter{.track = scene.request.filter.track, .times = stretch};
-            for (const std::size_t rank : ranks) {
-                filter.rank = rank;
-                weighRank(capture.ranks[rank], scene.request.metric, filter, progress, weights);
-            }
-        }
+        weights = weighInPeriod(scene, period, ranks, progress);
         divisor *= std::max<Weight>(std::ssize(ranks), 1);
     }
 
