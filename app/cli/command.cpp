@@ -275,6 +275,8 @@ void printAside(std::string_view text)
 
 void checkOutputOption(const std::string& output, const std::vector<std::string>& inputs, OutputFormat format)
 {
+    if (remotePathOf(output))
+        warn(fmt::format("{} will be a local file: nothing is written to other hosts", printable(output)));
     if (output != kStandardStream)
         checkOutput(output, format, {inputs.begin(), inputs.end()});
 }

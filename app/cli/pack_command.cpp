@@ -25,24 +25,24 @@ struct PackOptions {
 };
 
 /// A step of one task may be a shell, so then the name of the output decides.
-bool wantsParts(const PackOptions& options, const std::optional<LauncherTask>& task)
+bool wantsParts(const PackOptions& options, const std::optional<Placement>& task)
 {
     if (options.output == kStandardStream)
         return false;
     std::error_code ignored;
     const bool isFolder = options.output.ends_with('/') || std::filesystem::is_directory(options.output, ignored);
-    return isFolder || options.isLocal || (task && (task->count > 1 || !hasPackName(options.output)));
+    return isFolder || options.isLocal || (task && (task->ranks > 1 || !hasPackName(options.output)));
 }
 
 void printPackProblems(const PackSummary& summary)
 {
     for (const Problem& problem : summary.problems) {
-        if (isDamage(problem.kind))
+        if (isDamage(problem.kind) || problem.kind == ProblemKind::MissingStepFrame)
             warn(problem.message());
     }
 }
 
-void packShare(const PackOptions& options, const LauncherTask& task)
+void packShare(const PackOptions& options, const Placement& task)
 {
     const FileSharing sharing = options.isLocal ? FileSharing::TasksOfANode : FileSharing::AllTasks;
     PartSummary summary;
@@ -54,7 +54,7 @@ void packShare(const PackOptions& options, const LauncherTask& task)
                                             : fmt::format("packed {}: {}", summary.describe(), summary.part.string());
     if (summary.packedBefore > 0)
         done += fmt::format(" ({} packed before)", formatCount(summary.packedBefore, "file"));
-    print(printable(fmt::format("Task {} of {} {}", task.number, task.count, done)) + '\n');
+    print(printable(fmt::format("Task {} of {} {}", task.rank, task.ranks, done)) + '\n');
 }
 
 void packAll(const PackOptions& options)
@@ -65,7 +65,7 @@ void packAll(const PackOptions& options)
     PackSummary summary;
     runWithProgress(options.progressForm(), [&](Progress& progress) {
         summary =
-            writePack(options.inputs(), options.reading, options.output, progress, isStreamed ? print : TextSink());
+            writePack({options.inputs(), options.reading, options.output, isStreamed ? print : TextSink()}, progress);
     });
     printPackProblems(summary);
     if (!isStreamed)
@@ -92,9 +92,9 @@ void addPack(CLI::App& app)
                       "Print the bytes read and their total, for another program");
     addReadOptions(*command, options->reading);
     command->callback([options] {
-        const std::optional<LauncherTask> task = findLauncherTask();
+        const std::optional<Placement> task = options->output == kStandardStream ? std::nullopt : findPlacement();
         if (wantsParts(*options, task))
-            packShare(*options, task.value_or(LauncherTask{.node = nameOfThisHost()}));
+            packShare(*options, task.value_or(Placement()));
         else
             packAll(*options);
     });

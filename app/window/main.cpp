@@ -218,6 +218,7 @@ int main(int argc, char** argv)
 {
     // Past `ulimit -f`, a write then fails as on a full disk, and does not end the process.
     std::signal(SIGXFSZ, SIG_IGN);
+    removeScratchFilesOnSignals();
     fitHeapToAddressSpace();
     try {
         checkMemoryBudget();

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/base/placement.h"
 #include "core/bench/backends.h"
-#include "core/bench/launch/placement.h"
 #include "core/bench/letters.h"
 #include "core/bench/stage_work.h"
 

@@ -9,6 +9,9 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
+#include <array>
+#include <atomic>
+#include <csignal>
 #include <random>
 
 namespace ringfire {
@@ -39,6 +42,27 @@ std::filesystem::path targetOf(const std::filesystem::path& path)
     return target;
 }
 
+/// The names of the scratch files that exist, where a signal handler can find them.
+std::array<std::atomic<const char*>, 8> scratchNames;
+
+void exchangeScratchName(const char* old, const char* name)
+{
+    for (std::atomic<const char*>& slot : scratchNames) {
+        if (const char* expected = old; slot.compare_exchange_strong(expected, name))
+            return;
+    }
+}
+
+void removeScratchFilesAndEnd(int signal)
+{
+    for (const std::atomic<const char*>& slot : scratchNames) {
+        if (const char* name = slot.load())
+            ::unlink(name);
+    }
+    std::signal(signal, SIG_DFL);
+    std::raise(signal);
+}
+
 /// A file beside its target, which is removed unless it has taken the target's place.
 class ScratchFile {
 public:
@@ -49,12 +73,17 @@ public:
         , m_file(::open(m_scratch.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666))
     {
         checkSystemCall(m_file.number() >= 0, m_path);
+        exchangeScratchName(nullptr, m_scratch.c_str());
         if (struct stat before{}; ::stat(m_target.c_str(), &before) == 0)
             ::fchmod(m_file.number(), before.st_mode & 07777);
     }
     ScratchFile(const ScratchFile&) = delete;
     ScratchFile& operator=(const ScratchFile&) = delete;
-    ~ScratchFile() { ::unlink(m_scratch.c_str()); }
+    ~ScratchFile()
+    {
+        ::unlink(m_scratch.c_str());
+        exchangeScratchName(m_scratch.c_str(), nullptr);
+    }
 
     [[nodiscard]] const std::filesystem::path& name() const { return m_scratch; }
 
@@ -94,6 +123,14 @@ private:
 };
 
 } // namespace
+
+void removeScratchFilesOnSignals()
+{
+    for (const int signal : {SIGHUP, SIGINT, SIGTERM}) {
+        if (std::signal(signal, removeScratchFilesAndEnd) == SIG_IGN)
+            std::signal(signal, SIG_IGN);
+    }
+}
 
 void checkWritable(const std::filesystem::path& path)
 {

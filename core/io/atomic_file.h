@@ -10,6 +10,9 @@ namespace ringfire {
 using TextSink = std::function<void(std::string_view)>;
 using DocumentWriter = std::function<void(const TextSink&)>;
 
+/// For a program that leaves these signals alone: Ctrl+C and the like then leave no half-written file behind.
+void removeScratchFilesOnSignals();
+
 /// Throws the Error that writing `path` would, as far as that can be told without writing.
 void checkWritable(const std::filesystem::path& path);
 

@@ -5,6 +5,7 @@
 #include "core/load/capture_builder.h"
 #include "core/load/graph_lenders.h"
 #include "core/load/job_logs.h"
+#include "core/load/packs.h"
 #include "core/load/richness.h"
 
 #include <fmt/core.h>
@@ -159,7 +160,12 @@ void noteRepeatedRanks(std::vector<Capture>& captures)
 {
     std::map<int, std::string> firstFiles;
     std::map<std::string, int> names;
+    std::map<std::string, int> namesakes;
+    for (const Capture& capture : captures)
+        ++namesakes[capture.name];
     for (Capture& capture : captures) {
+        if (namesakes[capture.name] > 1)
+            capture.name = nameWithPack(capture);
         if (const int seen = ++names[capture.name]; seen > 1)
             capture.name += fmt::format(" ({})", seen);
         for (const Rank& rank : capture.ranks) {
@@ -180,7 +186,7 @@ void noteRepeatedRanks(std::vector<Capture>& captures)
 Loaded loadSources(const std::vector<SourceSet>& sets, Progress& progress, ChunkOptions chunks,
                    const FileDigester& digest, const ReadChoices& choices)
 {
-    Loaded loaded;
+    Loaded loaded{.stamps = stampsOf(sets)};
     const GraphCaptures givenGraphs = readGraphCaptures(choices.graphs, chunks, progress, loaded.refusals);
     std::deque<Candidate> candidates;
     std::map<fs::path, std::size_t> seen; // to its candidate

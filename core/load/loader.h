@@ -13,6 +13,7 @@ struct Loaded {
     std::vector<Problem> refusals;
     /// The capture to show unless the user picks another: the first of those that can tell the most.
     std::size_t richest = 0;
+    FileStamps stamps; ///< from before the files were read
 };
 
 /// Gets each file as soon as it is read, on any thread, and may drop rows that will not be needed. With one, a file

@@ -6,6 +6,8 @@
 
 #include <fmt/core.h>
 
+#include <sys/resource.h>
+
 #include <algorithm>
 #include <map>
 #include <set>
@@ -24,6 +26,21 @@ std::string nameBeneath(const std::string& folder, std::string_view name)
             whole += fmt::format("{}{}", whole.empty() || whole.ends_with('/') ? "" : "/", part);
     }
     return whole;
+}
+
+/// Each part of a job stays open, and there may be thousands.
+void allowOpenFiles(std::size_t packs)
+{
+    constexpr rlim_t kSpareFiles = 32;
+    rlimit files{};
+    if (packs < 2 || ::getrlimit(RLIMIT_NOFILE, &files) != 0)
+        return;
+    files.rlim_cur = files.rlim_max;
+    ::setrlimit(RLIMIT_NOFILE, &files);
+    if (packs + kSpareFiles > files.rlim_max)
+        throw Error(fmt::format("there are {} packs or parts, and this process may open only {} files (ulimit -Hn). "
+                                "Raise that limit, or pack with fewer tasks",
+                                packs, files.rlim_max));
 }
 
 void addUnreadOf(const PackReader& pack, const std::string& folder, SourceSet& set)
@@ -120,8 +137,18 @@ bool hasPackName(std::string_view name)
     return name.ends_with(kPackEnding);
 }
 
+std::string nameWithPack(const Capture& capture)
+{
+    for (const std::string_view part : split(capture.ranks.at(0).file, '/')) {
+        if (hasPackName(part) && !contains(capture.name, printable(part)))
+            return fmt::format("{} in {}", capture.name, printable(part));
+    }
+    return capture.name;
+}
+
 void addPackedFiles(const std::vector<std::shared_ptr<const Source>>& packs, SourceSet& set, const Progress& progress)
 {
+    allowOpenFiles(packs.size());
     std::map<std::string, PackReaders> partsByFolder;
     for (const std::shared_ptr<const Source>& source : packs) {
         progress.throwIfCancelled();

@@ -6,6 +6,7 @@
 #include "core/io/source.h"
 
 #include <functional>
+#include <map>
 
 namespace ringfire {
 
@@ -27,6 +28,10 @@ using SearchEnd = std::function<bool(const std::shared_ptr<const Source>&)>;
 /// left out.
 SourceSet sourcesAt(const std::filesystem::path& path, Progress& progress, const SearchEnd& isEnough = {});
 std::vector<SourceSet> sourcesAtEach(const Paths& paths, Progress& progress);
+
+/// By the names of their sources.
+using FileStamps = std::map<std::string, FileStamp>;
+FileStamps stampsOf(const std::vector<SourceSet>& sets);
 
 /// "rank_#.json", which the files of all ranks share.
 std::string patternOfName(const std::string& name);

@@ -40,8 +40,13 @@ std::optional<ImportedFile> importForPack(const PackInput& input, const ImportOp
     }
 }
 
-std::vector<Problem> packOneFile(const PackInput& input, ImportOptions options, PackWriter& writer, PackedFile& packed,
-                                 Progress& progress)
+struct PackedOutcome {
+    std::vector<Problem> problems;
+    bool foundStepFrame = false;
+};
+
+PackedOutcome packOneFile(const PackInput& input, ImportOptions options, PackWriter& writer, PackedFile& packed,
+                          Progress& progress)
 {
     packed = input.file;
     options.foundInFolder = packed.wasInFolder;
@@ -50,7 +55,7 @@ std::vector<Problem> packOneFile(const PackInput& input, ImportOptions options, 
         const bool isForeign = packed.wasInFolder && packed.refusal != FileRefusal::Error;
         if (isForeign)
             return {};
-        return {{ProblemKind::RefusedFile, input.source->name(), 1, {}, packed.cause}};
+        return {{Problem{ProblemKind::RefusedFile, input.source->name(), 1, {}, packed.cause}}};
     }
     packed.isLog = file->log != nullptr;
     if (!packed.isLog && canDigest(*file))
@@ -58,7 +63,21 @@ std::vector<Problem> packOneFile(const PackInput& input, ImportOptions options, 
     packed.processes.push_back(packProcess(*file, writer, options.chunks.threads, progress));
     for (ImportedFile& process : file->otherProcesses)
         packed.processes.push_back(packProcess(process, writer, options.chunks.threads, progress));
-    return file->problems.list(input.source->name());
+    const bool namesProfiler = options.stepFrame == kStepFrame && file->rank.hasProfilerSteps();
+    return {file->problems.list(input.source->name()),
+            namesProfiler || file->rank.stepSource == StepSource::NamedFrame};
+}
+
+void checkUnchanged(const PackInputs& inputs, FileStamps unchanged)
+{
+    for (const PackInput& input : inputs.files) {
+        const auto before = unchanged.find(input.source->name());
+        if (before != unchanged.end() && before->second == input.source->stamp())
+            unchanged.erase(before);
+    }
+    if (!unchanged.empty())
+        throw Error(printable(unchanged.begin()->first)
+                    + ": it has changed or gone since it was opened. Open the capture again");
 }
 
 } // namespace
@@ -84,14 +103,15 @@ PackSummary addToPack(const std::vector<PackInput>& inputs, const ReadChoices& c
     const auto filesAtOnce = static_cast<unsigned>(std::clamp<std::size_t>(inputs.size() / 2, 1, cores));
     const ImportOptions options{{(cores + filesAtOnce - 1) / filesAtOnce}, false, choices.stepFrame, graphs};
     contents.files.resize(inputs.size());
-    std::vector<std::vector<Problem>> problems(inputs.size());
+    std::vector<PackedOutcome> outcomes(inputs.size());
     parallelFor(inputs.size(), filesAtOnce, [&](std::size_t i) {
-        problems[i] = packOneFile(inputs[i], options, writer, contents.files[i], progress);
+        outcomes[i] = packOneFile(inputs[i], options, writer, contents.files[i], progress);
     });
 
     PackSummary summary;
     for (std::size_t i = 0; i < inputs.size(); ++i) {
-        std::ranges::move(problems[i], std::back_inserter(summary.problems));
+        summary.foundStepFrame = summary.foundStepFrame || outcomes[i].foundStepFrame;
+        std::ranges::move(outcomes[i].problems, std::back_inserter(summary.problems));
         if (contents.files[i].refusal == FileRefusal::None) {
             ++summary.files;
             summary.fileBytes += contents.files[i].size;
@@ -100,15 +120,18 @@ PackSummary addToPack(const std::vector<PackInput>& inputs, const ReadChoices& c
     return summary;
 }
 
-PackSummary writePack(const Paths& paths, const ReadChoices& choices, const std::filesystem::path& output,
-                      Progress& progress, const TextSink& sink)
+PackSummary writePack(const PackRequest& request, Progress& progress)
 {
+    const Paths& paths = request.paths;
+    const std::filesystem::path& output = request.output;
+    const TextSink& sink = request.sink;
     if (!sink)
         checkOutput(output, OutputFormat::Pack, paths);
     const PackInputs inputs = findPackInputs(paths, output, progress);
+    checkUnchanged(inputs, request.unchanged);
     PackWriter writer;
     PackContents contents{.unread = inputs.unread};
-    PackSummary summary = addToPack(inputs.files, choices, writer, contents, progress);
+    PackSummary summary = addToPack(inputs.files, request.choices, writer, contents, progress);
     for (std::size_t i = 0; i < inputs.files.size(); ++i) {
         const PackedFile& file = contents.files[i];
         const bool isAllThereIs = summary.files == 0 && file.refusal == FileRefusal::Error;
@@ -117,6 +140,9 @@ PackSummary writePack(const Paths& paths, const ReadChoices& choices, const std:
     }
     if (summary.files == 0)
         throw Error(printable(paths[0].string()) + ": there is no capture here that Ringfire reads");
+    if (!request.choices.stepFrame.empty() && !summary.foundStepFrame)
+        throw Error(printable(
+            fmt::format("{}: no thread has a frame named \"{}\"", paths[0].string(), request.choices.stepFrame)));
     std::ranges::copy(inputs.unread, std::back_inserter(summary.problems));
     const auto finish = [&](const TextSink& out) { summary.packBytes = writer.finish(contents, out, progress); };
     if (sink)

@@ -12,6 +12,7 @@ struct PackSummary {
     std::uint64_t fileBytes = 0;
     std::uint64_t packBytes = 0;
     std::vector<Problem> problems;
+    bool foundStepFrame = false;
 
     /// "8 files of 1.20 GiB in 14.1 MiB".
     [[nodiscard]] std::string describe() const;
@@ -21,9 +22,16 @@ struct PackSummary {
 PackSummary addToPack(const std::vector<PackInput>& inputs, const ReadChoices& choices, PackWriter& writer,
                       PackContents& contents, Progress& progress);
 
-/// Packs all that lies at some paths into a file, atomically, or else into `sink`. It replaces no capture but a pack.
-/// Throws an Error, and writes nothing, if a file that the user named is refused or no file holds anything.
-PackSummary writePack(const Paths& paths, const ReadChoices& choices, const std::filesystem::path& output,
-                      Progress& progress, const TextSink& sink = {});
+struct PackRequest {
+    Paths paths;
+    ReadChoices choices;
+    std::filesystem::path output;
+    TextSink sink; ///< takes the pack in place of that file, if it is set
+    FileStamps unchanged; ///< files that must still be as they were
+};
+
+/// Packs all that lies at some paths, and writes the file atomically. It replaces no capture but a pack. Throws an
+/// Error, and writes nothing, if a file that the user named is refused or no file holds anything.
+PackSummary writePack(const PackRequest& request, Progress& progress);
 
 } // namespace ringfire

@@ -5,6 +5,8 @@
 
 #include <fmt/core.h>
 
+#include <sys/utsname.h>
+
 #include <algorithm>
 #include <set>
 
@@ -26,8 +28,9 @@ try {
 /// The files that need not be packed again. Ranks of two jobs must never open as one, so a part is only built on if
 /// its captures are those at hand.
 std::set<std::string> filesPackedBefore(const std::filesystem::path& folder, const PackInputs& inputs,
-                                        const std::string& node, const Progress& progress)
+                                        const PackPart& own, const Progress& progress)
 {
+    const std::string& node = own.node;
     std::map<std::string_view, const PackedFile*> atHand;
     for (const PackInput& input : inputs.files)
         atHand[input.file.name] = &input.file;
@@ -39,6 +42,8 @@ std::set<std::string> filesPackedBefore(const std::filesystem::path& folder, con
         const PackContents contents = contentsOfPart(part);
         if (contents.part && contents.part->node.empty() != node.empty())
             refusePart(part, node.empty() ? "it was packed with --local" : "it was packed without --local");
+        if (contents.part && contents.part->choices != own.choices)
+            refusePart(part, "it was packed " + contents.part->choices);
         if (!contents.part || contents.part->node != node)
             continue;
         for (const PackedFile& file : contents.files) {
@@ -48,7 +53,9 @@ std::set<std::string> filesPackedBefore(const std::filesystem::path& folder, con
             if (holdsRanks && !isCurrent)
                 refusePart(part,
                            fmt::format("it holds {}, which {}", file.name,
-                                       found == atHand.end() ? "is not among these files" : "has changed since"));
+                                       found == atHand.end()
+                                           ? "is not among these files (if each node has its own, use --local)"
+                                           : "has changed since"));
             // A file that could not be read may have been out of reach only then.
             if (isCurrent && file.refusal != FileRefusal::Error)
                 packed.insert(file.name);
@@ -57,32 +64,54 @@ std::set<std::string> filesPackedBefore(const std::filesystem::path& folder, con
     return packed;
 }
 
+std::string nameOfOwnNode(const Placement& task)
+{
+    // The ranks of mpirun inherit this variable from the node on which that runs.
+    if (const char* name = std::getenv("SLURMD_NODENAME"); name && task.launcher == Placement::Launcher::Slurm)
+        return name;
+    utsname system{};
+    ::uname(&system);
+    return system.nodename;
+}
+
+std::string describeChoices(const ReadChoices& choices)
+{
+    std::string flags = choices.stepFrame.empty() ? "" : " --step-frame " + choices.stepFrame;
+    for (const std::filesystem::path& graphs : choices.graphs)
+        flags += " --graphs " + (graphs / "").parent_path().filename().string();
+    return flags.empty() ? "without --step-frame or --graphs" : "with" + flags;
+}
+
 /// Other files give another name, so that a second run adds to the first.
-std::string nameOfPart(const LauncherTask& task, const std::string& node, const std::vector<PackInput>& share)
+std::string nameOfPart(const Placement& task, const std::string& node, const std::vector<PackInput>& share)
 {
     std::string identity = node;
     for (const PackInput& input : share)
         identity += fmt::format("/{} {} {}", input.file.name, input.file.size, input.file.written);
     const auto hash = static_cast<std::uint32_t>(std::hash<std::string>()(identity));
-    return fmt::format("{}{:05}-{:08x}{}", kPartPrefix, task.number, hash, kPackEnding);
+    return fmt::format("{}{:05}-{:08x}{}", kPartPrefix, task.rank, hash, kPackEnding);
 }
 
 } // namespace
 
 PartSummary writePart(const Paths& paths, const ReadChoices& choices, const std::filesystem::path& folder,
-                      const LauncherTask& task, FileSharing sharing, Progress& progress)
+                      const Placement& task, FileSharing sharing, Progress& progress)
 {
     const bool isLocal = sharing == FileSharing::TasksOfANode;
-    const std::string node = isLocal ? task.node : "";
-    const std::size_t number = isLocal ? task.localNumber : task.number;
-    const std::size_t count = isLocal ? task.localCount : task.count;
+    const std::string node = isLocal ? nameOfOwnNode(task) : "";
+    const std::size_t number = isLocal ? task.localRank : task.rank;
+    const std::size_t count = isLocal ? task.localRanks : task.ranks;
+    if (isLocal && !task.knowsLocalRanks)
+        throw Error("--local needs the number of tasks on each node, and the launcher does not give it");
     const PackInputs inputs = findPackInputs(paths, folder, progress);
     std::error_code error;
     create_directories(folder, error);
     if (error)
         throw Error(printable(
             fmt::format("{}: the folder for the parts cannot be made: {}", folder.string(), error.message())));
-    const std::set<std::string> packed = filesPackedBefore(folder, inputs, node, progress);
+    const std::size_t nodes = isLocal ? task.nodes.value_or(1) : 1;
+    PackPart own{.node = node, .nodes = nodes, .fileCount = inputs.files.size(), .choices = describeChoices(choices)};
+    const std::set<std::string> packed = filesPackedBefore(folder, inputs, own, progress);
 
     PartSummary summary;
     std::vector<PackInput> share;
@@ -100,9 +129,8 @@ PartSummary writePart(const Paths& paths, const ReadChoices& choices, const std:
         return summary;
 
     PackWriter writer;
-    const std::size_t nodes = isLocal ? task.nodes.value_or(1) : 1;
-    PackContents contents{.unread = inputs.unread,
-                          .part = PackPart{node, nodes, names.size(), writer.addFileNames(names)}};
+    own.fileNames = writer.addFileNames(names);
+    PackContents contents{.unread = inputs.unread, .part = own};
     static_cast<PackSummary&>(summary) = addToPack(share, choices, writer, contents, progress);
     for (std::size_t i = 0; i < share.size(); ++i) {
         if (const PackedFile& file = contents.files[i]; file.refusal != FileRefusal::None && !file.wasInFolder)

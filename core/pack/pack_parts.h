@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/pack/launcher_task.h"
+#include "core/base/placement.h"
 #include "core/pack/pack_files.h"
 
 namespace ringfire {
@@ -15,6 +15,6 @@ struct PartSummary : PackSummary {
 /// Packs one task's share of the files into a part in `folder`, less what the parts there already hold. Tasks never
 /// wait for each other. Throws an Error if those parts are of other files.
 PartSummary writePart(const Paths& paths, const ReadChoices& choices, const std::filesystem::path& folder,
-                      const LauncherTask& task, FileSharing sharing, Progress& progress);
+                      const Placement& task, FileSharing sharing, Progress& progress);
 
 } // namespace ringfire

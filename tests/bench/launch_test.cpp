@@ -1,5 +1,5 @@
+#include "core/base/placement.h"
 #include "core/base/text.h"
-#include "core/bench/launch/placement.h"
 #include "core/bench/meet/socket_rendezvous.h"
 #include "core/bench/record/roll_call.h"
 #include "tests/support/support.h"

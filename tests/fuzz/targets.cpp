@@ -3,6 +3,7 @@
 #include "core/analysis/logs/log_findings.h"
 #include "core/analysis/operators/formulas.h"
 #include "core/analysis/operators/peaks.h"
+#include "core/base/placement.h"
 #include "core/base/text.h"
 #include "core/bench/meet/wire.h"
 #include "core/import/pack/pack_database.h"
@@ -317,9 +318,9 @@ void fuzzWire(std::string_view input)
     for (const bench::Fields& frame : frames)
         promise(!frame.empty() && bench::unpackFields(bench::packFields(frame)) == frame, "a frame survives writing");
     promise(!contains(bench::valueOfWord(input, "value"), " "), "a value is one word");
-    promise(bench::firstNodeOf(input).find_first_of(" ;$`'\"\\\n|&<>") == std::string::npos,
+    promise(firstNodeOf(input).find_first_of(" ;$`'\"\\\n|&<>") == std::string::npos,
             "a node's name is safe in a command");
-    promise(bench::tasksOnNode(input, 3).value_or(1) > 0, "a node has tasks");
+    promise(tasksOnNode(input, 3).value_or(1) > 0, "a node has tasks");
 }
 
 constexpr std::array kTargets{

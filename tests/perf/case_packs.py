@@ -27,6 +27,15 @@ def one_trace(options: Options, seed: str) -> None:
         print(f"{line}   {verdict(times >= 5)} 5", flush=True)
 
 
+def real_traces(options: Options) -> None:
+    """Repeats flatter a pack, which finds them where gzip cannot."""
+    pack = options.folder / "one.ringfire"
+    for path in sorted(next(iter(seeds().values())).parent.glob("*.json.gz")):
+        run_once(CLI, "pack", path, "-o", pack)
+        size = path.stat().st_size
+        print(f"{path.name:<40}{size / 1e6:6.2f} MB, packed {pack.stat().st_size / size:.2f} of that")
+
+
 def many_ranks(options: Options) -> None:
     # The public seeds are larger. This one has Python stacks, which make its digest large.
     path = options.folder / "ddp-hook.json"
@@ -39,9 +48,8 @@ def many_ranks(options: Options) -> None:
         return
     packing = run_once(*cluster, "srun", "--nodes", "4", "--ntasks", "16", CLI, "pack", made.path, "-o", parts)
     size = sum(part.stat().st_size for part in parts.iterdir())
-    print(
-        f"{ranks} ranks of {path.stat().st_size / 1e6:.1f} MB: packed by 16 tasks in {packing.seconds:.1f} s, into {size / 1e6:.0f} MB"
-    )
+    subject = f"{ranks} ranks of {path.stat().st_size / 1e6:.1f} MB"
+    print(f"{subject}: packed by 16 tasks in {packing.seconds:.1f} s, into {size / 1e6:.0f} MB")
     for command in ("summary", "collectives"):
         cost = run_once(CLI, command, parts, "--json")
         if command == "summary":
@@ -57,4 +65,5 @@ def many_ranks(options: Options) -> None:
 def run(options: Options) -> None:
     for seed in seeds():
         one_trace(options, seed)
+    real_traces(options)
     many_ranks(options)

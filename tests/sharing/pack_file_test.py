@@ -4,6 +4,7 @@ import json
 import random
 import shutil
 import sqlite3
+import subprocess
 import unittest
 
 from cli_case import CLI, DATA, CliCase, run
@@ -63,6 +64,33 @@ class PackFileTest(CliCase):
         self.succeeds(CLI, "pack", DATA / "gpu/fsdp2", "-o", self.pack)
         self.assertEqual(self.summary(self.pack), self.summary(DATA / "gpu/fsdp2"))
         self.assertEqual(sorted(path.name for path in self.folder.iterdir()), ["job.ringfire", "view-1.ringfire"])
+
+    def test_two_packs_of_one_folder_are_told_apart(self):
+        for name, kernel_us in (("before.ringfire", 10), ("after.ringfire", 20)):
+            self.succeeds(CLI, "pack", self.write_job("traces", range(2), kernel_us=kernel_us), "-o", name)
+        both = ["before.ringfire", "after.ringfire"]
+        for text in (self.succeeds(CLI, "summary", *both).stderr, self.succeeds(CLI, "diff", *both).stdout):
+            self.assertRegex(text, r"(?s)traces in before.ringfire.*traces in after.ringfire")
+
+    def test_parts_are_read_alike(self):
+        job = DATA / "gpu/fsdp2"
+        self.refuses('no thread has a frame named "absent"', "pack", job, "--step-frame", "absent", "-o", self.pack)
+        self.succeeds(CLI, "pack", job, "-o", "parts/")
+        self.refuses("it was packed without --step-frame", "pack", job, "--step-frame", "aten::mm", "-o", "parts/")
+
+    def test_more_parts_than_open_files_are_refused(self):
+        for rank in range(12):
+            self.succeeds(CLI, "pack", self.write_job("traces", [rank], world=12), "-o", "parts/")
+        result = run("sh", "-c", 'ulimit -n 12; exec "$0" summary parts', CLI, cwd=self.folder)
+        self.assertEqual(result.returncode, 1)
+        self.assertIn("may open only 12 files", result.stderr)
+
+    def test_an_interrupted_export_leaves_nothing(self):
+        with subprocess.Popen([CLI, "sql", DATA / "gpu/ddp-hook", "-o", "job.sqlite"], cwd=self.folder) as export:
+            while export.poll() is None and not list(self.folder.glob(".ringfire-*")):
+                pass
+            export.terminate()
+        self.assertEqual(list(self.folder.glob(".ringfire-*")), [])
 
     def test_a_pack_among_its_own_files_is_not_packed_again(self):
         job = self.write_job("traces", range(2))

@@ -13,9 +13,20 @@ namespace {
 void dropDigests(const Driver& app, const char* job)
 {
     Progress progress;
-    writePack({dataPath(job)}, {}, app.files.path("job.ringfire"), progress);
+    writePack({.paths = {dataPath(job)}, .output = app.files.path("job.ringfire")}, progress);
     app.window().captures().setMostEventsAtOnce(0);
     app.dropOnly(app.files.path("job.ringfire"));
+}
+
+void sharePack(const Driver& app, const Path& path)
+{
+    QMenu& share = *app.child<QToolButton>("Share").menu();
+    emit share.aboutToShow();
+    Driver::whenAsked([&](QWidget& dialog) {
+        dialog.findChild<QLineEdit*>()->setText(qs(path.string()));
+        static_cast<QDialog&>(dialog).accept();
+    });
+    app.trigger("Pack", &share);
 }
 
 RankIndices ranksStillPacked(const Driver& app)
@@ -44,17 +55,21 @@ private slots:
         const std::string headline = app.labelText("Headline");
         const std::string totals = app.totals();
         const Path path = app.files.path("job.ringfire");
-        QMenu& share = *app.child<QToolButton>("Share").menu();
-        emit share.aboutToShow();
-        Driver::whenAsked([&](QWidget& dialog) {
-            dialog.findChild<QLineEdit*>()->setText(qs(path.string()));
-            static_cast<QDialog&>(dialog).accept();
-        });
-        app.trigger("Pack", &share);
+        sharePack(app, path);
         app.dropOnly(path);
         QVERIFY(app.scene().capture().ranks[0].file.starts_with(path.string()));
         QCOMPARE(app.labelText("Headline"), headline);
         QCOMPARE(app.totals(), totals);
+    }
+
+    void filesThatHaveChangedSinceTheyWereOpenedAreNotPacked()
+    {
+        const Driver app;
+        app.dropOnly(app.files.write("stacks.folded", "main;work 1\n"));
+        app.files.write("stacks.folded", "main;other work 2\n");
+        sharePack(app, app.files.path("job.ringfire"));
+        VERIFY_CONTAINS(app.child<Banner>("Banner").text().toStdString(), "has changed or gone since it was opened");
+        QVERIFY(!exists(app.files.path("job.ringfire")));
     }
 
     void eventsLoadOnlyForTheRanksInView()

@@ -26,6 +26,21 @@ Loaded loadForWindow(const std::vector<SourceSet>& sets, const ReadChoices& choi
     return loaded;
 }
 
+/// A log may go on growing, and is then still of the same job.
+FileStamps stampsOfRanks(const Capture& capture, const FileStamps& all)
+{
+    FileStamps own;
+    const auto keep = [&](const std::string& file) {
+        if (const auto stamp = all.find(file); stamp != all.end() && !capture.holdsOnlyLogs())
+            own.insert(*stamp);
+    };
+    for (const Rank& rank : capture.ranks) {
+        keep(rank.file);
+        std::ranges::for_each(rank.otherFiles, keep);
+    }
+    return own;
+}
+
 } // namespace
 
 BackgroundTask& CaptureStore::addLoad(const Paths& paths)
@@ -106,6 +121,7 @@ void CaptureStore::adopt(CaptureOrigin origin, const Loaded& loaded)
         m_captures.push_back(loaded.captures[index]);
         origin.index = index;
         m_origins[m_captures.back().get()] = origin;
+        m_stamps[m_captures.back().get()] = stampsOfRanks(*m_captures.back(), loaded.stamps);
     }
 }
 
@@ -113,6 +129,12 @@ const CaptureOrigin* CaptureStore::originOf(const std::shared_ptr<const Capture>
 {
     const auto found = m_origins.find(capture.get());
     return found == m_origins.end() ? nullptr : &found->second;
+}
+
+FileStamps CaptureStore::stampsOf(const std::shared_ptr<const Capture>& capture) const
+{
+    const auto found = m_stamps.find(capture.get());
+    return found == m_stamps.end() ? FileStamps() : found->second;
 }
 
 std::shared_ptr<const Capture> CaptureStore::captureFrom(const CaptureOrigin& origin) const
@@ -168,12 +190,15 @@ void CaptureStore::replace(const std::shared_ptr<const Capture>& old, const std:
 {
     if (auto origin = m_origins.extract(old.get()))
         m_origins[copy.get()] = std::move(origin.mapped());
+    if (auto stamps = m_stamps.extract(old.get()))
+        m_stamps[copy.get()] = std::move(stamps.mapped());
     std::ranges::replace(m_captures, std::shared_ptr(old), copy);
 }
 
 void CaptureStore::close(const std::shared_ptr<const Capture>& capture)
 {
     m_origins.erase(capture.get());
+    m_stamps.erase(capture.get());
     std::erase(m_captures, std::shared_ptr(capture));
     emit changed();
 }

@@ -35,6 +35,8 @@ public:
     [[nodiscard]] const std::vector<std::shared_ptr<const Capture>>& captures() const { return m_captures; }
     /// Null for one that was made.
     [[nodiscard]] const CaptureOrigin* originOf(const std::shared_ptr<const Capture>& capture) const;
+    /// Of its ranks' files, as they were when it was loaded.
+    [[nodiscard]] FileStamps stampsOf(const std::shared_ptr<const Capture>& capture) const;
     /// The capture that a view was saved on. Files that have come or gone since may have moved it among those of its
     /// paths, so one of its size wins over `atItsPlace`, which may be null.
     [[nodiscard]] std::shared_ptr<const Capture> captureSavedAs(const SavedCapture& saved,
@@ -60,6 +62,7 @@ private:
 
     std::vector<std::shared_ptr<const Capture>> m_captures;
     std::map<const Capture*, CaptureOrigin> m_origins;
+    std::map<const Capture*, FileStamps> m_stamps;
     std::vector<Load> m_loads;
     std::vector<Problem> m_refusals;
     std::size_t m_mostEventsAtOnce = 5'000'000;

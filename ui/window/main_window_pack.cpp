@@ -27,9 +27,11 @@ void MainWindow::packTo(const QString& path)
     const CaptureOrigin* origin = m_captures.originOf(m_session.request().capture);
     if (!origin)
         return;
+    const PackRequest request{
+        origin->paths, origin->choices, toPath(path), {}, m_captures.stampsOf(m_session.request().capture)};
     m_captures.addWork(tr("Packing %1").arg(QFileInfo(path).fileName()))
-        .start([this, path, from = *origin](Progress& progress) {
-            return [this, path, summary = writePack(from.paths, from.choices, toPath(path), progress)] {
+        .start([this, path, request](Progress& progress) {
+            return [this, path, summary = writePack(request, progress)] {
                 notice(tr("Packed %1: %2").arg(qs(summary.describe()), path));
             };
         });

@@ -60,7 +60,7 @@ bool MainWindow::askToSaveView()
                        tr("Saved view (*%1)").arg(qs(kSavedViewEnding)));
     dialog.setAcceptMode(QFileDialog::AcceptSave);
     dialog.setDefaultSuffix(qs(kSavedViewEnding));
-    dialog.selectFile((capture ? qs(capture->name).section('.', 0, 0) : "view") + qs(kSavedViewEnding));
+    dialog.selectFile((capture ? qs(capture->name).section('.', 0, 0) + "-view" : "view") + qs(kSavedViewEnding));
     return dialog.exec() == QDialog::Accepted && saveViewTo(toPath(dialog.selectedFiles().value(0)));
 }
 

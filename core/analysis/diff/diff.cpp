@@ -3,6 +3,7 @@
 #include "core/analysis/metrics/declared_communication.h"
 #include "core/analysis/path/critical_time.h"
 #include "core/base/text.h"
+#include "core/load/packs.h"
 
 #include <fmt/core.h>
 
@@ -250,7 +251,7 @@ Sides<Weights> accumulateDiffDomains(Diff& diff)
 
 std::string DiffSide::describe() const
 {
-    std::string text = printable(capture->name);
+    std::string text = printable(nameWithPack(*capture));
     if (filter.rank)
         text += ", " + capture->ranks[*filter.rank].label();
     else if (capture->ranks.size() > 1)

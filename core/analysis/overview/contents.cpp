@@ -87,9 +87,12 @@ std::string describeProblems(const std::vector<Problem>& problems)
 {
     std::set<std::string> refused;
     std::set<std::string> damaged;
+    bool lacksParts = false;
     for (const Problem& problem : problems) {
         if (problem.kind == ProblemKind::RefusedFile)
             refused.insert(problem.file);
+        else if (problem.kind == ProblemKind::MissingParts)
+            lacksParts = true;
         else if (isDamage(problem.kind))
             damaged.insert(problem.file);
     }
@@ -98,6 +101,8 @@ std::string describeProblems(const std::vector<Problem>& problems)
         if (files > 0)
             parts.push_back(formatCount(files, "file") + (files == 1 ? " was " : " were ") + fate);
     }
+    if (lacksParts)
+        parts.emplace_back("parts of the pack are missing");
     if (parts.empty() && !problems.empty())
         return formatCount(problems.size(), "note");
     return join(parts, ", ");

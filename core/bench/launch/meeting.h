@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/bench/launch/placement.h"
+#include "core/base/placement.h"
 #include "core/bench/meet/socket_rendezvous.h"
 
 #include <filesystem>

@@ -1,6 +1,6 @@
 #include "core/bench/launch/rank_processes.h"
 
-#include "core/bench/launch/placement.h"
+#include "core/base/placement.h"
 #include "core/bench/watch.h"
 
 #include <fmt/core.h>

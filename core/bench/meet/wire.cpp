@@ -81,37 +81,6 @@ std::string_view valueOfWord(std::string_view line, std::string_view key)
     return {};
 }
 
-std::string firstNodeOf(std::string_view list)
-{
-    std::string name;
-    while (!list.empty() && list[0] != ',') {
-        const std::size_t length = list[0] == '[' ? list.find(']') : 0;
-        if (length == std::string_view::npos)
-            return {};
-        name += length == 0 ? list.substr(0, 1) : list.substr(1, list.find_first_of(",-]") - 1);
-        list.remove_prefix(length + 1);
-    }
-    const bool isName = std::ranges::all_of(name, [](char c) {
-        return isDigit(c) || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '-' || c == '_' || c == '.';
-    });
-    return isName && !name.starts_with('-') ? name : "";
-}
-
-std::optional<int> tasksOnNode(std::string_view counts, int node)
-{
-    for (const std::string_view entry : split(counts, ',')) {
-        const std::string_view repeat = textAfter(entry, "(x");
-        const auto tasks = parseInteger<int>(entry.substr(0, entry.find('(')));
-        const auto nodes = repeat.empty() ? 1 : parseInteger<int>(repeat.substr(0, repeat.size() - 1));
-        if (!(tasks > 0) || !(nodes > 0) || node < 0)
-            return std::nullopt;
-        if (node < *nodes)
-            return tasks;
-        node -= *nodes;
-    }
-    return std::nullopt;
-}
-
 std::string digestOf(std::string_view text)
 {
     // FNV-1a.

@@ -31,11 +31,6 @@ private:
 /// The value of a word "key=value" in a line of MPICH's PMI, or of scontrol. Empty if there is none.
 std::string_view valueOfWord(std::string_view line, std::string_view key);
 
-/// "gpu007" of Slurm's "gpu[007-010,012],login1". Empty if that is no list of names.
-std::string firstNodeOf(std::string_view list);
-/// The count at one place of Slurm's "2(x3),1".
-std::optional<int> tasksOnNode(std::string_view counts, int node);
-
 /// A name of fixed length for any text, the same on every machine.
 std::string digestOf(std::string_view text);
 

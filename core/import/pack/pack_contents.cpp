@@ -42,7 +42,8 @@ void describe(const Rows<PackedFile>& rows)
 void describe(const Rows<PackPart>& rows)
 {
     transferFields(rows, field("node", &PackPart::node), field("nodes", &PackPart::nodes),
-                   field("file_count", &PackPart::fileCount), field("file_names", &PackPart::fileNames));
+                   field("file_count", &PackPart::fileCount), field("file_names", &PackPart::fileNames),
+                   field("choices", &PackPart::choices));
 }
 
 void describe(const Rows<PackContents>& rows)

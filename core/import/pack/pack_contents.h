@@ -43,6 +43,7 @@ struct PackPart {
     std::size_t nodes = 1; ///< how many have files of their own
     std::size_t fileCount = 0; ///< of all tasks that see the same files
     SectionId fileNames = 0; ///< of those
+    std::string choices; ///< the ReadChoices in words, which all parts must share
 };
 
 struct PackContents {

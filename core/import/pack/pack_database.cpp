@@ -34,15 +34,6 @@ std::int64_t checksumOfPiece(SectionId section, std::string_view column, std::si
     return checksum;
 }
 
-/// Each part of a job stays open, and there may be thousands.
-void allowManyOpenFiles()
-{
-    if (rlimit files{}; ::getrlimit(RLIMIT_NOFILE, &files) == 0) {
-        files.rlim_cur = files.rlim_max;
-        ::setrlimit(RLIMIT_NOFILE, &files);
-    }
-}
-
 void checkPackWriting(int status)
 {
     if (status == SQLITE_NOMEM)
@@ -71,7 +62,6 @@ try {
 PackReader::PackReader(const std::shared_ptr<const Source>& source)
     : m_name(source->name())
 {
-    allowManyOpenFiles();
     InputFile input(source, m_uncounted);
     const std::string_view head = input.peek(kPackHeaderBytes);
     if (!looksLikePack(head))

@@ -18,7 +18,7 @@ namespace {
 Path packOf(const Path& source, const Scratch& scratch)
 {
     Progress progress;
-    writePack({source}, {}, scratch.path("job.ringfire"), progress);
+    writePack({.paths = {source}, .output = scratch.path("job.ringfire")}, progress);
     return scratch.path("job.ringfire");
 }
 

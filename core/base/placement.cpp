@@ -1,14 +1,14 @@
-#include "core/bench/launch/placement.h"
+#include "core/base/placement.h"
 
 #include "core/base/error.h"
 #include "core/base/text.h"
-#include "core/bench/meet/wire.h"
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 
-namespace ringfire::bench {
+namespace ringfire {
 namespace {
 
 using Launcher = Placement::Launcher;
@@ -19,17 +19,24 @@ struct LauncherVariables {
     const char* ranks;
     const char* localRank;
     const char* localRanks;
+    const char* nodes = "";
 };
 
 constexpr LauncherVariables kOwnVariables{Launcher::Own, kRankVariable, kRanksVariable, kRankVariable, kRanksVariable};
-constexpr LauncherVariables kTorchVariables{Launcher::Script, "RANK", "WORLD_SIZE", "LOCAL_RANK", "LOCAL_WORLD_SIZE"};
-constexpr LauncherVariables kOpenMpiVariables{Launcher::OpenMpi, "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE",
-                                              "OMPI_COMM_WORLD_LOCAL_RANK", "OMPI_COMM_WORLD_LOCAL_SIZE"};
+constexpr LauncherVariables kTorchVariables{Launcher::Script,  "RANK", "WORLD_SIZE", "LOCAL_RANK", "LOCAL_WORLD_SIZE",
+                                            "GROUP_WORLD_SIZE"};
+constexpr LauncherVariables kOpenMpiVariables{Launcher::OpenMpi,
+                                              "OMPI_COMM_WORLD_RANK",
+                                              "OMPI_COMM_WORLD_SIZE",
+                                              "OMPI_COMM_WORLD_LOCAL_RANK",
+                                              "OMPI_COMM_WORLD_LOCAL_SIZE",
+                                              "OMPI_MCA_orte_num_nodes"};
 constexpr LauncherVariables kHydraVariables{Launcher::Hydra, "PMI_RANK", "PMI_SIZE", "MPI_LOCALRANKID",
                                             "MPI_LOCALNRANKS"};
 // A batch script has SLURM_PROCID too; only a step, which srun starts, has its number of tasks.
-constexpr LauncherVariables kSlurmVariables{Launcher::Slurm, "SLURM_PROCID", "SLURM_STEP_NUM_TASKS", "SLURM_LOCALID",
-                                            "SLURM_STEP_TASKS_PER_NODE"};
+constexpr LauncherVariables kSlurmVariables{
+    Launcher::Slurm,       "SLURM_PROCID", "SLURM_STEP_NUM_TASKS", "SLURM_LOCALID", "SLURM_STEP_TASKS_PER_NODE",
+    "SLURM_STEP_NUM_NODES"};
 
 /// Of launchers that we do not know. srun can set the first two as well.
 constexpr std::array kForeignRankVariables{"PMI_RANK",    "PMIX_RANK",         "PMI_ID",
@@ -70,6 +77,7 @@ public:
             : number(names.localRanks);
         place.localRanks = localRanks.value_or(place.localRank + 1);
         place.knowsLocalRanks = localRanks.has_value();
+        place.nodes = number(names.nodes);
         place.launcher = names.launcher;
         place.rankVariable = names.rank;
         place.ranksVariable = names.ranks;
@@ -129,7 +137,7 @@ void refuseForeignLaunchers(const LaunchVariables& variables, const std::optiona
 {
     const Placement own = place.value_or(Placement());
     const auto refuse = [](std::string_view variable) {
-        throw Error(fmt::format("{} is set by a launcher that ringfire-bench does not understand. Use torchrun, mpirun "
+        throw Error(fmt::format("{} is set by a launcher that Ringfire does not understand. Use torchrun, mpirun "
                                 "or srun, or give each process RANK, WORLD_SIZE, LOCAL_RANK, MASTER_ADDR and "
                                 "MASTER_PORT. For a run on this machine alone, unset it",
                                 variable));
@@ -145,6 +153,37 @@ void refuseForeignLaunchers(const LaunchVariables& variables, const std::optiona
 }
 
 } // namespace
+
+std::string firstNodeOf(std::string_view list)
+{
+    std::string name;
+    while (!list.empty() && list[0] != ',') {
+        const std::size_t length = list[0] == '[' ? list.find(']') : 0;
+        if (length == std::string_view::npos)
+            return {};
+        name += length == 0 ? list.substr(0, 1) : list.substr(1, list.find_first_of(",-]") - 1);
+        list.remove_prefix(length + 1);
+    }
+    const bool isName = std::ranges::all_of(name, [](char c) {
+        return isDigit(c) || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '-' || c == '_' || c == '.';
+    });
+    return isName && !name.starts_with('-') ? name : "";
+}
+
+std::optional<int> tasksOnNode(std::string_view counts, int node)
+{
+    for (const std::string_view entry : split(counts, ',')) {
+        const std::string_view repeat = textAfter(entry, "(x");
+        const auto tasks = parseInteger<int>(entry.substr(0, entry.find('(')));
+        const auto nodes = repeat.empty() ? 1 : parseInteger<int>(repeat.substr(0, repeat.size() - 1));
+        if (!(tasks > 0) || !(nodes > 0) || node < 0)
+            return std::nullopt;
+        if (node < *nodes)
+            return tasks;
+        node -= *nodes;
+    }
+    return std::nullopt;
+}
 
 std::optional<Placement> findPlacement(const Environment& environment)
 {
@@ -169,4 +208,4 @@ std::optional<Placement> findPlacement(const Environment& environment)
     return outer;
 }
 
-} // namespace ringfire::bench
+} // namespace ringfire

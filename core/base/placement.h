@@ -6,7 +6,7 @@
 #include <optional>
 #include <string>
 
-namespace ringfire::bench {
+namespace ringfire {
 
 /// Which rank this process is, according to whoever started it.
 struct Placement {
@@ -15,6 +15,7 @@ struct Placement {
     int localRank = 0;
     int localRanks = 1;
     bool knowsLocalRanks = true; ///< otherwise `localRanks` is the least there can be
+    std::optional<int> nodes; ///< if the launcher says
 
     enum class Launcher : std::uint8_t { Own, Torchrun, OpenMpi, Hydra, Slurm, Script };
     Launcher launcher = Launcher::Own;
@@ -31,6 +32,11 @@ constexpr const char* kRankVariable = "RINGFIRE_RANK";
 constexpr const char* kRanksVariable = "RINGFIRE_RANKS";
 constexpr const char* kJobVariable = "RINGFIRE_MEETING";
 
+/// "gpu007" of Slurm's "gpu[007-010,012],login1". Empty if that is no list of names.
+std::string firstNodeOf(std::string_view list);
+/// The count at one place of Slurm's "2(x3),1".
+std::optional<int> tasksOnNode(std::string_view counts, int node);
+
 /// Gives null for a variable that is not set.
 using Environment = std::function<const char*(const char*)>;
 
@@ -39,4 +45,4 @@ using Environment = std::function<const char*(const char*)>;
 /// are those of another launcher, under which every process would make a run of its own.
 std::optional<Placement> findPlacement(const Environment& environment = getenv);
 
-} // namespace ringfire::bench
+} // namespace ringfire
