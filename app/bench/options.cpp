@@ -192,9 +192,10 @@ bool namesReduction(std::string_view text)
 }
 
 /// In nccl-tests -o names a reduction, and here it also names the run file. Returns the reduction, if one is named.
-std::string partOutputs(BenchRequest& request, Flags& flags)
+std::string partOutputs(BenchRequest& request, Flags& flags, std::string_view program)
 {
-    std::string reduction = namesReduction(flags.kinds) ? std::exchange(flags.kinds, {}) : "";
+    const bool meansAllReductions = flags.kinds == "all" && collectiveSpelled(program);
+    std::string reduction = meansAllReductions || namesReduction(flags.kinds) ? std::exchange(flags.kinds, {}) : "";
     for (const std::string& value : flags.outputs) {
         std::string& meant = value == "all" || namesReduction(value) ? reduction : request.output;
         if (!std::exchange(meant, value).empty())
@@ -259,10 +260,11 @@ Sweep sweepOf(const Flags& flags, const Plan& plan, const std::string& reduction
     return sweep;
 }
 
-/// The flag comes first, then the plan, then the variables of nccl-tests.
-void chooseSplit(Plan& plan, std::optional<std::string> text)
+/// The flag comes first, then the plan, then the variables of nccl-tests. Those part its processes, and with -g there
+/// would be only one.
+void chooseSplit(Plan& plan, std::optional<std::string> text, int gpusPerProcess)
 {
-    if (!text && plan.split == Split::None) {
+    if (!text && plan.split == Split::None && gpusPerProcess == 1) {
         if (const char* mask = std::getenv("NCCL_TESTS_SPLIT_MASK"); mask && *mask)
             text = (lowerCase(mask).starts_with("0x") ? "AND " : "AND 0x") + std::string(mask);
         else if (const char* formula = std::getenv("NCCL_TESTS_SPLIT"); formula && *formula)
@@ -321,9 +323,9 @@ void applyFlags(BenchRequest& request, Flags& flags, std::string_view program)
                                 *plan.ranks));
     if (request.gpusPerProcess > 1)
         plan.ranks = request.gpusPerProcess;
-    chooseSplit(plan, flags.split);
+    chooseSplit(plan, flags.split, request.gpusPerProcess);
     takeLeastBandwidth(plan);
-    const std::string reduction = partOutputs(request, flags);
+    const std::string reduction = partOutputs(request, flags, program);
     if (flags.planFile.empty() && !plan.overhead)
         plan.items = sweepOf(flags, plan, reduction, program).items();
     if (plan.overhead

@@ -191,10 +191,11 @@ std::optional<Placement> findPlacement(const Environment& environment)
     if (auto own = variables.read(kOwnVariables); own && !own->job.empty())
         return own;
     auto script = variables.read(kTorchVariables);
-    if (script && script->launcher == Launcher::Torchrun)
-        return script;
     const auto openMpi = variables.read(kOpenMpiVariables);
     const auto hydra = variables.read(kHydraVariables);
+    const auto& mpi = openMpi ? openMpi : hydra;
+    if (script && script->launcher == Launcher::Torchrun && (!mpi || script->ranks >= mpi->ranks))
+        return script;
     if (openMpi && hydra && !isSamePlace(*openMpi, *hydra))
         refuseDisagreement(*openMpi, *hydra);
     auto outer = openMpi ? openMpi : hydra ? hydra : variables.read(kSlurmVariables);

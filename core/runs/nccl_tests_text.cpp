@@ -199,6 +199,8 @@ private:
         } else if (std::string alone;
                    RE2::PartialMatch(line, kForced, &alone, &m_own.tuning.algorithm, &m_own.tuning.protocol)) {
             m_own.tuning.protocol += alone;
+        } else if (line.starts_with("# Failed on ")) {
+            fail(fmt::format("It failed on {}", elideMiddle(textAfter(line, "# Failed on "), 200)));
         } else {
             return false;
         }

@@ -287,7 +287,7 @@ private slots:
 
     void aCommandOfNcclTestsWorksAsItIs()
     {
-        BenchProcess bench("--device cpu -b 8 -e 2K -i 1K -g 2 -t 2 -c 0 -T 0 -a 3 -N 2 -n 2 -z 0 -p 1 -o sum", {},
+        BenchProcess bench("--device cpu -b 8 -e 2K -i 1K --ranks 4 -c 0 -T 0 -a 3 -N 2 -n 2 -z 0 -p 1 -o sum", {},
                            {"NCCL_TESTS_SPLIT_MASK=0x1", "NCCL_TESTS_MIN_BW=0"});
         QVERIFY2(bench.finish() == 0, bench.err.c_str());
         const Run run = bench.run();
@@ -296,6 +296,17 @@ private slots:
         const auto& times = run.rows[1].outOfPlace.rankNanos;
         QCOMPARE(run.rows[1].groups[0].nanos, std::max(times[0], times[2]));
         QCOMPARE(QString::fromStdString(bench.out).count(" 1032 "), 2);
+
+        // In nccl-tests these ranks are one process, which no mask parts. Of the three sizes, two round to nothing.
+        BenchProcess whole("--device cpu --op all_gather -b 16 -e 64 -g 2 -t 2 -n 2", {},
+                           {"NCCL_TESTS_SPLIT_MASK=0x3"});
+        QVERIFY2(whole.finish() == 0, whole.err.c_str());
+        QCOMPARE(whole.run().rows.size(), 1U);
+        const RunRow only = whole.run().rows[0];
+        QVERIFY(only.groups.empty());
+        const double sum = *only.busBandwidth(only.outOfPlace.nanos, 4) + *only.busBandwidth(only.inPlace->nanos, 4);
+        const double printed = std::stod(std::string(textAfter(whole.out, "# Avg bus bandwidth    : ")));
+        QVERIFY(std::abs(printed / (sum / 6) - 1) < 1e-3);
 
         BenchProcess slow("--device cpu -b 1K -e 1K -n 2", {}, {"NCCL_TESTS_MIN_BW=1000"});
         QCOMPARE(slow.finish(), 1);

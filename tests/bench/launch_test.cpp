@@ -57,6 +57,8 @@ private slots:
                  "1/2 1/2 x5@a"s);
 
         VERIFY_CONTAINS(placeBy(mpi + "RANK=0 WORLD_SIZE=1 LOCAL_RANK=0"), "two launchers disagree");
+        VERIFY_CONTAINS(placeBy(mpi + "RANK=0 WORLD_SIZE=1 LOCAL_RANK=0 TORCHELASTIC_RUN_ID=x"),
+                        "two launchers disagree");
         VERIFY_CONTAINS(placeBy("RANK=0 WORLD_SIZE=2"), "RANK, without LOCAL_RANK, is set");
         VERIFY_CONTAINS(placeBy("PALS_RANKID=0"), "PALS_RANKID is set by a launcher");
         VERIFY_CONTAINS(placeBy(slurm + "FLUX_TASK_RANK=1"), "FLUX_TASK_RANK is set");

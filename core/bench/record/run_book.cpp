@@ -118,9 +118,18 @@ void RunBook::show(const RunRow& row)
 
 std::optional<double> RunBook::averageBandwidth() const
 {
-    if (m_bandwidths.empty())
+    if (m_bandwidths.empty() || m_run.rows.empty())
         return std::nullopt;
-    return std::reduce(m_bandwidths.begin(), m_bandwidths.end()) / static_cast<double>(m_bandwidths.size());
+    const double mean =
+        std::reduce(m_bandwidths.begin(), m_bandwidths.end()) / static_cast<double>(m_bandwidths.size());
+    // nccl-tests counts a size that rounds to nothing as a bandwidth of 0, and its users' limits allow for that.
+    const int ranks = m_run.ranksOf(m_run.rows.at(0));
+    const auto roundsToNothing = [ranks](const PlanItem& item) {
+        return item.kind != CollectiveKind::Barrier && item.grouping.empty() && item.countFor(ranks) == 0;
+    };
+    const std::vector<PlanItem>& items = m_run.plan.items;
+    const auto empty = static_cast<double>(std::ranges::count_if(items, roundsToNothing));
+    return mean * (1 - empty / static_cast<double>(items.size()));
 }
 
 std::string RunBook::failures() const

@@ -270,6 +270,7 @@ std::vector<std::string> surveyNotes(const HostSurvey& survey)
         notes.resize(kMostNotesOnFiles);
         notes.back() = fmt::format("ringfire-cli runs lists {} more notes on the files.", more);
     }
+    notes.insert(notes.begin(), survey.doubts.begin(), survey.doubts.end());
     notes.insert(notes.end(), survey.notes.begin(), survey.notes.end());
     // A log's ending is its group's remark, but that of a run of many groups is nobody's.
     for (const RecordedRun& run : survey.recording->runs) {
@@ -352,6 +353,8 @@ Report hostsReport(const std::shared_ptr<const HostSurvey>& survey, bool listsAl
             {fmt::format("Not listed, with nothing like them to compare with: {}.", formatCount(idle, "result"))});
     if (survey->sweeps.size() - idle > 1)
         report.say({surveyConclusion(*survey)});
+    if (!survey->doubts.empty())
+        report.say({"A fault may have escaped these verdicts. " + printable(join(survey->doubts, " "))});
     report.say(surveyNotes(*survey), Form::Markdown);
     std::vector<GroupOfSweep> all = pairs;
     all.insert(all.end(), others.begin(), others.end());
@@ -364,6 +367,7 @@ Report hostsReport(const std::shared_ptr<const HostSurvey>& survey, bool listsAl
                            pairTable,
                            otherTable,
                            rankTimeTable(survey, std::nullopt),
+                           {"doubts", jsonArrayOf(survey->doubts)},
                            {"notes", jsonArrayOf(surveyNotes(*survey))}});
     };
     return report;

@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/runs/hosts/log_names.h"
+#include "core/runs/hosts/survey_doubts.h"
 
 #include <fmt/core.h>
 
@@ -204,8 +205,9 @@ std::vector<std::string> HostSurvey::membersThatAre(GroupVerdict verdict) const
 
 bool HostSurvey::isAllFine() const
 {
-    return std::ranges::all_of(
-        sweeps, [](const HostSweep& sweep) { return sweep.count(GroupVerdict::Fine) == sweep.groups.size(); });
+    return doubts.empty() && std::ranges::all_of(sweeps, [](const HostSweep& sweep) {
+               return sweep.count(GroupVerdict::Fine) == sweep.groups.size();
+           });
 }
 
 HostSurvey surveyHosts(std::shared_ptr<const Recording> recording, std::optional<double> thresholdPercent,
@@ -240,6 +242,7 @@ HostSurvey surveyHosts(std::shared_ptr<const Recording> recording, std::optional
             judgeSweep(survey.sweeps.emplace_back(sweepOfSamples(cluster, *set[0])), thresholdPercent);
         }
     }
+    survey.doubts = doubtsOfSurvey(survey);
     return survey;
 }
 

@@ -52,6 +52,7 @@ struct HostSurvey {
     std::shared_ptr<const Recording> recording;
     std::vector<HostSweep> sweeps; ///< those of pairs first
     std::vector<std::string> notes;
+    std::vector<std::string> doubts; ///< why a fault could have escaped the verdicts
 
     /// The hosts or GPUs that have this verdict in any sweep, sorted.
     [[nodiscard]] std::vector<std::string> membersThatAre(GroupVerdict verdict) const;

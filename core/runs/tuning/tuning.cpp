@@ -72,6 +72,18 @@ std::vector<std::string> confoundingSettings(const Recording& recording)
     return names;
 }
 
+/// All choices of one launch share its ending, so the one that hung is told by the rows that it lacks.
+bool brokeOff(const RecordedRun& run, const Recording& recording)
+{
+    const auto hasFailed = [](const RecordedGroup& group) { return !group.failure.empty(); };
+    if (std::ranges::any_of(run.groups, hasFailed) || (run.failed && run.format != "ringfire-run"))
+        return true;
+    const auto wentFurther = [&](const RecordedRun& other) {
+        return other.kind == run.kind && other.ranks == run.ranks && other.rows.size() > run.rows.size();
+    };
+    return run.complete == false && std::ranges::any_of(recording.runs, wentFurther);
+}
+
 } // namespace
 
 std::optional<double> TunedSize::gain() const
@@ -98,6 +110,7 @@ TuningSurvey surveyTuning(std::shared_ptr<const Recording> recording, double thr
     TuningSurvey survey{std::move(recording), thresholdPercent};
     std::map<TunedSeriesKey, Draft> drafts;
     std::set<std::string> wrong;
+    std::set<std::string> unfinished;
     for (const RecordedRun& run : survey.recording->runs) {
         progress.throwIfCancelled();
         if (!run.kind || !run.ranks || !run.flaw.empty())
@@ -106,6 +119,10 @@ TuningSurvey surveyTuning(std::shared_ptr<const Recording> recording, double thr
         // A choice that was wrong at one size is not to be trusted at any.
         if (std::ranges::any_of(run.rows, [](const RecordedRow& row) { return row.wrong > 0; })) {
             wrong.insert(fmt::format("{} for {}", tuning.describe(), collectiveName(*run.kind)));
+            continue;
+        }
+        if (tuning.isForced() && brokeOff(run, *survey.recording)) {
+            unfinished.insert(fmt::format("{} for {}", tuning.describe(), collectiveName(*run.kind)));
             continue;
         }
         for (const RecordedRow& row : run.rows) {
@@ -126,6 +143,9 @@ TuningSurvey surveyTuning(std::shared_ptr<const Recording> recording, double thr
     if (!wrong.empty())
         survey.notes.push_back(
             fmt::format("Left out for wrong results: {}.", join({wrong.begin(), wrong.end()}, ", ")));
+    if (!unfinished.empty())
+        survey.notes.push_back(fmt::format("Left out for failing or not finishing: {}.",
+                                           join({unfinished.begin(), unfinished.end()}, ", ")));
     if (survey.series.empty())
         return survey;
     if (const std::vector<std::string> others = confoundingSettings(*survey.recording); !others.empty())

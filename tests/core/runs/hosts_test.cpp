@@ -84,6 +84,44 @@ private slots:
         QVERIFY(report["slow_hosts"].empty() && report["failed_hosts"].empty());
     }
 
+    void whatTheVerdictsCannotSeeIsNoAllClear()
+    {
+        const auto doubtsOn = [](const Path& folder) {
+            const CliResult result = runCli({"hosts", folder, "--json", "--strict"});
+            return fmt::format("{} {}", result.status, result.json()["doubts"].dump());
+        };
+        const Scratch files;
+        const Path folder = writePairLogs(files, 5, [](int, int) { return 40; });
+        QCOMPARE(doubtsOn(folder), "0 []"s);
+
+        const std::string log = pairLog("n0", "n9", 40);
+        const Path cut =
+            files.write("pairs/slurm-7.out", log.substr(0, log.find("#  Rank")) + "n9: Test CUDA failure x\n");
+        VERIFY_CONTAINS(doubtsOn(folder), "3 [\"One run ended before saying where all its ranks ran");
+        remove(cut);
+
+        for (const char* partner : {"n0", "n1", "n2"})
+            files.write(fmt::format("pairs/{}-odd.log", partner),
+                        replaceAll(pairLog(partner, "odd", 1), "float", "half"));
+        VERIFY_CONTAINS(doubtsOn(folder), "3 [\"The pairs of odd differ");
+
+        const Scratch halves;
+        VERIFY_CONTAINS(doubtsOn(writePairLogs(halves, 10, [](int, int second) { return second < 5 ? 40 : 20; })),
+                        "10 of 45 have over 1.5 times the usual bandwidth");
+    }
+
+    void aFailedPairInOurOwnTableFailsAComparison()
+    {
+        const Scratch files;
+        const std::string log = allReduceLog(2, {{1024, 100}});
+        const std::string table =
+            "# ringfire-bench 0.1.0, nccl on 2 ranks\n{}" + log.substr(log.rfind("\n#", log.find("out-of-place")) + 1);
+        const Path good = files.write("good.log", replaceAll(table, "{}", ""));
+        const Path bad = files.write("bad.log", replaceAll(table, "{}", "# Failed on a + b: it was stuck\n"));
+        QCOMPARE(runCli({"compare", good, good, "--fail-above", "10"}).status, 0);
+        QCOMPARE(runCli({"compare", good, bad, "--fail-above", "10"}).status, 3);
+    }
+
     void noiseIsNoFault()
     {
         for (unsigned seed = 0; seed < 30; ++seed) {

@@ -79,6 +79,20 @@ private slots:
         VERIFY_CONTAINS(survey.notes.at(0), "wrong results: Ring/LL128");
     }
 
+    void aChoiceThatHungWinsNowhere()
+    {
+        RunRow larger = sweptRow({}, 200);
+        larger.bytes *= 2;
+        const Run run{.plan = {.ranks = 4},
+                      .backend = "nccl",
+                      .rows = {sweptRow({}, 100), larger, sweptRow({"Ring", "LL"}, 50)},
+                      .outcome = Outcome::Failed};
+        const TuningSurvey survey =
+            surveyTuning(std::make_shared<const Recording>(Recording{"run", runsOf(run)}), 5, Progress());
+        QCOMPARE(survey.wins(), 0U);
+        VERIFY_CONTAINS(survey.notes.at(0), "not finishing: Ring/LL");
+    }
+
     void aRuleIsWholeAndHarmsNoOtherLaunch()
     {
         const auto fileOf = [](std::vector<RunRow> rows) { return tunerFileOf(surveyOfRows(std::move(rows))); };
