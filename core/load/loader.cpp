@@ -160,11 +160,11 @@ void noteRepeatedRanks(std::vector<Capture>& captures)
 {
     std::map<int, std::string> firstFiles;
     std::map<std::string, int> names;
-    std::map<std::string, int> namesakes;
+    std::map<std::string, std::set<std::string>> namesakes;
     for (const Capture& capture : captures)
-        ++namesakes[capture.name];
+        namesakes[capture.name].insert(nameWithPack(capture));
     for (Capture& capture : captures) {
-        if (namesakes[capture.name] > 1)
+        if (namesakes[capture.name].size() > 1)
             capture.name = nameWithPack(capture);
         if (const int seen = ++names[capture.name]; seen > 1)
             capture.name += fmt::format(" ({})", seen);

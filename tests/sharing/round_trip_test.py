@@ -1,6 +1,7 @@
 """Each command says the same of a pack as of the files that were packed."""
 
 import os
+import re
 import shutil
 import unittest
 from concurrent.futures import ThreadPoolExecutor
@@ -26,7 +27,7 @@ COMMANDS = [
     ["sql", "--csv", "SELECT name, shapes, sum(dur), sum(self_dur) FROM slice GROUP BY 1, 2"],
 ]
 # A pack keeps no environment variables, which a finding may quote from a log.
-ENVIRONMENT = " The environment sets "
+ENVIRONMENT = re.compile(r' The environment sets .*?\.(?=[ "<])')
 
 
 def captures_in(top):
@@ -39,20 +40,12 @@ def captures_in(top):
             yield from (Path(folder) / name for name in files)
 
 
-def without_environment(text):
-    while ENVIRONMENT in text:
-        start = text.index(ENVIRONMENT)
-        ends = [at for at in (text.find('."', start), text.find(". ", start)) if at >= 0]
-        text = text[:start] + text[min(ends) + 1 :]
-    return text
-
-
 def differing_commands(root, name, pack, *options):
     faults = []
     for command in COMMANDS:
         before = run(CLI, *command, *options, name, cwd=root)
         after = run(CLI, *command, *options, pack, cwd=root)
-        same_output = without_environment(before.stdout) == after.stdout.replace(f"{pack}/", "")
+        same_output = ENVIRONMENT.sub("", before.stdout) == after.stdout.replace(f"{pack}/", "")
         if before.returncode != after.returncode or not same_output:
             faults.append(f"{root / name}: {' '.join(map(str, command))}")
     return faults
@@ -101,6 +94,8 @@ class RoundTripTest(CliCase):
     def test_sql_refuses_an_argument_that_was_left_out(self):
         self.succeeds(CLI, "pack", DATA / "gpu/fsdp2", "-o", "job.ringfire")
         query = "SELECT id, EXTRACT_ARG(arg_set_id, 'args.{}') AS value FROM slice WHERE value IS NOT NULL"
+        # The record of a wait is no collective's.
+        query += " AND EXTRACT_ARG(arg_set_id, 'args.Collective name') IS NOT 'wait'"
         for key in ("In msg nelems", "dtype", "grid"):
             wanted = self.succeeds(CLI, "sql", "--csv", query.format(key), DATA / "gpu/fsdp2").stdout
             self.assertEqual(wanted, self.succeeds(CLI, "sql", "--csv", query.format(key), "job.ringfire").stdout)

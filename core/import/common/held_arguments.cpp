@@ -65,6 +65,23 @@ std::string scalarTypeNameOf(std::string_view dtype)
     return withCapital(std::string(dtype));
 }
 
+/// Whether an event lies directly within an operator, which holds no other of its stack. So the record of a call does.
+bool isOnlyChildOfItsKind(const Rank& rank, EventPlace child, EventPlace parent)
+{
+    if (child.onGpu || child.track != parent.track || child.row <= parent.row)
+        return false;
+    const Track& thread = rank.threads[child.track];
+    const Nanos end = thread.ends[parent.row];
+    if (thread.starts[child.row] >= end)
+        return false;
+    for (std::size_t row = parent.row + 1; row < thread.starts.size() && thread.starts[row] < end; ++row) {
+        const bool enclosesIt = row < child.row && thread.ends[row] > thread.starts[child.row];
+        if (enclosesIt || (row != child.row && thread.nodes[row] == thread.nodes[child.row]))
+            return false;
+    }
+    return true;
+}
+
 class HeldArguments final : public ArgumentSource {
 public:
     [[nodiscard]] std::vector<Argument> read(const Rank& rank, EventPlace place, const Frame& frame,
@@ -74,7 +91,10 @@ public:
         addEventArgs(rank, place, list);
         std::vector<Argument> arguments = list.take();
         const std::vector<Collective>& calls = rank.collectives.calls;
-        const auto isOwn = [place](const Collective& call) { return call.call == place || call.work == place; };
+        const auto isOwn = [&](const Collective& call) {
+            return call.call == place || call.work == place
+                || (call.call && isOnlyChildOfItsKind(rank, place, *call.call));
+        };
         // A kernel that several calls share has the arguments of none.
         if (carriesCallArguments(frame) && std::ranges::count_if(calls, isOwn) == 1)
             std::ranges::move(recordedArgumentsOf(*std::ranges::find_if(calls, isOwn), rank.collectives),
