@@ -115,8 +115,10 @@ void transferItems(const Rows<List>& lists)
         runs.reserve(lists.rows.size());
         for (List* list : lists.rows)
             runs.push_back({list->data(), list->size()});
-        lists.section.transfer(items.name, runs,
-                               std::is_same_v<Item, char> ? ValueType{1} : valueTypeOf<Item>(lists.section));
+        if constexpr (std::is_same_v<Item, char>)
+            lists.section.transfer(items.name, runs, ValueType{1});
+        else
+            lists.section.transfer(items.name, runs, valueTypeOf<Item>(lists.section));
     } else {
         for (List* list : lists.rows) {
             for (Item& item : *list)

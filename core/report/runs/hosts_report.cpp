@@ -41,7 +41,7 @@ const char* groupNoun(const HostSweep& sweep)
     return sweep.isOfPairs() ? "pair" : sweep.shape == GroupShape::Host ? "host" : "group";
 }
 
-std::string percentText(double share)
+std::string wholePercentText(double share)
 {
     return fmt::format("{:.0f}%", 100 * share);
 }
@@ -226,7 +226,7 @@ std::vector<std::string> sweepFindings(const HostSweep& sweep)
     std::vector<std::string> findings;
     if (const std::optional<double> usual = sweep.busBandwidth(sweep.usualNanos))
         findings.push_back(fmt::format("The usual bus bandwidth is {} GB/s, and below {} of that a {} is slow.",
-                                       bandwidthText(*usual), percentText(sweep.slowShare), groupNoun(sweep)));
+                                       bandwidthText(*usual), wholePercentText(sweep.slowShare), groupNoun(sweep)));
     else if (sweep.groups.size() == 1)
         findings.emplace_back(
             "To find a slow host, GPU or link, run ringfire-bench --split pairs, or give a log of each pair.");
@@ -308,7 +308,7 @@ Table groupTable(const std::shared_ptr<const HostSurvey>& survey, std::size_t sw
         .words([](GroupOfSweep at) { return bandwidthText(*at.busBandwidth()); })
         .unknown("");
     table.addShown("Of usual", Quantity::Number, &GroupOfSweep::share)
-        .words([](GroupOfSweep at) { return percentText(*at.share()); })
+        .words([](GroupOfSweep at) { return wholePercentText(*at.share()); })
         .unknown("");
     table.addShown("Verdict", Quantity::Text, [](GroupOfSweep at) { return groupVerdictText(*at.sweep, *at.group); })
         .stress(
