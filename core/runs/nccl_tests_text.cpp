@@ -249,6 +249,9 @@ private:
 
     bool addRow(const LogWords& words)
     {
+        // Taking labels out of a line can leave less than what made it look like a row.
+        if (words.size() < 3 || !parseInteger<Bytes>(words[0]) || !parseInteger<Bytes>(words[1]))
+            return false;
         RecordedRow row{*parseInteger<Bytes>(words[0]), benchmarkTypeName(words[2])};
         auto next = words.begin() + 3;
         if (next != words.end() && !isFigure(*next))
