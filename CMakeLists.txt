@@ -25,4 +25,5 @@ if(RINGFIRE_FUZZ)
     add_subdirectory(tests/fuzz)
 endif()
 
+include(packaging/cmake/Examples.cmake)
 include(packaging/cmake/Install.cmake)

@@ -16,12 +16,3 @@ if(RINGFIRE_WINDOW)
     add_executable(ringfire window/main.cpp)
     ringfire_use_ui(ringfire)
 endif()
-
-# The examples, of which most are the tests' own recordings.
-set(examples ${PROJECT_BINARY_DIR}/share/ringfire/example)
-set(data ${PROJECT_SOURCE_DIR}/tests/data)
-file(COPY ${PROJECT_SOURCE_DIR}/resources/example/ DESTINATION ${examples})
-file(COPY ${data}/gpu/ddp-hook/ ${data}/gpu/ddp-hook-snapshot/ DESTINATION ${examples}/ddp-gpu)
-file(COPY ${data}/gpu/fsdp2/ DESTINATION ${examples}/fsdp2)
-file(COPY ${data}/gpu/leak-oom-snapshot/ DESTINATION ${examples}/out-of-memory)
-file(COPY ${data}/flight/skipped-live/pickle/ DESTINATION ${examples}/hang)
