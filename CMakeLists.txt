@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(Ringfire VERSION 0.1.0 LANGUAGES CXX)
+project(Ringfire VERSION 0.2.0 LANGUAGES CXX)
 
 option(RINGFIRE_WINDOW "Build the window, which needs Qt" ON)
 option(RINGFIRE_TESTS "Build the tests and benchmarks" OFF)
@@ -26,4 +26,5 @@ if(RINGFIRE_FUZZ)
 endif()
 
 include(packaging/cmake/Examples.cmake)
+include(packaging/cmake/Manual.cmake)
 include(packaging/cmake/Install.cmake)

@@ -54,7 +54,6 @@ make_tarball() {
     local doc=$tree/share/doc/ringfire
     cmake --install "$build" --prefix "$stage/$tree" --strip >/dev/null
     copy_notices "$doc/notices" "${compiled_in[@]}"
-    install -m 644 "$here/../docs/install.md" "$doc"
     ldd "$tree"/bin/* | bundled=$bundled awk '$1 ~ ENVIRON["bundled"] { print $3 }' | sort -u | while read -r path; do
         install -D -m 644 -t "$tree/lib/ringfire" "$path"
         path=$(realpath "$path")

@@ -70,6 +70,9 @@ endif()
 find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
 add_test(NAME golden_test COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/golden/check.py $<TARGET_FILE:ringfire-cli>)
 set_tests_properties(golden_test PROPERTIES TIMEOUT 300 LABELS core)
+add_test(NAME docs_test
+    COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/docs/check.py ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+set_tests_properties(docs_test PROPERTIES TIMEOUT 600 LABELS docs)
 add_subdirectory(sharing)
 add_test(NAME report_page_test
     COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/browser/report_page_test.py $<TARGET_FILE:ringfire-cli>)

@@ -35,8 +35,12 @@ summary=$("$prefix/bin/ringfire-cli" summary "$prefix/share/ringfire/example/ddp
 [[ $summary == *"4 ranks"*NET* ]] || fail "the summary of the example is wrong: $summary"
 check_manual ringfire-bench
 check_manual ringfire-cli
-for command in advise path operators steps summary explain flame collectives memory diff runs plan compare; do
-    check_manual ringfire-cli $command
+[[ -s $prefix/share/ringfire/manual/guides/slow-step.md && -s $prefix/share/ringfire/manual/images/overview.png ]] ||
+    fail "the manual was not installed"
+commands=$("$prefix/bin/ringfire-cli" --help | sed -En '/^(Subcommands|SUBCOMMANDS):/,/^$/s/^  ([a-z]+) .*/\1/p')
+[[ $commands == *advise* ]] || fail "no commands were found in the help of ringfire-cli"
+for command in $commands; do
+    check_manual ringfire-cli "$command"
 done
 for command in list check export; do
     check_manual ringfire-cli rules $command

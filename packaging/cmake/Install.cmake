@@ -1,5 +1,5 @@
 # Two components: "tools" needs no Qt, and "window" needs "tools".
-# The folders are fixed, since the window looks for ringfire-bench beside itself and for the example in ../share.
+# The folders are fixed, since the window looks for ringfire-bench beside itself and for the examples and the manual in ../share.
 set(packaging ${PROJECT_SOURCE_DIR}/packaging)
 
 find_program(LOWDOWN lowdown)
@@ -28,7 +28,7 @@ endfunction()
 
 ringfire_install(ringfire-cli tools cli.md "report on traces and memory snapshots of PyTorch jobs")
 ringfire_install(ringfire-bench tools benchmark.md "time collectives with NCCL or Gloo")
-install(DIRECTORY ${PROJECT_BINARY_DIR}/share/ringfire/example DESTINATION share/ringfire COMPONENT tools)
+install(DIRECTORY ${PROJECT_BINARY_DIR}/share/ringfire DESTINATION share COMPONENT tools)
 install(FILES LICENSE DESTINATION share/doc/ringfire COMPONENT tools)
 
 if(RINGFIRE_WINDOW)

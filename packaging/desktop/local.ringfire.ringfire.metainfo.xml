@@ -7,12 +7,12 @@
   <project_license>Apache-2.0 AND GPL-3.0-only</project_license>
   <description>
     <p>
-      Ringfire opens profiler traces and memory snapshots from any number of ranks, and draws flame graphs coloured by
-      domain, such as communication, backward and the optimizer. Rules that you can edit and share assign the domains.
+      Ringfire opens profiler traces, memory snapshots, Flight Recorder dumps and logs from any number of ranks. It says
+      how long a step takes, what to fix, and what each fix would gain.
     </p>
     <p>
-      It also counts collectives, names the rank that holds the others up, shows what holds GPU memory at the peak, and
-      benchmarks NCCL under CUDA graph capture.
+      It also draws flame graphs and timelines coloured by domain, names slow ranks and inefficient operators, explains
+      hangs and out-of-memory errors, and benchmarks NCCL under CUDA graph capture.
     </p>
   </description>
   <launchable type="desktop-id">ringfire.desktop</launchable>
@@ -23,6 +23,7 @@
     <mediatype>application/x-pytorch-memory-snapshot</mediatype>
     <mediatype>text/x-folded-stacks</mediatype>
     <mediatype>application/x-ringfire-view</mediatype>
+    <mediatype>application/x-ringfire-pack</mediatype>
   </provides>
   <content_rating type="oars-1.1"/>
 </component>

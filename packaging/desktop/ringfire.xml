@@ -21,11 +21,28 @@
     <glob pattern="*snapshot*.pickle"/>
     <glob pattern="*rank*.pickle"/>
   </mime-type>
+  <!-- Saved views and packs share an ending, so their first bytes tell them apart. -->
   <mime-type type="application/x-ringfire-view">
     <comment>Ringfire saved view</comment>
     <sub-class-of type="application/json"/>
     <icon name="ringfire"/>
     <glob pattern="*.ringfire"/>
+    <magic priority="60">
+      <match type="string" offset="0" value="{">
+        <match type="string" offset="1:64" value="&quot;ringfire_view&quot;"/>
+      </match>
+    </magic>
+  </mime-type>
+  <mime-type type="application/x-ringfire-pack">
+    <comment>Ringfire pack of a job</comment>
+    <sub-class-of type="application/vnd.sqlite3"/>
+    <icon name="ringfire"/>
+    <glob pattern="*.ringfire"/>
+    <magic priority="60">
+      <match type="string" offset="0" value="SQLite format 3">
+        <match type="string" offset="68" value="RFPK"/>
+      </match>
+    </magic>
   </mime-type>
   <mime-type type="text/x-folded-stacks">
     <comment>Folded stacks</comment>

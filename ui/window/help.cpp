@@ -67,7 +67,7 @@ void showAbout(QWidget* window)
     QMessageBox::about(
         window, QObject::tr("About Ringfire"),
         QObject::tr(
-            "<h3>Ringfire %1</h3><p>Flame graphs of distributed PyTorch jobs, coloured by domain.</p>"
+            "<h3>Ringfire %1</h3><p>What to fix in a distributed PyTorch job, and what it would gain.</p>"
             "<p>The source is under the Apache License 2.0. This program links Qt Charts, and so is distributed under "
             "the GNU General Public License, version 3, with no warranty.</p>")
             .arg(RINGFIRE_VERSION));

@@ -15,6 +15,7 @@
 #include "ui/timeline/timeline_tab.h"
 #include "ui/window/help.h"
 #include "ui/window/main_window.h"
+#include "ui/window/manual.h"
 #include "ui/window/menu_mirror.h"
 
 #include <QtWidgets>
@@ -30,9 +31,9 @@ void MainWindow::buildMenus()
     m_timeline->addActionsTo(*menuBar()->addMenu(tr("&Timeline")));
     m_rules.fillMenu(*menuBar()->addMenu(tr("&Rules")));
     QMenu* help = menuBar()->addMenu(tr("&Help"));
-    help->addAction(tr("Mouse and &keys"), this,
-                    [this] { showKeys(*this, currentView(), titleOf(m_session.view().tab)); })
-        ->setShortcuts({Qt::Key_Question, Qt::Key_F1});
+    help->addAction(tr("&Manual"), Qt::Key_F1, this, [this] { showManual(*this); });
+    help->addAction(tr("Mouse and &keys"), Qt::Key_Question, this,
+                    [this] { showKeys(*this, currentView(), titleOf(m_session.view().tab)); });
     help->addAction(tr("&About Ringfire"), this, [this] { showAbout(this); });
     for (const QAction* title : menuBar()->actions())
         mirrorLocalActions(*title->menu());
