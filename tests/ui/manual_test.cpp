@@ -20,7 +20,7 @@ private slots:
     void helpOpensTheContentsWhichLeadToAGuideWithItsPicture()
     {
         const Driver app;
-        app.trigger("&Manual");
+        app.trigger("Manual");
         auto& browser = app.child<ManualBrowser>("ManualPage");
         VERIFY_CONTAINS(browser.toPlainText().toStdString(), "Why is my step slow?");
 
@@ -57,5 +57,5 @@ private slots:
     }
 };
 
-RINGFIRE_TEST(ManualTest)
+RINGFIRE_TEST(ManualTest);
 #include "manual_test.moc"
