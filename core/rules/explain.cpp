@@ -34,7 +34,7 @@ Explanation explain(const Verdicts& verdicts, const CallTree& tree, NodeId node)
         else if (firstRule || depth == depths[winner])
             reason = fmt::format("comes after {}", verdicts.rules().rules[winner].id);
         else
-            reason = fmt::format("{} matches a frame further in", verdicts.rules().rules[winner].id);
+            reason = fmt::format("{} matches a deeper frame", verdicts.rules().rules[winner].id);
         result.matches.push_back({rule, depth, std::move(reason)});
     }
     std::ranges::stable_partition(result.matches,

@@ -133,7 +133,7 @@ std::optional<std::string> patternFault(Field field, Operator op, const std::str
     if (pattern.size() > limits::kPatternBytes.most)
         return fmt::format("the limit is {} {}", limits::kPatternBytes.most, limits::kPatternBytes.name);
     if (field == Field::Kind && op == Operator::Equals && !kindNamed(pattern) && pattern != kCollectiveKernelKind)
-        return fmt::format("\"{}\" is no kind of frame. The kinds are {} and {}", printable(pattern),
+        return fmt::format("\"{}\" is not a kind of frame. The kinds are {} and {}", printable(pattern),
                            join({kKindNames.begin() + 1, kKindNames.end()}, ", "), kCollectiveKernelKind);
     if (pattern.empty() && op != Operator::Equals)
         return "an empty pattern would match every frame";

@@ -123,7 +123,7 @@ void RuleEdit::prepare(Rule& rule, std::optional<std::size_t> replaced) const
     std::ranges::sort(rule.conditions);
     if (const auto twice = std::ranges::adjacent_find(rule.conditions, {}, &Condition::key);
         twice != rule.conditions.end())
-        throw Error(fmt::format("A rule can have only one {} condition. For all of two texts, use a regular "
+        throw Error(fmt::format("A rule can have only one {} condition. To require both texts, use a regular "
                                 "expression for the second.",
                                 twice->key()));
 }

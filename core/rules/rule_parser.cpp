@@ -125,7 +125,7 @@ private:
     {
         const toml::node* format = root.get("format");
         if (!format)
-            fail({}, "this is no rule file: it must start with format = 1");
+            fail({}, "this is not a rule file: it must start with format = 1");
         if (!format->is_integer() || format->as_integer()->get() < 1)
             fail(format->source(), "format must be a whole number, as in format = 1");
         if (format->as_integer()->get() > kRuleFormat)

@@ -79,9 +79,10 @@ private slots:
         SyntheticSnapshot snapshot;
         snapshot.alloc(0, 10).alloc(16, 4).oom(12, 3).free(16, 4).event("segment_free", 20, 8);
         snapshot.segment(0, 20).block(10).block(10, "inactive");
-        QCOMPARE(oomOf(snapshot),
-                 "asked for 12.0 MiB; free on the device 3.00 MiB; reserved but unused 14.0 MiB; largest free block "
-                 "8.00 MiB. Enough was unused, but in pieces. Try PYTORCH_CUDA_ALLOC_CONF=expandable_segments:True."s);
+        QCOMPARE(
+            oomOf(snapshot),
+            "asked for 12.0 MiB; free on the device 3.00 MiB; reserved but unused 14.0 MiB; largest free block "
+            "8.00 MiB. Memory is fragmented: enough was unused, but not in one block. Try PYTORCH_CUDA_ALLOC_CONF=expandable_segments:True."s);
     }
 
     void mappedPiecesJoinAndPrivatePoolsStandApart()
@@ -117,7 +118,7 @@ private slots:
             }
             QCOMPARE(growthOf(snapshot),
                      annotated ? "m.py:2 in log grew by 4.00 MiB, in 4 of 4 steps\n"s
-                               : "m.py:2 in log grew by 5.00 MiB, in 5 of 5 rounds of a loop\n"s);
+                               : "m.py:2 in log grew by 5.00 MiB, in 5 of 5 iterations of a loop\n"s);
         }
     }
 

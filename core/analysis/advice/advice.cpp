@@ -22,9 +22,9 @@ constexpr std::array kDetectors{
     Detector{"out-of-memory", "running out of memory", nullptr},
     Detector{"leak", "leaks", nullptr},
     Detector{"link-fault", "link faults", nullptr},
-    Detector{"version-mismatch", "NCCL's versions", nullptr},
-    Detector{"socket-transport", "sockets", nullptr},
-    Detector{"shm-transport", "shared memory", nullptr},
+    Detector{"version-mismatch", "NCCL versions", nullptr},
+    Detector{"socket-transport", "socket transport", nullptr},
+    Detector{"shm-transport", "shared-memory transport", nullptr},
     Detector{"gdr-off", "GPUDirect RDMA", nullptr},
     Detector{"data-loading", "data loading", detectDataLoading},
     Detector{"checkpoint", "checkpoints", detectCheckpoints},
@@ -35,8 +35,8 @@ constexpr std::array kDetectors{
     Detector{"allocator", "the allocator", detectAllocatorCalls},
     Detector{"launch-bound", "launch overhead", detectLaunchBound},
     Detector{"slow-rank", "slow ranks", detectSlowRanks},
-    Detector{"pipeline-bubble", "a pipeline's bubble", detectPipelineBubble},
-    Detector{"exposed-communication", "exposed transfers", detectExposedCommunication},
+    Detector{"pipeline-bubble", "pipeline bubbles", detectPipelineBubble},
+    Detector{"exposed-communication", "exposed communication", detectExposedCommunication},
     Detector{"slow-operator", "slow operators", detectSlowOperators},
     Detector{"recomputation", "recomputation", detectRecomputation},
 };
@@ -190,7 +190,7 @@ private:
 std::string_view whyNothingIsFine(const Advice& advice)
 {
     if (advice.quality && advice.quality->error > advice.quality->measured / 20)
-        return "the replay is too far from the recording.";
+        return "the replay differs too much from the recorded step time.";
     const std::optional<std::size_t> rank = advice.job->pacingRank;
     return rank && advice.job->lacksGpuEvents(*rank) ? "the trace holds too little GPU work. Record whole steps." : "";
 }

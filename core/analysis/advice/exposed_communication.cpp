@@ -59,7 +59,7 @@ std::string_view remedyForCollective(const Collective& call)
     constexpr Bytes kLatencyBound = Bytes{256} << 10;
     const std::optional<CollectiveKind> kind = call.kind;
     if (call.bytes && *call.bytes < kLatencyBound)
-        return "A message this small costs latency and not bandwidth, so make fewer calls or overlap them.";
+        return "A message this small is bound by latency, not bandwidth, so make fewer calls or overlap them.";
     if (kind == CollectiveKind::AllGather || kind == CollectiveKind::ReduceScatter)
         return "Prefetch further ahead, communicate in bf16, or shard within a node only.";
     if (kind == CollectiveKind::AllReduce)
@@ -75,8 +75,7 @@ Detection detectExposedCommunication(const AdviceContext& context)
     const Capture& capture = context.capture;
     const std::vector<Transfer>& transfers = context.path.graph().transfers;
     if (transfers.empty())
-        return {.whyNotChecked =
-                    "the trace has no collective with a time. On GPUs, profile with ProfilerActivity.CUDA."};
+        return {.whyNotChecked = "the trace has no timed collectives. On GPUs, profile with ProfilerActivity.CUDA."};
     const std::optional<ExposedCalls> calls = mostExposedCalls(context);
     if (!calls)
         return {};
@@ -100,8 +99,7 @@ Detection detectExposedCommunication(const AdviceContext& context)
     const std::string share = calls->time == calls->timeOfAllKinds ? "all" : timeWords(calls->time) + " of it";
     const std::string size = longest.bytes ? ", the longest with " + formatWeight(*longest.bytes, Unit::Size) : "";
     cause.finding.detail =
-        fmt::format("{} waits {} for transfers, {} in {} of {}{}. The gain is that of hiding every transfer, until "
-                    "other work limits the step.",
+        fmt::format("{} waits {} for transfers, {} in {} of {}{}. The gain assumes that every transfer is hidden.",
                     withCapital(std::string(context.period())), timeWords(calls->timeOfAllKinds), share,
                     formatCount(calls->count, "call"), name, size);
     if (!isMatched)

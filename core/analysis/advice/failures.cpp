@@ -108,7 +108,7 @@ Cause hangOf(const JobAnalysis& job, const FlightCause& flight)
     cause.logLine = flight.logLine;
     const auto dumped = std::ranges::find(job.logs.stackGroups, cause.ranks, &StackGroup::ranks);
     if (!cause.ranks.empty() && dumped != job.logs.stackGroups.end())
-        cause.finding.detail += " By py-spy, it is in " + dumped->describePlace() + '.';
+        cause.finding.detail += " py-spy found it in " + dumped->describePlace() + '.';
     return cause;
 }
 
@@ -153,7 +153,7 @@ void addKindsThatLogsLack(const JobAnalysis& job, std::vector<Unchecked>& kinds)
     if (log.processes.empty())
         lack("link-fault");
     if (job.logs.versions.size() < 2 && log.processes.size() > 1)
-        kinds.push_back({"version-mismatch", "the logs do not give each rank's."});
+        kinds.push_back({"version-mismatch", "the logs do not give the version of each rank."});
     else if (job.logs.versions.size() < 2)
         lack("version-mismatch");
     if (std::ranges::none_of(log.processes, hasChannels))
@@ -191,7 +191,7 @@ std::vector<Unchecked> failuresOutOfSight(const JobAnalysis& job)
     if (!showsHang && (!job.flight || job.flight->dumps == 0))
         kinds.push_back({"hang", "add the Flight Recorder dumps that a job writes with TORCH_FR_BUFFER_SIZE set."});
     else if (!showsHang && job.flight->causes.empty() && !job.flight->missingDumps.empty())
-        kinds.push_back({"hang", "add whole dumps of all ranks."});
+        kinds.push_back({"hang", "add complete dumps of all ranks."});
     addKindsThatLogsLack(job, kinds);
     const std::vector<DeviceView> views = deviceViews(job.recorded, nullptr, {});
     const auto hasHistory = [](const DeviceView& view) { return view.device->lastMoment() > 0; };
@@ -200,7 +200,7 @@ std::vector<Unchecked> failuresOutOfSight(const JobAnalysis& job)
     };
     if (std::ranges::any_of(views, [](const DeviceView& view) { return view.device->isCutShort; })) {
         for (const char* kind : {"out-of-memory", "leak"})
-            kinds.push_back({kind, "a snapshot is cut short. Copy or dump it again."});
+            kinds.push_back({kind, "a snapshot is truncated. Copy or dump it again."});
     } else if (std::ranges::none_of(views, hasHistory)) {
         for (const char* kind : {"out-of-memory", "leak"})
             kinds.push_back({kind, "add a snapshot from torch.cuda.memory._record_memory_history()."});

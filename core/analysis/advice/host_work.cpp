@@ -158,7 +158,7 @@ std::optional<Candidate> candidateOfSites(const AdviceContext& context, SiteKind
     const std::size_t perStep = std::max<std::size_t>(
         1, (calls + ranks.size() * context.steps.size() / 2) / (ranks.size() * context.steps.size()));
     const std::string name = frameWords(capture, worst->node);
-    cause.finding.detail = fmt::format("In {} the CPU stops for the GPU {}{}. After {} the GPU is without work for {}.",
+    cause.finding.detail = fmt::format("In {} the CPU waits for the GPU {}{}. After {} the GPU is idle for {}.",
                                        context.period(), perStep == 1 ? "once" : fmt::format("{} times", perStep),
                                        places > 1 ? fmt::format(", in {} places", places) : "",
                                        places > 1 ? "the worst, " + name + ',' : name, timeWords(worst->idle));

@@ -69,9 +69,9 @@ Candidate longGapAt(const AdviceContext& context, const IdleSite& site)
 
     Candidate candidate{.mostGain = std::min(idle, longest)};
     Cause& cause = candidate.cause;
-    cause.finding.headline = fmt::format("The GPU stands idle while the CPU runs {}.", frameWords(capture, frame));
+    cause.finding.headline = fmt::format("The GPU is idle while the CPU runs {}.", frameWords(capture, frame));
     cause.finding.detail =
-        fmt::format("It is without work there for {} of {}, in gaps of over a millisecond. {}", timeWords(idle),
+        fmt::format("It is idle there for {} of {}, in gaps of over a millisecond. {}", timeWords(idle),
                     context.period(), context.hasPythonStacks ? warningOnOverhead(context) : "");
     cause.finding.detail.erase(cause.finding.detail.find_last_not_of(' ') + 1);
     cause.finding.evidence = context.evidenceOf(Metric::CpuTime, std::nullopt, site.node);

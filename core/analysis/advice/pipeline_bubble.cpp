@@ -27,7 +27,7 @@ Detection detectPipelineBubble(const AdviceContext& context)
                                        timeWords(pipeline.busiest().busy), timeWords(step), context.period());
     cause.finding.evidence = {.tab = Tab::Timeline, .timeline = {.showsCriticalPath = true}};
     cause.remedy = "Use more microbatches or fewer stages, or an interleaved or zero-bubble schedule. Each shrinks the "
-                   "bubble, and the gain is that of none at all.";
+                   "bubble, and the gain assumes no bubble at all.";
     setRanksOf(cause, context.capture, ranks);
     return {{std::move(candidate)}};
 }

@@ -149,7 +149,7 @@ std::string remedyForOperators(const SlowGroup& group)
     const OperatorRow& row = *group.members.front().row;
     if (group.unalignedSize) {
         return fmt::format(
-            "{} is no multiple of 8. Pad it to a multiple of 64, so that Tensor Cores can load it aligned.",
+            "{} is not a multiple of 8. Pad it to a multiple of 64, so that Tensor Cores can load it aligned.",
             *group.unalignedSize);
     }
     if (row.family == OperatorFamily::Convolution)

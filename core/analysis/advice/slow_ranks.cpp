@@ -68,12 +68,13 @@ WhatIf levellingOf(const AdviceContext& context, const SlowRank& slow)
 std::string describeSlowRank(const AdviceContext& context, const SlowRank& slow, bool isAlone)
 {
     const std::string subject = isAlone ? "it" : context.capture.ranks[slow.straggler->rank].label();
-    std::string text =
-        fmt::format("In {} {} works {} longer than its peers.", context.period(), subject, timeWords(slow.excess));
+    std::string text = fmt::format("In {} {} works {} longer than the other ranks.", context.period(), subject,
+                                   timeWords(slow.excess));
     if (slow.node) {
-        text += fmt::format(" Its {} spends {} in {}, where theirs spend {}.", slow.straggler->onGpu ? "GPU" : "CPU",
-                            timeWords(slow.own), frameWords(context.capture, *slow.node),
-                            slow.others == 0 ? "none" : timeWords(slow.others));
+        text +=
+            fmt::format(" Its {} spends {} in {}, where the other ranks spend {}.",
+                        slow.straggler->onGpu ? "GPU" : "CPU", timeWords(slow.own),
+                        frameWords(context.capture, *slow.node), slow.others == 0 ? "none" : timeWords(slow.others));
     } else {
         text += fmt::format(" The extra time is spread over its {}'s work.", slow.straggler->onGpu ? "GPU" : "CPU");
     }
@@ -121,8 +122,8 @@ Detection detectSlowRanks(const AdviceContext& context)
     if (!context.job.pipelines.empty())
         cause.remedy = "Move layers from this stage to the others. If its work is the same as theirs, check its host.";
     else if (straggler.onGpu)
-        cause.remedy =
-            "Give every rank the same amount of work. If they have it, check this GPU's clocks and temperature.";
+        cause.remedy = "Give every rank the same amount of work. If they already do the same work, check this GPU's "
+                       "clocks and temperature.";
     else
         cause.remedy =
             "Move what only this rank does out of the step. If all run the same code, check its host for other load.";

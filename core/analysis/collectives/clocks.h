@@ -8,7 +8,7 @@ namespace ringfire {
 /// what those ends can tell, nor for ranks that no collective joins to the others.
 Clocks compareClocks(const Capture& capture, const std::vector<Match>& matches);
 
-/// "By the ends of their collectives, the clock of rank 2 is off by 3.10 ms …". Empty if all agree.
+/// "Judging by when collectives end, the clock of rank 2 is off by 3.10 ms …". Empty if all agree.
 std::string describeClockErrors(const Capture& capture, const Clocks& clocks);
 
 } // namespace ringfire

@@ -166,7 +166,8 @@ std::vector<std::string> notesOnDiff(const Diff& diff, bool addsUp)
     else if (addsUp && stepCountsDiffer(diff.request.sides, diff.request.metric))
         notes.push_back(steps + ", but these are whole totals.");
     else if (addsUp && (base.fewestSteps != candidate.fewestSteps || base.mostSteps != candidate.mostSteps))
-        notes.push_back(steps + ". Without steps on both sides these are whole totals, of perhaps unequal work.");
+        notes.push_back(
+            steps + ". Without steps on both sides these are whole totals, which may cover different amounts of work.");
     if (base.ranks != candidate.ranks && diff.request.metric != Metric::CriticalTime) {
         notes.push_back(
             fmt::format("The baseline has {} and the candidate {}{}", formatCount(base.ranks, "rank"), candidate.ranks,

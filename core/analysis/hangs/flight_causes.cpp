@@ -181,7 +181,8 @@ private:
         if (const auto stall = m_graph.stalls.find(ranks[0]); stall != m_graph.stalls.end()) {
             cause.detail += ' ' + stallDetail(ranks[0], stall->second);
             if (ranks.size() > 1)
-                cause.detail += fmt::format(" The like holds for {}.", describeRanks({ranks.begin() + 1, ranks.end()}));
+                cause.detail +=
+                    fmt::format(" The same is true of {}.", describeRanks({ranks.begin() + 1, ranks.end()}));
             return cause;
         }
         cause.detail += fmt::format(" {} no unfinished call, so look outside the collectives: a skipped call, an "
@@ -198,8 +199,8 @@ private:
 
     static std::string stallDetail(int rank, const Stall& stall)
     {
-        return fmt::format("{} shows {} as unfinished, though a peer has completed up to #{}, which it could not "
-                           "without this rank. So its GPU stopped reporting, as after a CUDA error, or it dumped "
+        return fmt::format("{} shows {} as unfinished, though a peer has completed up to #{}, which needs this rank. "
+                           "So its GPU stopped reporting, as after a CUDA error, or it dumped "
                            "before the others.",
                            ranksAsSubject({rank}), stall.oldest.text(), stall.peersCompleted);
     }
@@ -231,8 +232,8 @@ private:
             addCause({FlightFault::NeverStarted, ranks, open.place,
                       fmt::format("{} never started {}{}.", ranksAsSubject(ranks),
                                   call.isPeerToPeer() ? "the answer to " : "", open.place.text()),
-                      fmt::format("It is {}{}, and it runs on another GPU. {} made the call and no older one is "
-                                  "unfinished there, so suspect a kernel queued before it, or the GPU.",
+                      fmt::format("It is {}{}, and it is running on another rank's GPU. {} made the call and no "
+                                  "earlier call is unfinished there, so suspect a kernel queued before it, or the GPU.",
                                   describeFlightCall(call), describeSite(call), ranksAsSubject(ranks))});
             addWait(index, {cause}, ranks, true);
             spread();
@@ -300,7 +301,7 @@ private:
         FlightCause cause{FlightFault::Unfinished, {}, open.place};
         cause.detail = fmt::format("It is {}{}. ", describeFlightCall(call), describeSite(call));
         if (seesAll) {
-            cause.headline = fmt::format("No rank is absent, yet {} is unfinished.", open.place.text());
+            cause.headline = fmt::format("Every rank joined {}, but it is unfinished.", open.place.text());
             cause.detail +=
                 "Unless the job was still running, suspect the network, a GPU, or a kernel queued before it.";
         } else {

@@ -96,14 +96,15 @@ void addFlightNotes(const JoinedDumps& dumps, FlightDiagnosis& out)
     else if (!hasHistory)
         out.notes.emplace_back("The dumps hold only unfinished calls, so the counts are not those of a step.");
     if (!out.earlyDumps.empty())
-        out.notes.push_back(fmt::format("{} went on after dumping: others completed later collectives. Such a dump "
-                                        "does not show where its rank ended.",
-                                        ranksAsSubject(out.earlyDumps)));
+        out.notes.push_back(
+            fmt::format("{} kept running after the dump: others completed later collectives. Such a dump "
+                        "does not show where its rank ended.",
+                        ranksAsSubject(out.earlyDumps)));
     const auto loose = std::ranges::find(dumps.groups, false, &JoinedGroup::comparable);
     if (loose != dumps.groups.end())
-        out.notes.push_back(fmt::format("Some collectives of group {} are not compared, since its ranks need not "
-                                        "number them alike.",
-                                        loose->shown->label()));
+        out.notes.push_back(
+            fmt::format("Some collectives of group {} are not compared, since its ranks may number them differently.",
+                        loose->shown->label()));
 }
 
 } // namespace
@@ -139,13 +140,13 @@ std::string ranksAsSubject(const std::vector<int>& ranks)
 std::string_view FlightDiagnosis::wordsOnMissing(const std::vector<int>& ranks) const
 {
     const auto isCut = [this](int rank) { return std::ranges::binary_search(cutDumps, rank); };
-    return std::ranges::any_of(ranks, isCut) ? "left no whole dump" : "left no dump";
+    return std::ranges::any_of(ranks, isCut) ? "left no complete dump" : "left no dump";
 }
 
 std::string FlightDiagnosis::allClear() const
 {
     if (dumps == 0)
-        return "No dump is whole, so none shows where its rank stopped.";
+        return "No dump is complete, so none shows where its rank stopped.";
     if (doubtfulEnd)
         return fmt::format("The dumps show no fault, but cannot rule out a hang: Gloo marks a call that timed out as "
                            "finished. The last is {}, which may have waited for {}.",

@@ -76,7 +76,7 @@ struct FlightDiagnosis {
     std::size_t compared = 0; ///< the collectives that were seen on two ranks or more
     std::vector<std::string> notes; ///< on what the dumps can and cannot show
 
-    /// "left no dump", or "left no whole dump" if that of one of the ranks is cut short.
+    /// "left no dump", or "left no complete dump" if that of one of the ranks is cut short.
     [[nodiscard]] std::string_view wordsOnMissing(const std::vector<int>& ranks) const;
     /// What to say if there is no cause.
     [[nodiscard]] std::string allClear() const;

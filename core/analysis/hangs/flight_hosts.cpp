@@ -84,7 +84,7 @@ FlightCause oneCauseOf(const FlightDiagnosis& diagnosis, const std::vector<std::
         cause.detail = fmt::format("The first is {}. {}", first.place.text(), first.detail);
     } else {
         cause.headline = fmt::format("{} stopped together, and hold up {} calls.", subject, indices.size());
-        cause.detail = fmt::format("For one, r{} {}", first.headline.substr(1), first.detail);
+        cause.detail = fmt::format("For example, r{} {}", first.headline.substr(1), first.detail);
     }
     return cause;
 }

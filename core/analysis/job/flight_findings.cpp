@@ -23,8 +23,8 @@ void addFlightCauses(const FlightDiagnosis& flight, std::vector<Finding>& findin
         findings.push_back(
             {"more-causes",
              fmt::format("The dumps show {}.", formatCount(flight.causes.size() - kMostCauses, "more fault")),
-             rest.empty() ? "No rank is seen to be at fault there."
-                          : "At fault there: " + describeRanks({rest.begin(), rest.end()}) + '.'});
+             rest.empty() ? "They do not show which ranks are at fault."
+                          : "The ranks at fault: " + describeRanks({rest.begin(), rest.end()}) + '.'});
 }
 
 void addFlightVictims(const FlightDiagnosis& flight, std::vector<Finding>& findings)
@@ -64,19 +64,18 @@ std::vector<Finding> flightFindings(const FlightDiagnosis& flight)
         findings.push_back({"missing-dumps",
                             fmt::format("{} {} here.", ranksAsSubject(flight.missingDumps),
                                         flight.wordsOnMissing(flight.missingDumps)),
-                            "A rank that crashed or was killed writes none, so a cause may lie there unseen."});
+                            "A rank that crashed or was killed writes none, so it may be the cause."});
     if (!flight.offsets.empty()) {
         const FlightOffset& first = flight.offsets[0];
         findings.push_back(
             {"buffer-starts", "The buffers start at different points.",
-             fmt::format(
-                 "In group {}, the earliest starts at collective #{} and that of {} at #{}.{} That is no fault: "
-                 "each collective is compared on the ranks that still hold it. To keep more, raise "
-                 "TORCH_FR_BUFFER_SIZE.",
-                 first.group->label(), first.earliest, describeRanks(first.latestRanks), first.latest,
-                 flight.offsets.size() > 1
-                     ? fmt::format(" They differ in {} too.", formatCount(flight.offsets.size() - 1, "other group"))
-                     : "")});
+             fmt::format("In group {}, the earliest starts at collective #{} and that of {} at #{}.{} That is not a "
+                         "fault: each collective is compared on the ranks that still hold it. To keep more, raise "
+                         "TORCH_FR_BUFFER_SIZE.",
+                         first.group->label(), first.earliest, describeRanks(first.latestRanks), first.latest,
+                         flight.offsets.size() > 1 ? fmt::format(" They differ in {} too.",
+                                                                 formatCount(flight.offsets.size() - 1, "other group"))
+                                                   : "")});
     }
     return findings;
 }

@@ -54,7 +54,7 @@ void addBottleneck(const JobAnalysis& job, std::vector<Finding>& findings)
     const auto flameOf = [&](Metric metric) { return flameEvidence(*job.capture, metric, job.pacingRank); };
     Finding finding{.kind = "bottleneck", .evidence = flameOf(Metric::GpuTime)};
     if (!job.bottleneck && job.lacksGpuEvents(*job.pacingRank)) {
-        findings.push_back({"few-gpu-events", "The trace holds too little GPU work to say what bounds the job.",
+        findings.push_back({"few-gpu-events", "The trace holds too little GPU work to show the bottleneck.",
                             fmt::format("{} has events over only {} of the {} that were recorded.", subject,
                                         inTime(gpu.total()), inTime(job.recordedTime(*job.pacingRank))),
                             std::nullopt, flameOf(Metric::GpuTime)});
@@ -76,7 +76,7 @@ void addBottleneck(const JobAnalysis& job, std::vector<Finding>& findings)
         finding.detail = fmt::format("{} is idle {} of the time", subject, share(gpu.idle));
         if (gpu.unqueued > 0)
             finding.detail +=
-                fmt::format(", and for another {} it communicates with nothing queued behind", share(gpu.unqueued));
+                fmt::format(", and for another {} it communicates with no other work queued", share(gpu.unqueued));
         finding.detail += '.';
         if (whole.launchDelay)
             finding.detail +=
@@ -110,22 +110,24 @@ Finding stragglerFinding(const JobAnalysis& job, const Straggler& straggler)
     const Capture& capture = *job.capture;
     const bool inPass = straggler.phase <= Phase::Optimizer;
     Finding finding{"straggler",
-                    fmt::format("{} holds the others up{}{}.", capitalised(labelInMesh(capture.ranks[straggler.rank])),
-                                inPass ? " in " : "", inPass ? kPhaseNames[toIndex(straggler.phase)] : "")};
-    finding.detail = fmt::format("Over the recording it works {} longer than its peers, which is {} of step time.",
-                                 inTime(straggler.lateness), formatShare(straggler.lateness, job.skew.stepTime));
+                    fmt::format("{} is a straggler: the others wait for it{}{}.",
+                                capitalised(labelInMesh(capture.ranks[straggler.rank])), inPass ? " in " : "",
+                                inPass ? kPhaseNames[toIndex(straggler.phase)] : "")};
+    finding.detail =
+        fmt::format("Over the recording it works {} longer than the other ranks, which is {} of step time.",
+                    inTime(straggler.lateness), formatShare(straggler.lateness, job.skew.stepTime));
     if (job.stepTime && job.stepTime->count == 1)
         finding.detail += " That is in the only step recorded, so record more to rule out chance.";
     if (!straggler.calls.empty())
-        finding.detail +=
-            fmt::format(" It is late most of all to {}.", describeCall(capture, straggler.calls[0].worst));
+        finding.detail += fmt::format(" It arrives latest at {}.", describeCall(capture, straggler.calls[0].worst));
     if (straggler.waitCaused > 0)
         finding.detail += fmt::format(" The others wait {} for it in all.", inTime(straggler.waitCaused));
     if (!straggler.meanwhile.empty()) {
         const ExcessFrame& frame = straggler.meanwhile[0];
         finding.detail += fmt::format(
-            " {} its {} spends {} in {}, where theirs spend {}.",
-            straggler.frameExplainsIt() ? "Meanwhile" : "No one frame explains it; at most,",
+            " {} its {} spends {} in {}, where the other ranks spend {}.",
+            straggler.frameExplainsIt() ? "Before those collectives"
+                                        : "No single frame explains it. The largest difference:",
             straggler.onGpu ? "GPU" : "CPU", inTime(frame.own),
             elideMiddle(shortName(capture.frames[capture.tree.frame(frame.node)]), kNameLength), inTime(frame.others));
         const std::optional<FrameId> caller = usersFrameAt(capture, capture.tree.parent(frame.node));
@@ -150,7 +152,7 @@ void addSkew(const JobAnalysis& job, std::vector<Finding>& findings)
     }
     if (!rest.empty())
         findings.push_back(
-            {"straggler", "More ranks are late.", "They are " + describeRanks(*job.capture, rest) + '.'});
+            {"straggler", "More ranks are stragglers.", "They are " + describeRanks(*job.capture, rest) + '.'});
     for (std::size_t i = 0; i < std::min(skew.lateStarts.size(), kMostFindingsOfAKind); ++i) {
         const LateStart& start = skew.lateStarts[i];
         findings.push_back(
@@ -198,7 +200,7 @@ void addWait(const JobAnalysis& job, std::vector<Finding>& findings)
                      inherited > wait / 2
                          ? " Most of the wait is in the first collective, whose skew may date from before the capture."
                          : job.skew.stragglers.empty()
-                         ? " In the collectives that could be split, no rank is late steadily enough to be named."
+                         ? " In the collectives that were matched across ranks, no rank is consistently late."
                          : "")});
 }
 
@@ -212,8 +214,8 @@ void addExposure(const JobAnalysis& job, std::vector<Finding>& findings)
     findings.push_back({"exposed",
                         fmt::format("{} of communication overlaps no compute.",
                                     formatShare(gpu.exposed(), gpu.exposed() + gpu.overlapped)),
-                        fmt::format("Summed over ranks and steps that is {}, of which {} hold other work up, and {} "
-                                    "run over a GPU with nothing queued anyway.",
+                        fmt::format("Summed over ranks and steps that is {}. For {} other work waits for it, and for "
+                                    "{} the GPU has no other work queued.",
                                     inTime(gpu.exposed()), inTime(gpu.blocking), inTime(gpu.unqueued)),
                         std::nullopt, flameEvidence(*job.capture, Metric::ExposedComm)});
 }
@@ -251,8 +253,8 @@ void addUnjudgedRanks(const JobAnalysis& job, std::vector<Finding>& findings)
              "transfer."});
     if (!untimed.empty())
         findings.push_back({"untimed-ranks",
-                            fmt::format("Some collectives have no time on {}.", describeRanks(capture, untimed)),
-                            "The trace may be cut short, or lack its GPU events. Those collectives are not split into "
+                            fmt::format("Some collectives have no duration on {}.", describeRanks(capture, untimed)),
+                            "The trace may be truncated, or lack its GPU events. Those collectives are not split into "
                             "wait and transfer, and no straggler can show in them."});
 }
 

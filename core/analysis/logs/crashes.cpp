@@ -65,7 +65,7 @@ LogFinding findingOnLostHosts(const JobLog& log)
 LogFinding findingOnEnd(const RankEnd& end, const JobLog& log, const RankHosts& hosts)
 {
     const bool ranOutOfMemory = end.exception && contains(end.exception->line.text, "out of memory");
-    const std::string_view verb = end.exit ? "was the first to end" : "failed";
+    const std::string_view verb = end.exit ? "was the first to exit" : "failed";
     const std::vector ranks{end.rank()};
     LogFinding found =
         logFinding(ranOutOfMemory ? "out-of-memory" : "crash",
@@ -85,7 +85,7 @@ LogFinding findingOnEnd(const RankEnd& end, const JobLog& log, const RankHosts& 
     if (ranOutOfMemory)
         found.remedy = "To see what was live then, add a snapshot from torch.cuda.memory._record_memory_history().";
     else if (end.isOfVictim())
-        found.remedy = "A rank also ends so when a peer has gone, so open the logs of all hosts together.";
+        found.remedy = "A rank also ends this way when a peer has died, so open the logs of all hosts together.";
     else
         found.remedy = "Read its output above this line.";
     return found;

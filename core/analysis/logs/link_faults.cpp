@@ -52,7 +52,7 @@ std::optional<LogFinding> findLinkFault(const JobLog& log)
     };
     const LoggedLinkFault& first = *std::ranges::min(witnesses, {}, order)->linkFault;
     found.line = first.line;
-    found.finding.detail = fmt::format("The adapter gave up on a transfer for {}{}.", subject,
+    found.finding.detail = fmt::format("The network adapter reported a failed transfer for {}{}.", subject,
                                        first.time ? ", first at " + first.time->text() : "");
     std::set<std::string> hosts(found.hosts.begin(), found.hosts.end());
     std::vector<std::string> named;

@@ -68,7 +68,7 @@ void addFailures(const JobLog& log, const RankHosts& hosts, const std::optional<
 
     const auto isOfOddRanks = [&](const std::vector<int>& ranks) { return !ranks.empty() && ranks == oddStack->ranks; };
     if (oddStack && hang && isOfOddRanks(hang->ranks)) {
-        out.findings.back().finding.detail += " By py-spy, it is in " + out.stackGroups[0].describePlace() + '.';
+        out.findings.back().finding.detail += " py-spy found it in " + out.stackGroups[0].describePlace() + '.';
         out.findings.back().frame = oddStack->frame;
     } else if (oddStack && !(flight && std::ranges::any_of(flight->causes, isOfOddRanks, &FlightCause::ranks))) {
         out.findings.push_back(*oddStack);

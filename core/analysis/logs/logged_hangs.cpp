@@ -96,9 +96,9 @@ private:
         const LoggedTimeout& missed = *m_oldestByGroup.at(first->group);
         LogFinding found = suspicion({ranks.begin(), ranks.end()}, "never joined", missed);
         found.finding.detail += first->lastEnqueued > 0
-            ? fmt::format(" Rank {} had got only to #{} there, and timed out nowhere.", *first->rank,
+            ? fmt::format(" Rank {} had only reached #{} in that group, and reported no timeout.", *first->rank,
                           first->lastEnqueued)
-            : fmt::format(" Rank {} had made no call there, and timed out nowhere.", *first->rank);
+            : fmt::format(" Rank {} had made no call in that group, and reported no timeout.", *first->rank);
         found.line = first->line;
         return found;
     }

@@ -100,7 +100,7 @@ LogFinding gpuDirectFinding(const JobLog& log, const Processes& processes)
             others.insert(process.host);
     }
     if (!others.empty())
-        detail += " It is on for " + listInWords({others.begin(), others.end()}) + ", so the hosts differ.";
+        detail += " GPUDirect RDMA is on for " + listInWords({others.begin(), others.end()}) + ", so the hosts differ.";
     detail += sentenceOnSettings(processes, {"NCCL_NET_GDR_", "NCCL_DMABUF_ENABLE=0"});
     if (with > 0 && std::ranges::none_of(processes, &LoggedProcess::receivesWithoutGpuDirect)) {
         found.remedy = "Only sends lack it, which is NCCL's default for older GPUs without NVLink. NCCL_NET_GDR_READ=1 "

@@ -94,7 +94,7 @@ std::optional<LogFinding> findVersionMismatch(const Capture& capture, const Rank
     std::set<std::string> oddHosts;
     for (const auto& [version, users] : all) {
         names.push_back(version);
-        sentences.push_back(fmt::format("{} runs for {}.", version, describeUsers(users, hosts)));
+        sentences.push_back(fmt::format("{} is used by {}.", version, describeUsers(users, hosts)));
         if (users.count == most && !isTie)
             continue;
         found.ranks.insert(found.ranks.end(), users.ranks.begin(), users.ranks.end());
@@ -108,7 +108,7 @@ std::optional<LogFinding> findVersionMismatch(const Capture& capture, const Rank
     found.isFailure = true;
     found.finding.headline = isTie || found.ranks.empty()
         ? fmt::format("The ranks run different versions of NCCL: {}.", listInWords(names))
-        : fmt::format("{} {} another version of NCCL than the rest.", withCapital(hosts.describe(found.ranks)),
+        : fmt::format("{} {} a different version of NCCL from the rest.", withCapital(hosts.describe(found.ranks)),
                       found.ranks.size() == 1 ? "runs" : "run");
     found.finding.detail = "Version " + join(sentences, " Version ");
     found.remedy = "Different versions can hang or give wrong results. Give every host the same image, and check that "

@@ -55,10 +55,11 @@ std::vector<std::string> adviceOnStacks(const Capture& capture, const Weights& w
         advice.push_back(std::move(text));
     }
     if (bytes.emptyStack > bytes.total / 20) {
-        advice.push_back(fmt::format("{} was allocated with an empty stack{}", amount(bytes.emptyStack),
-                                     isTrace ? ", outside any recorded op. Profile with with_stack=True."
-                                             : ", as the backward pass is without native frames. Record them with "
-                                               "_record_memory_history(stacks=\"all\")."));
+        advice.push_back(fmt::format(
+            "{} was allocated without a stack{}", amount(bytes.emptyStack),
+            isTrace ? ", outside any recorded op. Profile with with_stack=True."
+                    : ", which happens in the backward pass unless native frames are recorded. Record them with "
+                      "_record_memory_history(stacks=\"all\")."));
     }
     return advice;
 }
@@ -79,15 +80,17 @@ std::string adviceOnOom(const DeviceMemory& device, const OomDetails& details)
     const Bytes padding = space.padding.value_or(0);
     const bool fellShort = *space.unused - inPrivatePools - padding < *asked;
     if (fellShort && padding > inPrivatePools)
-        return "Too little of the unused memory was free: the allocator rounds blocks up, as "
+        return "Much of the unused memory was padding: the allocator rounds blocks up, as "
                "roundup_power2_divisions and max_split_size_mb tell it to.";
     if (fellShort)
-        return "The unused memory is in private pools, such as those of CUDA graphs, which no one else can draw on.";
+        return "The unused memory is in private pools, such as those of CUDA graphs, which other allocations cannot "
+               "use.";
     if (space.largestFreeBlock >= asked)
         return "A free block was large enough, so it belonged to another stream or was kept from being split.";
     return std::ranges::any_of(device.segments, &Segment::expandable)
-        ? "Enough was unused, but in pieces."
-        : "Enough was unused, but in pieces. Try PYTORCH_CUDA_ALLOC_CONF=expandable_segments:True.";
+        ? "Memory is fragmented: enough was unused, but not in one block."
+        : "Memory is fragmented: enough was unused, but not in one block. Try "
+          "PYTORCH_CUDA_ALLOC_CONF=expandable_segments:True.";
 }
 
 } // namespace ringfire

@@ -13,7 +13,7 @@ namespace ringfire {
 std::string Growth::describe() const
 {
     return fmt::format("grew by {}, in {} of {} {}", formatWeight(bytes, Unit::Size), steps, ofSteps,
-                       stepsInferred ? "rounds of a loop" : "steps");
+                       stepsInferred ? "iterations of a loop" : "steps");
 }
 
 std::vector<Growth> findGrowth(const DeviceView& view, const Progress& progress)

@@ -105,14 +105,14 @@ public:
                 "The trace has no shapes, so FLOPs and bytes are unknown. Profile with record_shapes=True.");
         if (m_borrowedTimeWithoutShapes > 0) {
             lines.push_back(fmt::format("{} of the GPU time has its operators from a graph's capture, but no shapes. "
-                                        "The capture has none, or is not surely of the size that was replayed.",
+                                        "The capture has none, or may be of a different batch size from the replay.",
                                         formatShare(m_borrowedTimeWithoutShapes, m_listing.time)));
         }
         if (m_timeMatchedByCount > 0) {
-            lines.push_back(
-                fmt::format("{} of the GPU time has operators that are a guess: a graph's capture has as many "
-                            "launches, but names no kernels. If it is the wrong capture, these rows are wrong.",
-                            formatShare(m_timeMatchedByCount, m_listing.time)));
+            lines.push_back(fmt::format(
+                "{} of the GPU time has operators that are a guess: a graph's capture has the same number of launches, "
+                "but no kernel names to confirm the match. If it is the wrong capture, these rows are wrong.",
+                formatShare(m_timeMatchedByCount, m_listing.time)));
         }
         if (m_graphTime > 0) {
             lines.push_back(

@@ -42,7 +42,7 @@ std::string headlineOf(const JobOverview& overview, const std::optional<StepTime
     if (overview.period)
         return sentenceOnTime(overview, step);
     if (filter.step && job.stepTime)
-        return fmt::format("Step {} was not recorded whole.", *filter.step);
+        return fmt::format("Step {} was not recorded completely.", *filter.step);
     if (memory)
         return fmt::format("Memory peaks at {}{}.",
                            formatWeight(memory->device->live[memory->device->peak], Unit::Size),
@@ -101,7 +101,7 @@ void addPartFigures(const JobOverview& overview, std::vector<KeyFigure>& figures
 void addMemoryFigures(const DeviceView& view, std::vector<KeyFigure>& figures)
 {
     const DeviceMemory& device = *view.device;
-    const std::string where = fmt::format("It is that of {}, over the whole history.", view.label());
+    const std::string where = fmt::format("It is measured on {}, over the whole history.", view.label());
     figures.push_back({device.number == kCpuDevice ? "Peak CPU memory" : "Peak memory",
                        (device.isCutShort ? "≥ " : "") + formatWeight(device.live[device.peak], Unit::Size),
                        "The most that tensors held at once. " + where});

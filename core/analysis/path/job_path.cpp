@@ -34,8 +34,8 @@ std::string describeUnexplained(const DependencyGraph& graph, const UnexplainedL
     const Track& stream = rank.trackOf(work.place());
     const Frame frame = graph.capture->frames[graph.capture->tree.frame(stream.nodes[work.row])];
     return fmt::format(
-        "Launched GPU work waits {} for something that the trace does not hold, the longest {} before {} "
-        "on {} of {}. The trace may have been cut out of a longer one, or the GPU may be shared.",
+        "Launched GPU work waits {} for something that the trace does not record. The longest wait is {}, before {} on "
+        "{} of {}. The trace may have been cut out of a longer one, or the GPU may be shared.",
         durationText(total), durationText(lag.longest), elideMiddle(shortName(frame), 60), stream.label, rank.label());
 }
 
@@ -147,14 +147,14 @@ ReplayQuality JobPath::qualityOf(const StepIndices& steps) const
     if (graphWork > tolerated) {
         quality.doubts.push_back(fmt::format(
             "For {} of the path a CUDA graph runs without any recorded kernel. The profiler missed those kernels, or "
-            "the GPU is shared. The replay keeps that time as it is, so no change can reach it.",
+            "the GPU is shared. The replay keeps that time as it is, so no change can shorten it.",
             durationText(graphWork)));
     }
     // A GPU that runs a step behind is usual. A longer wait than the step's own work is something else.
     if (earlierWork > tolerated) {
         (earlierWork > quality.measured / 2 ? quality.doubts : quality.remarks)
             .push_back(fmt::format("For its first {} the step waits for GPU work from before the recording, which no "
-                                   "change can reach. Record several steps.",
+                                   "change can shorten. Record several steps.",
                                    durationText(earlierWork)));
     }
     if (quality.error > tolerated && quality.doubts.empty()) {

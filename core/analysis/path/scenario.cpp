@@ -99,7 +99,7 @@ std::vector<bool> nodesOfDomain(const Capture& capture, const std::string& domai
 std::vector<bool> nodesOfBlocks(const Capture& capture, const std::string& kind, const Verdicts& verdicts)
 {
     if (std::ranges::count(kBlockKindNames, kind) == 0)
-        throw Error(fmt::format("\"{}\" is no kind of wait. Give sync or pageable-copy", printable(kind)));
+        throw Error(fmt::format("\"{}\" is not a kind of wait. Give sync or pageable-copy", printable(kind)));
     const std::vector<CallRole> roles = callRolesOf(capture);
     const std::vector<bool> inHostWork = nodesInHostWork(capture.tree, verdicts);
     std::vector<bool> nodes(roles.size());

@@ -42,7 +42,7 @@ std::string Takeover::describe() const
     if (mostGain <= 0)
         return "Making it faster gains nothing, because it is not on the critical path or another path is as long.";
     if (!factor)
-        return fmt::format("It stays on the critical path all the way, and can gain up to {}.", most);
+        return fmt::format("It stays on the critical path however fast it gets, and can gain up to {}.", most);
     return fmt::format(
         "Another path takes over at {:.0f}% of its time, with {} gained{}. The most that it can gain is {}.",
         100 * *factor, formatWeight(gain, Unit::Time), next.empty() ? "" : ", through " + next, most);

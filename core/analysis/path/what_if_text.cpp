@@ -72,7 +72,7 @@ std::vector<int> parseRankList(std::string_view text, std::string_view flag)
 {
     constexpr int kMostRanks = 1 << 20;
     const auto refusal = [&] {
-        return Error(fmt::format("{}: \"{}\" is no list of ranks, such as 0,4-7", flag, printable(text)));
+        return Error(fmt::format("{}: \"{}\" is not a list of ranks, such as 0,4-7", flag, printable(text)));
     };
     std::vector<int> ranks;
     for (const std::string_view item : split(text, ',')) {

@@ -47,7 +47,7 @@ private slots:
         VERIFY_CONTAINS(capture->problems[0].message(), "the true peak may be higher");
         const Scratch folder;
         const Path path = folder.write("cut.pickle", whole.substr(0, whole.find("last_frame")));
-        VERIFY_CONTAINS(runCli({"advise", path}).out, "Running out of memory, leaks: a snapshot is cut short");
+        VERIFY_CONTAINS(runCli({"advise", path}).out, "Running out of memory, leaks: a snapshot is truncated");
     }
 
     void aCutDumpGivesItsCallsAndBlamesNobodyFalsely()
@@ -68,8 +68,8 @@ private slots:
             QVERIFY(savedCalls > 0 && savedCalls < allCalls);
             QCOMPARE(causesOf(job), "never-joined [1] #13");
             QVERIFY(job.matching.faults.empty());
-            QCOMPARE(std::ranges::count(job.findings, "Rank 2 left no whole dump here.", &Finding::headline), 1);
-            VERIFY_CONTAINS(analyseJob(load(dumps[2]), Progress()).flight->allClear(), "No dump is whole");
+            QCOMPARE(std::ranges::count(job.findings, "Rank 2 left no complete dump here.", &Finding::headline), 1);
+            VERIFY_CONTAINS(analyseJob(load(dumps[2]), Progress()).flight->allClear(), "No dump is complete");
         }
     }
 };

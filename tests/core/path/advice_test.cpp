@@ -228,7 +228,7 @@ private slots:
                 trace.runtime("cudaDeviceSynchronize", start + 40, 9955);
             }).load());
         QCOMPARE(gainsOf(advice), "slow-operator 6000"s);
-        VERIFY_CONTAINS(advice.causes[0].remedy, "4097 is no multiple of 8");
+        VERIFY_CONTAINS(advice.causes[0].remedy, "4097 is not a multiple of 8");
     }
 
     void theProductsOfOneUnalignedSizeAreOneFinding()
@@ -253,7 +253,7 @@ private slots:
             }).load());
         QCOMPARE(gainsOf(advice), "slow-operator 4500, slow-operator 600"s); // bandwidth caps the second
         QCOMPARE(advice.causes[0].finding.headline, "3 matrix products with the size 4097 run slower than others."s);
-        VERIFY_CONTAINS(advice.causes[0].remedy, "4097 is no multiple of 8");
+        VERIFY_CONTAINS(advice.causes[0].remedy, "4097 is not a multiple of 8");
         QVERIFY(advice.causes[0].changes.size() == 3 && advice.causes[1].changes.size() == 1);
     }
 
