@@ -221,7 +221,7 @@ private slots:
         }
         const JobAnalysis result = job.analyse();
         QCOMPARE(result.matching.matches[0].transfer.value_or(0), 125'000);
-        VERIFY_CONTAINS(result.findings[0].headline, "Rank 1 is a straggler");
+        VERIFY_CONTAINS(result.findings[0].headline, "Rank 1 makes the others wait");
     }
 
     void aThousandRanksNameTheOneThatStopped()

@@ -32,7 +32,7 @@ constexpr std::array kDetectors{
     Detector{"compilation", "compilation", detectCompilation},
     Detector{"host-sync", "host syncs", detectHostSyncs},
     Detector{"pageable-copy", "pageable copies", detectPageableCopies},
-    Detector{"allocator", "the allocator", detectAllocatorCalls},
+    Detector{"allocator", "allocator calls", detectAllocatorCalls},
     Detector{"launch-bound", "launch overhead", detectLaunchBound},
     Detector{"slow-rank", "slow ranks", detectSlowRanks},
     Detector{"pipeline-bubble", "pipeline bubbles", detectPipelineBubble},
@@ -286,6 +286,14 @@ Advice adviseOn(std::shared_ptr<const JobAnalysis> job, const JobPath* path, con
         }
     }
     return advice;
+}
+
+Advice adviseOn(const std::shared_ptr<const JobAnalysis>& job, const Verdicts& verdicts, const Progress& progress)
+{
+    if (!hasCriticalPath(*job->capture))
+        return adviseOn(job, nullptr, verdicts, progress);
+    const JobPath path(job->capture, job->matching, progress);
+    return adviseOn(job, &path, verdicts, progress);
 }
 
 } // namespace ringfire

@@ -67,5 +67,7 @@ constexpr double kLeastGain = 0.02;
 /// `path` is of the job's capture, and null if that has no timed events. `verdicts` is on its tree.
 Advice adviseOn(std::shared_ptr<const JobAnalysis> job, const JobPath* path, const Verdicts& verdicts,
                 const Progress& progress);
+/// For a caller that has no other use for the path.
+Advice adviseOn(const std::shared_ptr<const JobAnalysis>& job, const Verdicts& verdicts, const Progress& progress);
 
 } // namespace ringfire

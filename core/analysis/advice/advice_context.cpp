@@ -53,7 +53,7 @@ AdviceContext::AdviceContext(const JobAnalysis& analysis, const JobPath& jobPath
     , progress(watcher)
     , steps(jobPath.stepsNumbered({}))
     , hasSteps(jobPath.graph().steps[0].number.has_value())
-    , hasPythonStacks(std::ranges::count(capture.frames.rows(), FrameKind::Python, &FrameTable::Row::kind) > 0)
+    , hasPythonStacks(hasFrameOf(capture, FrameKind::Python))
     , claimed(nodesInHostWork(capture.tree, judged))
     , cpuTimes(capture.ranks.size())
     , gpuTimes(capture.ranks.size())

@@ -10,11 +10,6 @@
 
 namespace ringfire {
 
-std::string timeWords(Nanos time)
-{
-    return formatWeight(time, Unit::Time);
-}
-
 std::string frameWords(const Capture& capture, FrameId frame)
 {
     constexpr std::size_t kLongestName = 70;
@@ -29,6 +24,12 @@ std::string frameWords(const Capture& capture, FrameId frame)
 std::string frameWords(const Capture& capture, NodeId node)
 {
     return frameWords(capture, capture.tree.frame(node));
+}
+
+void setFrameOf(Cause& cause, const Capture& capture, NodeId node)
+{
+    cause.frame = capture.frames[capture.tree.frame(node)].name;
+    cause.source = usersFrameAt(capture, node);
 }
 
 void setRanksOf(Cause& cause, const Capture& capture, const std::vector<std::uint32_t>& indices)

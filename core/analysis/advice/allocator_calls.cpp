@@ -30,14 +30,10 @@ Detection detectAllocatorCalls(const AdviceContext& context)
     }
     const NodeSet nodes = nodesUnder(capture.tree, frames);
     const std::vector<Nanos> times = context.timeIn(nodes, false);
-    const auto worst = static_cast<std::uint32_t>(std::ranges::max_element(times) - times.begin());
+    const std::uint32_t worst = worstRankOf(times);
     if (times[worst] == 0)
         return {};
-    std::vector<std::uint32_t> ranks;
-    for (std::uint32_t rank = 0; rank < times.size(); ++rank) {
-        if (times[rank] > 0 && times[rank] >= times[worst] / 4)
-            ranks.push_back(rank);
-    }
+    const std::vector<std::uint32_t> ranks = ranksAbove(times, times[worst] / 4);
     const NodeId heaviest = context.heaviestIn(nodes, worst, false);
     Candidate candidate{.mostGain = times[worst], .canComeNext = true};
     Cause& cause = candidate.cause;
@@ -47,8 +43,7 @@ Detection detectAllocatorCalls(const AdviceContext& context)
                     subjectWords(capture, ranks), isSingularSubject(capture, ranks) ? "spends" : "spend",
                     timeWords(times[worst]), context.period(), frameWords(capture, heaviest));
     cause.finding.evidence = context.evidenceOf(Metric::CpuTime, worst, heaviest);
-    cause.frame = capture.frames[capture.tree.frame(heaviest)].name;
-    cause.source = usersFrameAt(capture, heaviest);
+    setFrameOf(cause, capture, heaviest);
     cause.remedy =
         "Remove calls of empty_cache(). If memory is nearly full, use less of it or set "
         "PYTORCH_CUDA_ALLOC_CONF=expandable_segments:True. If these are the first steps, profile later ones.";

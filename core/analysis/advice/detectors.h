@@ -3,6 +3,7 @@
 #include "core/analysis/advice/advice_context.h"
 #include "core/analysis/advice/advice_words.h"
 
+#include <algorithm>
 #include <cmath>
 
 // A detector names what might be slow, and the change that would fix it. The replay then decides whether it is.
@@ -26,6 +27,23 @@ struct Detection {
     std::string whyNotChecked; ///< with how to record what it needs
 };
 
+/// The index of the rank with the most time. There must be one.
+inline std::uint32_t worstRankOf(const std::vector<Nanos>& times)
+{
+    return static_cast<std::uint32_t>(std::ranges::max_element(times) - times.begin());
+}
+
+/// The indices of the ranks whose time exceeds `least`.
+inline std::vector<std::uint32_t> ranksAbove(const std::vector<Nanos>& times, Nanos least)
+{
+    std::vector<std::uint32_t> ranks;
+    for (std::uint32_t rank = 0; rank < times.size(); ++rank) {
+        if (times[rank] > least)
+            ranks.push_back(rank);
+    }
+    return ranks;
+}
+
 /// To the percent that a slider can show, from 0 to 1.
 inline double roundedFactor(double factor)
 {
@@ -34,6 +52,12 @@ inline double roundedFactor(double factor)
 
 constexpr std::string_view kNeedsGpuWork = "the trace has no GPU work. On a GPU, profile with ProfilerActivity.CUDA.";
 constexpr std::string_view kNeedsAllRanks = "open the traces of all ranks together.";
+
+/// For a detector that compares ranks and has found nothing. A rank that is missing may be the one at fault.
+inline Detection nothingAmongRanks(const AdviceContext& context)
+{
+    return {.whyNotChecked = std::string(context.job.matching.missingRanks.empty() ? "" : kNeedsAllRanks)};
+}
 
 Detection detectDataLoading(const AdviceContext& context);
 Detection detectCheckpoints(const AdviceContext& context);

@@ -97,7 +97,9 @@ Detection detectExposedCommunication(const AdviceContext& context)
     Cause& cause = candidate.cause;
     cause.finding.headline = "Communication is not hidden behind compute.";
     const std::string share = calls->time == calls->timeOfAllKinds ? "all" : timeWords(calls->time) + " of it";
-    const std::string size = longest.bytes ? ", the longest with " + formatWeight(*longest.bytes, Unit::Size) : "";
+    const std::string size = longest.bytes
+        ? (calls->count == 1 ? " with " : ", the longest with ") + formatWeight(*longest.bytes, Unit::Size)
+        : "";
     cause.finding.detail =
         fmt::format("{} waits {} for transfers, {} in {} of {}{}. The gain assumes that every transfer is hidden.",
                     withCapital(std::string(context.period())), timeWords(calls->timeOfAllKinds), share,

@@ -212,10 +212,13 @@ std::vector<Unchecked> failuresOutOfSight(const JobAnalysis& job)
 
 std::vector<std::string_view> kindsInDoubt(const JobAnalysis& job)
 {
+    std::vector<std::string_view> kinds;
+    // A straggler that a loader or the like explains is listed under that cause.
+    if (!job.skew.stragglers.empty())
+        kinds.emplace_back("slow-rank");
     const std::shared_ptr<const JobLog>& log = job.capture->log;
     if (!log)
-        return {};
-    std::vector<std::string_view> kinds;
+        return kinds;
     if (!log->timeouts.empty())
         kinds.emplace_back("hang");
     if (std::ranges::any_of(log->processes, &LoggedProcess::hasNetworkWarning))

@@ -1,5 +1,6 @@
-#include "core/analysis/advice/host_work.h"
+// Data loading, checkpoints, garbage collection and compilation: the host's work that a domain of the rules marks.
 
+#include "core/analysis/advice/detectors.h"
 #include "core/base/text.h"
 
 #include <fmt/core.h>
@@ -9,6 +10,17 @@
 
 namespace ringfire {
 namespace {
+
+/// Work on the host that a domain of the rules marks, and that a step need not wait for.
+struct HostWork {
+    std::string_view domain;
+    std::string_view title; ///< "Data loading"
+    std::string_view singular, plural; ///< "waits for data", "wait for data"
+    std::string_view remedy;
+    std::string_view whyUnseen; ///< why a capture without any such frame cannot show it; empty if it can
+    bool hasGpuWork = false; ///< what it launches goes with it
+    std::vector<std::string_view> exceptions = {}; ///< parts of the names of frames that the remedy does not help
+};
 
 NodeId outermostIn(const CallTree& tree, const NodeSet& nodes, NodeId node)
 {
@@ -95,8 +107,6 @@ std::string describeHostWork(const AdviceContext& context, const std::vector<Nan
     return text + '.';
 }
 
-} // namespace
-
 Detection detectHostWork(const AdviceContext& context, const HostWork& work)
 {
     const std::optional<NodeSet> nodes = nodesOfHostWork(context, work);
@@ -104,15 +114,11 @@ Detection detectHostWork(const AdviceContext& context, const HostWork& work)
         return {.whyNotChecked =
                     fmt::format("the rules have no domain {}. Use rules that extend pytorch.", work.domain)};
     const std::vector<Nanos> times = context.timeIn(*nodes, false);
-    const auto worst = static_cast<std::uint32_t>(std::ranges::max_element(times) - times.begin());
+    const std::uint32_t worst = worstRankOf(times);
     if (times[worst] == 0)
         return {.whyNotChecked = std::string(work.whyUnseen)};
 
-    std::vector<std::uint32_t> ranks;
-    for (std::uint32_t rank = 0; rank < times.size(); ++rank) {
-        if (times[rank] > times[worst] / 4)
-            ranks.push_back(rank);
-    }
+    const std::vector<std::uint32_t> ranks = ranksAbove(times, times[worst] / 4);
     const Capture& capture = context.capture;
     const NodeId heaviest = context.heaviestIn(*nodes, worst, false);
     const NodeId outermost = outermostIn(capture.tree, *nodes, heaviest);
@@ -133,41 +139,48 @@ Detection detectHostWork(const AdviceContext& context, const HostWork& work)
     return {{std::move(candidate)}};
 }
 
-std::optional<Candidate> candidateOfSites(const AdviceContext& context, SiteKind kind)
+} // namespace
+
+Detection detectDataLoading(const AdviceContext& context)
 {
-    const Capture& capture = context.capture;
-    const IdleSite* worst = nullptr;
-    std::size_t places = 0;
-    std::size_t calls = 0;
-    Nanos blocked = 0;
-    for (const IdleSite& site : context.sites) {
-        if (site.kind != kind || context.claimed[toIndex(site.node)])
-            continue;
-        worst = worst ? worst : &site;
-        calls += site.count;
-        blocked += site.blocked;
-        ++places;
-    }
-    if (!worst)
-        return std::nullopt;
-    const std::vector<std::uint32_t> ranks = context.gpuRanks();
-    Candidate candidate{.hidesHostWork = true};
-    for (const std::uint32_t rank : ranks)
-        candidate.mostGain = std::max(candidate.mostGain, std::min(blocked, context.starvedTimeOf(rank)));
-    Cause& cause = candidate.cause;
-    const std::size_t perStep = std::max<std::size_t>(
-        1, (calls + ranks.size() * context.steps.size() / 2) / (ranks.size() * context.steps.size()));
-    const std::string name = frameWords(capture, worst->node);
-    cause.finding.detail = fmt::format("In {} the CPU waits for the GPU {}{}. After {} the GPU is idle for {}.",
-                                       context.period(), perStep == 1 ? "once" : fmt::format("{} times", perStep),
-                                       places > 1 ? fmt::format(", in {} places", places) : "",
-                                       places > 1 ? "the worst, " + name + ',' : name, timeWords(worst->idle));
-    cause.finding.evidence = context.evidenceOf(Metric::CpuTime, std::nullopt, worst->node);
-    cause.frame = capture.frames[capture.tree.frame(worst->node)].name;
-    cause.source = usersFrameAt(capture, worst->node);
-    cause.changes = {{WhatIf::Target::WaitsOfKind, std::string(kSiteKindNames[toIndex(kind)]), 0}};
-    setRanksOf(cause, capture, ranks);
-    return candidate;
+    HostWork work{kDataDomain,
+                  "Data loading",
+                  "waits for data",
+                  "wait for data",
+                  "Load batches ahead of the step: give the DataLoader more num_workers, with "
+                  "persistent_workers=True and pin_memory=True, and decode or tokenise beforehand.",
+                  "no loader has the domain DATA. Profile with with_stack=True, and give your loader a rule."};
+    // TorchRec sends a batch that it already has to the ranks that hold its tables.
+    work.exceptions = {"data_dist", "all2all_data"};
+    return detectHostWork(context, work);
+}
+
+Detection detectCheckpoints(const AdviceContext& context)
+{
+    return detectHostWork(context,
+                          {kCheckpointDomain, "Saving a checkpoint", "stops to save a checkpoint",
+                           "stop to save a checkpoint",
+                           "Save less often, or in the background with torch.distributed.checkpoint.async_save.",
+                           context.hasPythonStacks ? "" : "profile with with_stack=True.", true});
+}
+
+Detection detectGarbageCollection(const AdviceContext& context)
+{
+    return detectHostWork(context,
+                          {kCollectorDomain, "Garbage collection", "stops for Python's garbage collector",
+                           "stop for Python's garbage collector",
+                           "Call gc.freeze() after set-up. Or call gc.disable(), and collect on all ranks together "
+                           "every few hundred steps.",
+                           context.hasPythonStacks ? "" : "profile with with_stack=True."});
+}
+
+Detection detectCompilation(const AdviceContext& context)
+{
+    return detectHostWork(
+        context,
+        {kCompileDomain, "Compilation", "compiles during the step", "compile during the step",
+         "Run with TORCH_LOGS=recompiles to see which guard fails. If a size changes, pad it or "
+         "mark it with torch._dynamo.mark_dynamic. If these are the first steps, profile later ones."});
 }
 
 } // namespace ringfire

@@ -1,4 +1,5 @@
 #include "core/analysis/advice/detectors.h"
+#include "core/base/text.h"
 
 #include <fmt/core.h>
 
@@ -71,13 +72,15 @@ Candidate longGapAt(const AdviceContext& context, const IdleSite& site)
     Cause& cause = candidate.cause;
     cause.finding.headline = fmt::format("The GPU is idle while the CPU runs {}.", frameWords(capture, frame));
     cause.finding.detail =
-        fmt::format("It is idle there for {} of {}, in gaps of over a millisecond. {}", timeWords(idle),
+        fmt::format("The GPU is idle there for {} of {}, in gaps of over a millisecond. {}", timeWords(idle),
                     context.period(), context.hasPythonStacks ? warningOnOverhead(context) : "");
     cause.finding.detail.erase(cause.finding.detail.find_last_not_of(' ') + 1);
     cause.finding.evidence = context.evidenceOf(Metric::CpuTime, std::nullopt, site.node);
-    cause.frame = capture.frames[frame].name;
-    cause.source = usersFrameAt(capture, site.node);
-    cause.remedy = "Do less of this in each step, or do it while the GPU has work queued.";
+    setFrameOf(cause, capture, site.node);
+    cause.remedy = capture.frames[frame].kind == FrameKind::Runtime
+        ? "A launch can be this slow when it loads its kernel for the first time. If these are the first steps, "
+          "profile later ones."
+        : "Do less of this in each step, or do it while the GPU has work queued.";
     const double factor = 1 - static_cast<double>(candidate.mostGain) / static_cast<double>(longest);
     cause.changes = {{WhatIf::Target::Frames, patternOfFrame(capture.frames[frame]), roundedFactor(factor),
                       context.numbersOf(slow), frameWords(capture, frame)}};
@@ -93,8 +96,11 @@ Detection detectLaunchBound(const AdviceContext& context)
         return {.whyNotChecked = std::string(kNeedsGpuWork)};
     Detection detection{{manySmallLaunches(context)}};
     const auto gap = std::ranges::find_if(context.sites, [&](const IdleSite& site) {
+        const Frame frame = context.capture.frames[context.capture.tree.frame(site.node)];
+        // The runtime's syncs, copies and allocations have detectors of their own.
+        const bool isOtherRuntimeCall = frame.kind == FrameKind::Runtime && !contains(frame.name, "Launch");
         return site.kind == SiteKind::Gap && site.node != kRootNode && !context.claimed[toIndex(site.node)]
-            && context.capture.frames[context.capture.tree.frame(site.node)].kind != FrameKind::Runtime;
+            && !isOtherRuntimeCall;
     });
     if (gap != context.sites.end())
         detection.candidates.push_back(longGapAt(context, *gap));

@@ -10,7 +10,7 @@ Detection detectPipelineBubble(const AdviceContext& context)
     if (context.job.matching.matches.empty())
         return {.whyNotChecked = std::string(kNeedsAllRanks)};
     if (context.job.pipelines.empty())
-        return {};
+        return nothingAmongRanks(context);
     const Pipeline& pipeline = pacingPipeline(context.job.pipelines);
     std::vector<std::uint32_t> ranks;
     for (const Pipeline& each : context.job.pipelines) {

@@ -13,14 +13,10 @@ Detection detectRecomputation(const AdviceContext& context)
         return {.whyNotChecked = "the rules have no domain RECOMPUTE. Use rules that extend pytorch."};
     const bool onGpu = !context.gpuRanks().empty();
     const std::vector<Nanos> times = context.timeIn(*nodes, onGpu);
-    const auto worst = static_cast<std::uint32_t>(std::ranges::max_element(times) - times.begin());
+    const std::uint32_t worst = worstRankOf(times);
     if (times[worst] == 0)
         return {};
-    std::vector<std::uint32_t> ranks;
-    for (std::uint32_t rank = 0; rank < times.size(); ++rank) {
-        if (times[rank] > 0)
-            ranks.push_back(rank);
-    }
+    const std::vector<std::uint32_t> ranks = ranksAbove(times, 0);
     const Capture& capture = context.capture;
     const NodeId heaviest = context.heaviestIn(*nodes, worst, onGpu);
     Candidate candidate{.mostGain = times[worst] + (onGpu ? context.timeIn(*nodes, false)[worst] : 0)};
@@ -30,8 +26,7 @@ Detection detectRecomputation(const AdviceContext& context)
                                        timeWords(times[worst]), context.period());
     cause.finding.evidence = context.evidenceOf(onGpu ? Metric::GpuTime : Metric::CpuTime, std::nullopt, kRootNode);
     cause.finding.evidence.domain = kRecomputeDomain;
-    cause.frame = capture.frames[capture.tree.frame(heaviest)].name;
-    cause.source = usersFrameAt(capture, heaviest);
+    setFrameOf(cause, capture, heaviest);
     cause.remedy =
         "If memory allows, checkpoint fewer layers, or keep the costly operators with selective checkpointing.";
     cause.changes = {{WhatIf::Target::Domain, std::string(kRecomputeDomain), 0, {}, "Recomputation"}};

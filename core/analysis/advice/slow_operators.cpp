@@ -75,7 +75,7 @@ std::string tensorWords(const OperatorRow& row)
 std::string rateWords(const OperatorRow& row)
 {
     const double rate = rateOfRow(row).value_or(0);
-    return row.flops ? fmt::format("{:.3g} TFLOP/s", rate / 1000) : fmt::format("{:.0f} GB/s", rate);
+    return countsFlops(*row.family) ? fmt::format("{:.3g} TFLOP/s", rate / 1000) : fmt::format("{:.0f} GB/s", rate);
 }
 
 /// The sizes of each matrix among the operands of a product. Empty for any other row.
@@ -154,7 +154,7 @@ std::string remedyForOperators(const SlowGroup& group)
     }
     if (row.family == OperatorFamily::Convolution)
         return "Try torch.backends.cudnn.benchmark = True and the channels_last memory format.";
-    if (row.flops)
+    if (countsFlops(*row.family))
         return "Try sizes that are multiples of 64, batch small calls together, or let torch.compile tune it with "
                "mode=\"max-autotune\".";
     return "Make its inputs contiguous and of one type, or fuse it with its neighbours through torch.compile.";

@@ -106,7 +106,7 @@ Detection detectSlowRanks(const AdviceContext& context)
         candidate.mostGain = std::max(candidate.mostGain, one->excess);
     }
     if (slow.empty())
-        return {};
+        return nothingAmongRanks(context);
     const SlowRank& worst = *std::ranges::max_element(slow, {}, &SlowRank::excess);
     const Straggler& straggler = *worst.straggler;
     std::ranges::sort(ranks);
@@ -115,10 +115,8 @@ Detection detectSlowRanks(const AdviceContext& context)
     cause.finding.detail = describeSlowRank(context, worst, ranks.size() == 1);
     cause.finding.evidence = context.evidenceOf(straggler.onGpu ? Metric::GpuTime : Metric::CpuTime, straggler.rank,
                                                 worst.node.value_or(kRootNode));
-    if (worst.node) {
-        cause.frame = capture.frames[capture.tree.frame(*worst.node)].name;
-        cause.source = usersFrameAt(capture, *worst.node);
-    }
+    if (worst.node)
+        setFrameOf(cause, capture, *worst.node);
     if (!context.job.pipelines.empty())
         cause.remedy = "Move layers from this stage to the others. If its work is the same as theirs, check its host.";
     else if (straggler.onGpu)

@@ -74,7 +74,7 @@ std::vector<Nanos> distancesFrom(Nanos centre, std::vector<Nanos> values)
 double robustDeviationOf(std::vector<Nanos> values)
 {
     const Nanos median = medianOf(values);
-    return kDeviationsPerMedianDistance * static_cast<double>(medianOf(distancesFrom(median, std::move(values))));
+    return kDeviationsPerMedianDistance * static_cast<double>(deviationOf(std::move(values), median));
 }
 
 /// For each value, the robust deviation of all the others.

@@ -109,9 +109,7 @@ private:
         };
         fit.simultaneous = mostEndTogether(0);
         fit.steady = fit.simultaneous || mostEndTogether(fit.alignment.offset);
-        for (Nanos& gap : gaps)
-            gap = std::abs(gap - fit.alignment.offset);
-        fit.scatter = medianOf(std::move(gaps));
+        fit.scatter = deviationOf(std::move(gaps), fit.alignment.offset);
         return fit;
     }
 

@@ -46,9 +46,7 @@ std::pair<ClockError, Nanos> fitLine(const std::vector<EndGap>& gaps, double dri
     for (const EndGap& gap : gaps)
         offsets.push_back(gap.gap - std::llround(drift * static_cast<double>(gap.time)));
     const Nanos offset = medianOf(offsets);
-    for (Nanos& distance : offsets)
-        distance = std::abs(distance - offset);
-    return {{offset, drift}, medianOf(std::move(offsets))};
+    return {{offset, drift}, deviationOf(std::move(offsets), offset)};
 }
 
 /// The slope between the first third of the gaps and the last. It is 0 unless a line of that slope fits much better.

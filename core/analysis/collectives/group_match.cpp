@@ -1,6 +1,7 @@
 #include "core/analysis/collectives/group_match.h"
 
 #include "core/analysis/collectives/call_alignment.h"
+#include "core/analysis/collectives/majority.h"
 #include "core/base/text.h"
 #include "core/model/flight.h"
 
@@ -222,13 +223,14 @@ private:
     {
         const auto strength = [](const Attendance& camp) { return std::pair(camp.size(), camp[0].second.has_value()); };
         std::ranges::stable_sort(camps, std::greater(), strength);
+        const Attendance* majority = majorityOf(camps, strength);
         CollectiveFault fault{m_group.name, sequence};
         std::vector<std::string> parts;
         for (const Attendance& camp : camps) {
             std::vector<std::uint32_t> ranks;
             for (const auto& entry : camp)
                 ranks.push_back(entry.first);
-            if (&camp != camps.data() || strength(camps[0]) == strength(camps[1]))
+            if (&camp != majority)
                 fault.ranks.insert(fault.ranks.end(), ranks.begin(), ranks.end());
             std::string called = "nothing";
             if (camp[0].second) {

@@ -2,7 +2,7 @@
 
 #include "core/analysis/collectives/busy_excess.h"
 #include "core/analysis/collectives/excess_frames.h"
-#include "core/analysis/collectives/held_beyond.h"
+#include "core/analysis/collectives/wait_caused.h"
 #include "core/analysis/metrics/self_time.h"
 #include "core/analysis/metrics/step_spans.h"
 #include "core/base/spread.h"
@@ -20,11 +20,7 @@ std::vector<TimeRange> recordedTimes(const Rank& rank, const Progress& progress)
         ranges.push_back({step.start, step.finish});
     if (!ranges.empty())
         return unionOf(std::move(ranges));
-    TimeRange all{INT64_MAX, INT64_MIN};
-    for (const std::optional<TimeRange>& span : {rank.cpuSpan(), rank.gpuSpan()}) {
-        if (span)
-            all = {std::min(all.start, span->start), std::max(all.end, span->end)};
-    }
+    TimeRange all = rank.span().value_or(TimeRange{INT64_MAX, INT64_MIN});
     for (const Collective& call : rank.collectives.calls) {
         if (isFromDump(call))
             all = {std::min(all.start, call.run.start), std::max(all.end, call.run.end)};
@@ -155,7 +151,7 @@ private:
             const Nanos lateness = latenessOf(id) - carried;
             carried = 0;
             if (latenessOf(id) > 0) {
-                const HeldBeyond& others = heldBeyondIn(*match);
+                const WaitCaused& others = waitCausedIn(*match);
                 const Nanos ownWait = wholeWaitOf(*match, id);
                 carried = std::max<Nanos>(latenessOf(id) - others.median(ownWait), 0);
                 straggler.waitCaused += others.sum(ownWait);
@@ -183,15 +179,15 @@ private:
         return straggler;
     }
 
-    const HeldBeyond& heldBeyondIn(const Match& match)
+    const WaitCaused& waitCausedIn(const Match& match)
     {
-        if (const auto known = m_heldBeyond.find(&match); known != m_heldBeyond.end())
+        if (const auto known = m_waitCaused.find(&match); known != m_waitCaused.end())
             return known->second;
-        std::vector<HeldBeyond::Call> calls;
+        std::vector<WaitCaused::Call> calls;
         calls.reserve(match.calls.size());
         for (const CallId id : match.calls)
             calls.push_back({wholeWaitOf(match, id), m_matching.held[id.rank][id.index]});
-        return m_heldBeyond.try_emplace(&match, std::move(calls)).first->second;
+        return m_waitCaused.try_emplace(&match, std::move(calls)).first->second;
     }
 
     const Capture& m_capture;
@@ -200,7 +196,7 @@ private:
     std::vector<Nanos> m_beginnings;
     std::vector<std::vector<Nanos>> m_lateness; ///< by rank and row
     std::vector<std::vector<CallId>> m_lateCalls; ///< by straggler, before those are sorted
-    std::map<const Match*, HeldBeyond> m_heldBeyond;
+    std::map<const Match*, WaitCaused> m_waitCaused;
     Skew m_skew;
 };
 

@@ -311,9 +311,7 @@ bool stepCountsDiffer(const Sides<DiffSide>& sides, Metric metric)
 
 FrameView fairFrameView(const Sides<DiffSide>& sides, Metric metric)
 {
-    const auto hasPython = [](const DiffSide& side) {
-        return std::ranges::count(side.capture->frames.rows(), FrameKind::Python, &FrameTable::Row::kind) > 0;
-    };
+    const auto hasPython = [](const DiffSide& side) { return hasFrameOf(*side.capture, FrameKind::Python); };
     const bool lopsided = infoOf(metric).unit == Unit::Time && hasPython(sides.base) != hasPython(sides.candidate);
     return lopsided ? FrameView::NoPython : FrameView::Tidy;
 }

@@ -11,11 +11,6 @@
 namespace ringfire {
 namespace {
 
-bool hasFrameOf(const Capture& capture, FrameKind kind)
-{
-    return std::ranges::count(capture.frames.rows(), kind, &FrameTable::Row::kind) > 0;
-}
-
 bool hasCpuOps(const Capture& capture)
 {
     return hasFrameOf(capture, FrameKind::Op) || hasFrameOf(capture, FrameKind::ForwardOp);

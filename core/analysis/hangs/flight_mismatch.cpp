@@ -1,4 +1,5 @@
 #include "core/analysis/collectives/collective_match.h"
+#include "core/analysis/collectives/majority.h"
 #include "core/analysis/hangs/flight_groups.h"
 #include "core/base/text.h"
 
@@ -104,14 +105,15 @@ FlightMismatch blameMinority(RankCalls calls)
         else
             camps.back().ranks.push_back(rank);
     }
-    std::ranges::stable_sort(camps, std::greater(), [](const Camp& camp) { return camp.ranks.size(); });
-    const bool isTie = camps[0].ranks.size() == camps[1].ranks.size();
+    const auto sizeOf = [](const Camp& camp) { return camp.ranks.size(); };
+    std::ranges::stable_sort(camps, std::greater(), sizeOf);
+    const Camp* majority = majorityOf(camps, sizeOf);
     FlightCause cause{differenceOf(*camps[0].place.call, *camps[1].place.call).value_or(FlightFault::SizeMismatch)};
     cause.place = camps[1].place;
     std::vector<std::string> parts;
     for (std::size_t i = 0; i < camps.size(); ++i) {
         const FlightCall& call = *camps[i].place.call;
-        if (i > 0 || isTie)
+        if (&camps[i] != majority)
             cause.ranks.insert(cause.ranks.end(), camps[i].ranks.begin(), camps[i].ranks.end());
         const FlightCall& other = *camps[i == 0 ? 1 : 0].place.call;
         if (i < kMostShown)
@@ -124,7 +126,7 @@ FlightMismatch blameMinority(RankCalls calls)
     const std::string where = call.isPeerToPeer() ? "a send" : fmt::format("collective #{}", call.sequence);
     const std::string_view differ =
         cause.ranks.size() == 1 ? "differs from the others in" : "differ from the others in";
-    cause.headline = fmt::format("{} {} the {} of {}.", ranksAsSubject(cause.ranks), isTie ? "disagree on" : differ,
+    cause.headline = fmt::format("{} {} the {} of {}.", ranksAsSubject(cause.ranks), majority ? differ : "disagree on",
                                  mismatchedPart(cause.fault), where);
     cause.detail = fmt::format("In group {}, {}.", cause.place.group->label(), join(parts, ", where "));
     return {std::move(cause), std::move(calls)};

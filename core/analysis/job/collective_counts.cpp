@@ -1,5 +1,6 @@
 #include "core/analysis/job/collective_counts.h"
 
+#include "core/analysis/job/collective_table.h"
 #include "core/base/text.h"
 #include "core/model/mesh.h"
 
@@ -29,15 +30,12 @@ public:
         }
         CountLine& line = m_lines[toIndex(entry->second)];
         const Collective& call = callOf(*m_job.capture, id);
-        const auto sum = [](std::optional<std::int64_t>& total, std::optional<std::int64_t> value) {
-            if (value)
-                total = total.value_or(0) + *value;
-        };
+
         ++line.count;
-        sum(line.bytes, call.bytes);
-        sum(line.time, call.duration);
-        sum(line.exposed, m_job.exposedOf(id));
-        sum(line.wait, m_job.matching.waitOf(*m_job.capture, id));
+        addKnown(line.bytes, call.bytes);
+        addKnown(line.time, call.duration);
+        addKnown(line.exposed, m_job.exposedOf(id));
+        addKnown(line.wait, m_job.matching.waitOf(*m_job.capture, id));
         if (call.duration > callOf(*m_job.capture, line.longest).duration)
             line.longest = id;
         return entry->second;

@@ -1,6 +1,5 @@
 #include "core/analysis/job/collective_means.h"
 
-#include "core/analysis/job/period.h"
 #include "core/analysis/metrics/step_spans.h"
 #include "core/base/text.h"
 
@@ -145,7 +144,7 @@ std::string CollectiveMeans::describe() const
 CollectiveMeans meansOf(const JobAnalysis& job, const std::vector<CollectiveRow>& rows, const Filter& filter,
                         const Progress& progress)
 {
-    using Span = CollectiveMeans::Span;
+
     const Capture& capture = *job.capture;
     const RankSteps steps = filter.times ? RankSteps() : stepsPassing(capture, filter, progress);
     const auto isInStep = [&](CallId id) {
@@ -156,18 +155,19 @@ CollectiveMeans meansOf(const JobAnalysis& job, const std::vector<CollectiveRow>
 
     CollectiveMeans means{.ranks = filter.rank ? 1 : capture.ranks.size()};
     if (filter.times)
-        means.span = Span::Range;
+        means.span = Period::Kind::Range;
     else if (!filter.step && std::ranges::none_of(rows, hasCallInStep))
-        means.span = Span::Recording;
+        means.span = Period::Kind::Recording;
     // A step that was chosen counts even if it is the profiler's last stub.
-    const bool dividesBySteps = means.span == Span::Step && !steps.empty();
-    if (dividesBySteps) {
+    const bool dividesBySteps = means.span == Period::Kind::Steps && !steps.empty();
+    const std::optional<Period> period = dividesBySteps ? periodOf(job, filter, progress) : std::nullopt;
+    if (dividesBySteps)
         countRanksAndSteps(steps, means);
-        means.stepTime = stepTimeOf(capture, job.matching.clocks, filter, progress);
-    }
+    if (period)
+        means.stepTime = period->stepTime;
     const std::size_t spans = dividesBySteps ? steps.size() : means.ranks;
 
-    GpuCallsInSteps onGpus(job, means.stepTime ? periodOf(job, filter, progress) : std::nullopt, progress);
+    GpuCallsInSteps onGpus(job, means.stepTime ? period : std::nullopt, progress);
     CallSums all;
     for (const CollectiveRow& row : rows) {
         progress.throwIfCancelled();

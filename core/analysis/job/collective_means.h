@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/analysis/job/collective_table.h"
+#include "core/analysis/job/period.h"
 #include "core/table/cell.h"
 
 namespace ringfire {
@@ -14,10 +15,9 @@ struct MeanCalls {
 
 /// The rows of a table of collectives, averaged over the ranks and steps that pass its filter.
 struct CollectiveMeans {
-    /// What stands in for a step where the calls have none, or where a range of time is chosen.
-    enum class Span : std::uint8_t { Step, Range, Recording };
+    using Span = Period::Kind;
 
-    Span span = Span::Step;
+    Span span = Span::Steps; ///< the recording if the calls have no steps
     std::size_t ranks = 0;
     std::size_t steps = 0; ///< the most that one of those ranks has
     std::size_t leftOut = 0; ///< calls outside every step

@@ -9,12 +9,6 @@
 namespace ringfire {
 namespace {
 
-void addKnown(std::optional<std::int64_t>& sum, std::optional<std::int64_t> value)
-{
-    if (value)
-        sum = sum.value_or(0) + *value;
-}
-
 /// A call that all ranks of the job are seen to make is one of a group of them all.
 std::optional<int> groupSizeOf(const JobAnalysis& job, CallId id)
 {

@@ -30,6 +30,13 @@ struct CollectiveRow {
     std::size_t timedCalls = 0, splitCalls = 0;
 };
 
+/// A sum stays unknown until one of its terms is known.
+inline void addKnown(std::optional<std::int64_t>& sum, std::optional<std::int64_t> value)
+{
+    if (value)
+        sum = sum.value_or(0) + *value;
+}
+
 /// Whether a call is of a filter's rank and step, and runs for some of its times. It then counts whole.
 bool passes(const Capture& capture, CallId id, const Filter& filter);
 /// The calls that pass.

@@ -1,5 +1,6 @@
 #include "core/analysis/flame/evidence.h"
 #include "core/analysis/job/job_analysis.h"
+#include "core/analysis/metrics/time_words.h"
 #include "core/base/text.h"
 #include "core/model/frame_view.h"
 #include "core/model/mesh.h"
@@ -9,11 +10,6 @@
 
 namespace ringfire {
 namespace {
-
-std::string inTime(Nanos time)
-{
-    return formatWeight(time, Unit::Time);
-}
 
 std::string capitalised(std::string text)
 {
@@ -56,7 +52,7 @@ void addBottleneck(const JobAnalysis& job, std::vector<Finding>& findings)
     if (!job.bottleneck && job.lacksGpuEvents(*job.pacingRank)) {
         findings.push_back({"few-gpu-events", "The trace holds too little GPU work to show the bottleneck.",
                             fmt::format("{} has events over only {} of the {} that were recorded.", subject,
-                                        inTime(gpu.total()), inTime(job.recordedTime(*job.pacingRank))),
+                                        timeWords(gpu.total()), timeWords(job.recordedTime(*job.pacingRank))),
                             std::nullopt, flameOf(Metric::GpuTime)});
         return;
     }
@@ -72,24 +68,24 @@ void addBottleneck(const JobAnalysis& job, std::vector<Finding>& findings)
     }
     switch (*job.bottleneck) {
     case Bottleneck::Cpu:
-        finding.headline = "The job is bound by the CPU.";
+        finding.headline = "The job is CPU-bound.";
         finding.detail = fmt::format("{} is idle {} of the time", subject, share(gpu.idle));
         if (gpu.unqueued > 0)
-            finding.detail +=
-                fmt::format(", and for another {} it communicates with no other work queued", share(gpu.unqueued));
+            finding.detail += fmt::format(", and for another {} it only communicates, with no other work queued",
+                                          share(gpu.unqueued));
         finding.detail += '.';
         if (whole.launchDelay)
             finding.detail +=
-                fmt::format(" Work starts a median of {} after its launch.", inTime(whole.launchDelay->median));
+                fmt::format(" Work starts a median of {} after its launch.", timeWords(whole.launchDelay->median));
         finding.evidence = flameOf(Metric::GpuIdle);
         break;
     case Bottleneck::Compute:
-        finding.headline = "The job is bound by compute.";
+        finding.headline = "The job is compute-bound.";
         finding.detail = fmt::format("{} computes {} of the time, and is idle for {}.", subject,
                                      share(gpu.compute + gpu.overlapped), share(gpu.idle));
         break;
     case Bottleneck::Communication:
-        finding.headline = "The job is bound by communication.";
+        finding.headline = "The job is communication-bound.";
         finding.detail = fmt::format("{} spends {} of the time in communication that holds other work up.", subject,
                                      share(gpu.blocking));
         if (job.capture->ranks.size() == 1)
@@ -108,28 +104,29 @@ Finding stragglerFinding(const JobAnalysis& job, const Straggler& straggler)
 {
     constexpr std::size_t kNameLength = 60;
     const Capture& capture = *job.capture;
-    const bool inPass = straggler.phase <= Phase::Optimizer;
-    Finding finding{"straggler",
-                    fmt::format("{} is a straggler: the others wait for it{}{}.",
-                                capitalised(labelInMesh(capture.ranks[straggler.rank])), inPass ? " in " : "",
-                                inPass ? kPhaseNames[toIndex(straggler.phase)] : "")};
+    Finding finding{"straggler", capitalised(labelInMesh(capture.ranks[straggler.rank])) + " makes the others wait."};
     finding.detail =
         fmt::format("Over the recording it works {} longer than the other ranks, which is {} of step time.",
-                    inTime(straggler.lateness), formatShare(straggler.lateness, job.skew.stepTime));
+                    timeWords(straggler.lateness), formatShare(straggler.lateness, job.skew.stepTime));
     if (job.stepTime && job.stepTime->count == 1)
         finding.detail += " That is in the only step recorded, so record more to rule out chance.";
-    if (!straggler.calls.empty())
-        finding.detail += fmt::format(" It arrives latest at {}.", describeCall(capture, straggler.calls[0].worst));
+    if (!straggler.calls.empty()) {
+        const CallId latest = straggler.calls[0].worst;
+        const Phase phase = callOf(capture, latest).phase;
+        const std::string pass = phase <= Phase::Optimizer ? fmt::format(", in {}", kPhaseNames[toIndex(phase)]) : "";
+        finding.detail += fmt::format(" It arrives latest at {}{}.", describeCall(capture, latest), pass);
+    }
     if (straggler.waitCaused > 0)
-        finding.detail += fmt::format(" The others wait {} for it in all.", inTime(straggler.waitCaused));
+        finding.detail += fmt::format(" The others wait {} for it in all.", timeWords(straggler.waitCaused));
     if (!straggler.meanwhile.empty()) {
         const ExcessFrame& frame = straggler.meanwhile[0];
-        finding.detail += fmt::format(
-            " {} its {} spends {} in {}, where the other ranks spend {}.",
-            straggler.frameExplainsIt() ? "Before those collectives"
-                                        : "No single frame explains it. The largest difference:",
-            straggler.onGpu ? "GPU" : "CPU", inTime(frame.own),
-            elideMiddle(shortName(capture.frames[capture.tree.frame(frame.node)]), kNameLength), inTime(frame.others));
+        finding.detail +=
+            fmt::format(" {} its {} spends {} in {}, where the other ranks spend {}.",
+                        straggler.frameExplainsIt() ? "Before those collectives"
+                                                    : "No single frame explains it. The largest difference:",
+                        straggler.onGpu ? "GPU" : "CPU", timeWords(frame.own),
+                        elideMiddle(shortName(capture.frames[capture.tree.frame(frame.node)]), kNameLength),
+                        frame.others == 0 ? "none" : timeWords(frame.others));
         const std::optional<FrameId> caller = usersFrameAt(capture, capture.tree.parent(frame.node));
         if (caller && straggler.frameExplainsIt())
             finding.detail +=
@@ -159,7 +156,7 @@ void addSkew(const JobAnalysis& job, std::vector<Finding>& findings)
             {"late-start", capitalised(job.capture->ranks[start.rank].label()) + " started late.",
              fmt::format("It reached the first collective {} after the earliest rank. That skew dates from "
                          "before the capture, and does not show that the rank is slow.",
-                         inTime(start.delay))});
+                         timeWords(start.delay))});
     }
 }
 
@@ -175,8 +172,8 @@ void addPipeline(const JobAnalysis& job, std::vector<Finding>& findings)
         {"pipeline-bubble",
          fmt::format("The pipeline's bubble is {} of {}.", formatShare(pipeline.bubble(), pipeline.step), span),
          fmt::format("Of {} in {}, the busiest of its {}, on {}, works for {}, and the least busy for {}.",
-                     inTime(pipeline.step), span, formatCount(pipeline.stages.size(), "stage"),
-                     labelInMesh(job.capture->ranks[busiest.rank]), inTime(busiest.busy), inTime(idlest.busy))});
+                     timeWords(pipeline.step), span, formatCount(pipeline.stages.size(), "stage"),
+                     labelInMesh(job.capture->ranks[busiest.rank]), timeWords(busiest.busy), timeWords(idlest.busy))});
 }
 
 void addWait(const JobAnalysis& job, std::vector<Finding>& findings)
@@ -196,7 +193,7 @@ void addWait(const JobAnalysis& job, std::vector<Finding>& findings)
         return;
     findings.push_back(
         {"wait", fmt::format("{} of the time in collectives is waiting for other ranks.", formatShare(wait, time)),
-         fmt::format("Summed over ranks and steps, transfer takes {} of {}.{}", inTime(time - wait), inTime(time),
+         fmt::format("Summed over ranks and steps, transfer takes {} of {}.{}", timeWords(time - wait), timeWords(time),
                      inherited > wait / 2
                          ? " Most of the wait is in the first collective, whose skew may date from before the capture."
                          : job.skew.stragglers.empty()
@@ -216,7 +213,7 @@ void addExposure(const JobAnalysis& job, std::vector<Finding>& findings)
                                     formatShare(gpu.exposed(), gpu.exposed() + gpu.overlapped)),
                         fmt::format("Summed over ranks and steps that is {}. For {} other work waits for it, and for "
                                     "{} the GPU has no other work queued.",
-                                    inTime(gpu.exposed()), inTime(gpu.blocking), inTime(gpu.unqueued)),
+                                    timeWords(gpu.exposed()), timeWords(gpu.blocking), timeWords(gpu.unqueued)),
                         std::nullopt, flameEvidence(*job.capture, Metric::ExposedComm)});
 }
 

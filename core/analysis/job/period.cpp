@@ -14,11 +14,14 @@ TimeSelection onEveryClock(const JobAnalysis& job, TimeRange range)
     return stretch;
 }
 
-Period periodOfSteps(const JobAnalysis& job, const std::map<std::int64_t, TimeRange>& steps)
+Period periodOfSteps(const JobAnalysis& job, const std::map<std::int64_t, TimeRange>& steps, bool areInferred)
 {
     Period period{.kind = Period::Kind::Steps};
+    std::vector<Nanos> times;
+    times.reserve(steps.size());
     for (const auto& [number, step] : steps) {
         period.steps.push_back(number);
+        times.push_back(lengthOf(step));
         period.length += lengthOf(step);
         period.fastestStep = std::min(period.fastestStep, lengthOf(step));
         period.slowestStep = std::max(period.slowestStep, lengthOf(step));
@@ -28,6 +31,7 @@ Period periodOfSteps(const JobAnalysis& job, const std::map<std::int64_t, TimeRa
             period.stretches.push_back(onEveryClock(job, step));
     }
     period.length /= period.divisor();
+    period.stepTime = StepTime::of(times, areInferred);
     for (const Rank& rank : job.capture->ranks) {
         std::vector<std::int64_t> own;
         std::ranges::transform(rank.steps, std::back_inserter(own), &Step::number);
@@ -80,7 +84,7 @@ std::optional<Period> periodOf(const JobAnalysis& job, const Filter& filter, con
     std::map<std::int64_t, TimeRange> steps = rangesByStep(*job.capture, job.matching.clocks, filter.rank, progress);
     std::erase_if(steps, [&](const auto& step) { return filter.step.value_or(step.first) != step.first; });
     if (!steps.empty())
-        return periodOfSteps(job, steps);
+        return periodOfSteps(job, steps, hasInferredSteps(*job.capture, filter.rank));
     return filter.step ? std::nullopt : periodOfRecording(*job.capture, filter.rank);
 }
 

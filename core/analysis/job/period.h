@@ -11,6 +11,7 @@ struct Period {
     Kind kind = Kind::Recording;
     std::vector<std::int64_t> steps; ///< by rising number; none for the other kinds
     Nanos length = 0; ///< the mean, if there are several steps
+    std::optional<StepTime> stepTime; ///< of those steps
     Nanos fastestStep = INT64_MAX;
     Nanos slowestStep = 0;
     std::vector<TimeSelection> stretches; ///< steps that follow each other are one stretch

@@ -34,15 +34,6 @@ std::map<std::int64_t, JobStepSpan> jobStepSpans(const Capture& capture, const C
     return steps;
 }
 
-std::optional<StepTime> stepTimeAmong(const std::vector<Nanos>& times, bool inferred,
-                                      std::optional<BatchPhase> phase = {})
-{
-    const std::optional<TimeSpread> spread = timeSpreadOf(times);
-    if (!spread)
-        return std::nullopt;
-    return StepTime{spread->median, spread->p95, deviationOf(times, spread->median), times.size(), inferred, phase};
-}
-
 /// One rank needs no comparison of clocks.
 Clocks clocksForSteps(const Capture& capture, const Filter& filter, const Progress& progress)
 {
@@ -52,6 +43,14 @@ Clocks clocksForSteps(const Capture& capture, const Filter& filter, const Progre
 }
 
 } // namespace
+
+std::optional<StepTime> StepTime::of(const std::vector<Nanos>& times, bool inferred, std::optional<BatchPhase> phase)
+{
+    const std::optional<TimeSpread> spread = timeSpreadOf(times);
+    if (!spread)
+        return std::nullopt;
+    return StepTime{spread->median, spread->p95, deviationOf(times, spread->median), times.size(), inferred, phase};
+}
 
 std::string StepTime::noun() const
 {
@@ -96,7 +95,7 @@ std::optional<StepTime> stepTimeOf(const Capture& capture, const Clocks& clocks,
         if (filter.step.value_or(number) == number)
             times.push_back(lengthOf(range));
     }
-    return stepTimeAmong(times, hasInferredSteps(capture, filter.rank));
+    return StepTime::of(times, hasInferredSteps(capture, filter.rank));
 }
 
 std::optional<StepTime> stepTimeOf(const Capture& capture, const Filter& filter, const Progress& progress)
@@ -127,7 +126,7 @@ std::map<BatchPhase, StepTime> stepTimesByPhase(const Capture& capture, const Fi
     }
     std::map<BatchPhase, StepTime> byPhase;
     for (const auto& [phase, ofPhase] : times)
-        byPhase[phase] = stepTimeAmong(ofPhase, false, phase).value_or(StepTime());
+        byPhase[phase] = StepTime::of(ofPhase, false, phase).value_or(StepTime());
     return byPhase;
 }
 

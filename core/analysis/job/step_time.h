@@ -18,6 +18,9 @@ struct StepTime {
     bool inferred = false; ///< the trace does not mark these steps
     std::optional<BatchPhase> phase; ///< if only the steps of one were measured
 
+    /// Nothing if there are no times.
+    static std::optional<StepTime> of(const std::vector<Nanos>& times, bool inferred,
+                                      std::optional<BatchPhase> phase = {});
     /// "step", "inferred step" or "decode step".
     [[nodiscard]] std::string noun() const;
     /// "16.1 ms ± 0.2 ms over 5 steps".

@@ -1,4 +1,5 @@
 #include "core/analysis/collectives/collective_match.h"
+#include "core/analysis/collectives/majority.h"
 #include "core/analysis/logs/log_findings.h"
 #include "core/base/text.h"
 
@@ -117,9 +118,7 @@ private:
             std::ranges::find_if(byGroupAndOp, [](const auto& group) { return group.second.size() > 1; });
         if (mixed == byGroupAndOp.end())
             return std::nullopt;
-        const auto sizeOf = [](const auto& entry) { return entry.second.size(); };
-        const std::size_t most = sizeOf(*std::ranges::max_element(mixed->second, {}, sizeOf));
-        const bool isTie = std::ranges::count(mixed->second, most, sizeOf) > 1;
+        const auto* majority = majorityOf(mixed->second, [](const auto& entry) { return entry.second.size(); });
         const LoggedTimeout& first = *m_oldestByGroup.at(mixed->first);
         LogFinding found = logFinding(
             "hang", fmt::format("The ranks made different calls as #{} of group {}.", *first.sequence, first.group),
@@ -130,7 +129,7 @@ private:
             std::ranges::transform(timeouts, ranks.begin(),
                                    [](const LoggedTimeout* timeout) { return *timeout->rank; });
             sentences.push_back(fmt::format("{} timed out in {}.", withCapital(m_hosts.describe(ranks)), op));
-            if (isTie || timeouts.size() < most) {
+            if (!majority || op != majority->first) {
                 found.ranks.insert(found.ranks.end(), ranks.begin(), ranks.end());
                 found.line = timeouts[0]->line;
             }

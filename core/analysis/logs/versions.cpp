@@ -1,4 +1,5 @@
 #include "core/analysis/collectives/collective_match.h"
+#include "core/analysis/collectives/majority.h"
 #include "core/analysis/logs/log_findings.h"
 #include "core/base/text.h"
 
@@ -85,9 +86,7 @@ std::optional<LogFinding> findVersionMismatch(const Capture& capture, const Rank
     if (all.size() < 2)
         return std::nullopt;
 
-    const auto countOf = [](const auto& entry) { return entry.second.count; };
-    const std::size_t most = countOf(*std::ranges::max_element(all, {}, countOf));
-    const bool isTie = std::ranges::count(all, most, countOf) > 1;
+    const auto* majority = majorityOf(all, [](const auto& entry) { return entry.second.count; });
     LogFinding found = logFinding("version-mismatch", {}, {});
     std::vector<std::string> names;
     std::vector<std::string> sentences;
@@ -95,7 +94,7 @@ std::optional<LogFinding> findVersionMismatch(const Capture& capture, const Rank
     for (const auto& [version, users] : all) {
         names.push_back(version);
         sentences.push_back(fmt::format("{} is used by {}.", version, describeUsers(users, hosts)));
-        if (users.count == most && !isTie)
+        if (majority && version == majority->first)
             continue;
         found.ranks.insert(found.ranks.end(), users.ranks.begin(), users.ranks.end());
         oddHosts.insert(users.hostsWithoutRanks.begin(), users.hostsWithoutRanks.end());
@@ -106,7 +105,7 @@ std::optional<LogFinding> findVersionMismatch(const Capture& capture, const Rank
     std::ranges::copy(hosts.of(found.ranks), std::inserter(oddHosts, oddHosts.end()));
     found.hosts = {oddHosts.begin(), oddHosts.end()};
     found.isFailure = true;
-    found.finding.headline = isTie || found.ranks.empty()
+    found.finding.headline = !majority || found.ranks.empty()
         ? fmt::format("The ranks run different versions of NCCL: {}.", listInWords(names))
         : fmt::format("{} {} a different version of NCCL from the rest.", withCapital(hosts.describe(found.ranks)),
                       found.ranks.size() == 1 ? "runs" : "run");

@@ -117,6 +117,11 @@ TimeRange Filter::timesOn(std::size_t rankIndex) const
     return times->on(rankIndex);
 }
 
+bool hasFrameOf(const Capture& capture, FrameKind kind)
+{
+    return std::ranges::count(capture.frames.rows(), kind, &FrameTable::Row::kind) > 0;
+}
+
 bool hasTimedWork(const Rank& rank)
 {
     return rank.format.holdsAllWork && (!rank.threads.empty() || !rank.streams.empty());

@@ -50,6 +50,7 @@ struct MetricInfo {
     void (*accumulate)(const Rank&, const Filter&, const Progress&, Weights&);
 };
 
+bool hasFrameOf(const Capture& capture, FrameKind kind);
 /// Whether a rank has the events that a critical path is made of.
 bool hasTimedWork(const Rank& rank);
 /// Whether any rank has.

@@ -136,8 +136,11 @@ StackOwners::StackOwners(const Capture& capture, const Progress& progress)
         const std::size_t parent = toIndex(capture.tree.parent(toId<NodeId>(node)));
         const bool launchesGraph = frame.kind == FrameKind::Runtime && contains(frame.name, "GraphLaunch");
         isInGraph[node] = launchesGraph || isInGraph[parent];
+        // The profiler's record of a collective is no operator that anyone calls.
+        const bool onlyRecordsCollective = frame.name == "record_param_comms"
+            && collectiveWordOf(capture.frames[capture.tree.frame(operators[parent])]);
         if (!launchesGraph)
-            operators[node] = isOperator(frame.kind) ? toId<NodeId>(node) : operators[parent];
+            operators[node] = isOperator(frame.kind) && !onlyRecordsCollective ? toId<NodeId>(node) : operators[parent];
     }
 }
 

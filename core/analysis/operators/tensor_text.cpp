@@ -1,5 +1,6 @@
 #include "core/analysis/operators/tensor_text.h"
 
+#include "core/analysis/operators/operator_inputs.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
 #include "core/model/recording.h"
@@ -19,16 +20,13 @@ struct TensorText {
 /// As the other views spell it. Empty for an input that is no single tensor.
 std::string elementTypeOf(const nlohmann::json& types, std::size_t input)
 {
-    constexpr std::pair<std::string_view, std::string_view> kNames[] = {
-        {"long int", "int64"},  {"long", "int64"},       {"long long", "int64"},     {"int", "int32"},
-        {"short int", "int16"}, {"signed char", "int8"}, {"unsigned char", "uint8"}, {"Scalar", ""},
-        {"ScalarList", ""},     {"TensorList", ""},      {"GenericList", ""}};
+    constexpr std::array<std::string_view, 4> kNoTensors{"Scalar", "ScalarList", "TensorList", "GenericList"};
     if (!types.is_array() || input >= types.size() || !types[input].is_string())
         return {};
     const auto& name = types[input].get_ref<const std::string&>();
-    const auto* known = std::ranges::find_if(kNames, [&](const auto& names) { return names.first == name; });
-    return known != std::end(kNames) ? std::string(known->second)
-                                     : torchTypeName(lowerCase(replaceAll(name, "c10::", "")));
+    if (const TensorType* known = tensorTypeNamed(name))
+        return std::string(known->name);
+    return std::ranges::count(kNoTensors, name) > 0 ? "" : torchTypeName(lowerCase(replaceAll(name, "c10::", "")));
 }
 
 std::string shapeText(const nlohmann::json& shape)

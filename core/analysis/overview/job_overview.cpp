@@ -3,6 +3,7 @@
 #include "core/analysis/advice/failures.h"
 #include "core/analysis/flame/stored_events.h"
 #include "core/analysis/memory/memory_view.h"
+#include "core/analysis/metrics/time_words.h"
 #include "core/analysis/operators/peak_share.h"
 #include "core/base/text.h"
 
@@ -13,24 +14,20 @@
 namespace ringfire {
 namespace {
 
-std::string timeText(Nanos time)
-{
-    return formatWeight(time, Unit::Time);
-}
-
 std::string sentenceOnTime(const JobOverview& overview, const std::optional<StepTime>& step)
 {
     const Period& period = *overview.period;
     const std::optional<std::size_t> rank = overview.filter.rank;
     const std::string where = rank ? " on " + overview.job->capture->ranks[*rank].label() : "";
     if (period.kind == Period::Kind::Range)
-        return fmt::format("The selected range lasts {}.", timeText(period.length));
+        return fmt::format("The selected range lasts {}.", timeWords(period.length));
     if (!step)
-        return fmt::format("The recording lasts {}{}, and marks no steps.", timeText(period.length), where);
+        return fmt::format("The recording lasts {}{}, and marks no steps.", timeWords(period.length), where);
     if (overview.filter.step)
         return fmt::format("{} {} takes {}{}.", step->inferred ? "Inferred step" : "Step", *overview.filter.step,
-                           timeText(step->median), where);
-    return fmt::format("{} takes {}{}.", step->inferred ? "An inferred step" : "A step", timeText(step->median), where);
+                           timeWords(step->median), where);
+    return fmt::format("{} takes {}{}.", step->inferred ? "An inferred step" : "A step", timeWords(step->median),
+                       where);
 }
 
 std::string headlineOf(const JobOverview& overview, const std::optional<StepTime>& step, const DeviceView* memory)
@@ -61,12 +58,12 @@ void addStepFigures(const StepTime& step, const Period& period, std::vector<KeyF
     constexpr std::string_view kMethod =
         "A step ends when every rank has finished it and the GPU work that it launched.";
     if (step.count == 1)
-        return figures.push_back({"Step", timeText(step.median), std::string(kMethod)});
+        return figures.push_back({"Step", timeWords(step.median), std::string(kMethod)});
     figures.push_back(
-        {fmt::format("Median of {}", formatCount(step.count, "step")), timeText(step.median), std::string(kMethod)});
-    figures.push_back({"Fastest to slowest", timeText(period.fastestStep) + " to " + timeText(period.slowestStep),
+        {fmt::format("Median of {}", formatCount(step.count, "step")), timeWords(step.median), std::string(kMethod)});
+    figures.push_back({"Fastest to slowest", timeWords(period.fastestStep) + " to " + timeWords(period.slowestStep),
                        fmt::format("Half of the steps lie within {} of the median. The 95th percentile is {}.",
-                                   timeText(step.deviation), timeText(step.p95))});
+                                   timeWords(step.deviation), timeWords(step.p95))});
 }
 
 bool hasCallsOn(const Capture& capture, bool onGpu)
@@ -92,7 +89,7 @@ void addPartFigures(const JobOverview& overview, std::vector<KeyFigure>& figures
         return;
     const bool leavesGlooOut = overview.parts.onGpus && hasCallsOn(capture, false);
     figures.push_back({leavesGlooOut ? "Exposed on the GPU" : "Exposed communication",
-                       timeText((*parts)[toIndex(StepPart::Communication)]),
+                       timeWords((*parts)[toIndex(StepPart::Communication)]),
                        fmt::format("The time in {} in which communication runs and nothing is computed. That includes "
                                    "the wait for slower ranks.{}",
                                    within, basis)});
@@ -176,8 +173,7 @@ JobOverview overviewOf(std::shared_ptr<const JobAnalysis> job, const Filter& fil
     else if (overview.period)
         overview.parts.ranks.resize(analysis.capture->ranks.size());
 
-    const std::optional<StepTime> step =
-        filter.times ? std::nullopt : stepTimeOf(*analysis.capture, analysis.matching.clocks, filter, progress);
+    const std::optional<StepTime> step = overview.period ? overview.period->stepTime : std::nullopt;
     const std::vector<DeviceView> devices =
         deviceViews(analysis.recorded, nullptr, {.rank = filter.rank, .device = filter.device});
     const DeviceView* memory = devices.empty() ? nullptr : &mostPressed(devices);

@@ -8,15 +8,9 @@
 namespace ringfire {
 namespace {
 
-class GpuWaitFinder {
+class GpuWaitFinder : public RankLinker {
 public:
-    GpuWaitFinder(GraphBuilder& builder, std::uint32_t rank, const std::vector<StreamOrder>& streams)
-        : m_builder(builder)
-        , m_rankIndex(rank)
-        , m_rank(builder.capture.ranks[rank])
-        , m_streams(streams)
-    {
-    }
+    using RankLinker::RankLinker;
 
     void addRecordedSyncs()
     {
@@ -50,7 +44,7 @@ public:
         forEachLaunch([&](EventPlace work, EventPlace call) {
             if (m_builder.roleOf(m_rank.trackOf(call).nodes[call.row]) != CallRole::BlockingCopy)
                 return;
-            const Nanos start = m_streams[work.track].startOf(work.row);
+            const Nanos start = startOf(work);
             if (endOf(work) <= rangeOf(call).end + kTimeRounding && start < rangeOf(call).end)
                 addWait(call, {awaitedEndOf(work, false)});
             else if (start < rangeOf(call).end)
@@ -87,11 +81,6 @@ private:
     {
         return {m_rank.threads[call.track].starts[call.row], m_rank.threads[call.track].ends[call.row]};
     }
-    [[nodiscard]] Nanos endOf(EventPlace work) const { return m_streams[work.track].endOf(work.row); }
-    [[nodiscard]] Awaited awaitedEndOf(EventPlace work, bool inferred) const
-    {
-        return {m_builder.graph.endOf(m_rankIndex, work), endOf(work), inferred};
-    }
 
     /// Visits each launch with the first work that it gave to a stream.
     void forEachLaunch(auto visit) const
@@ -113,8 +102,8 @@ private:
     {
         std::vector<std::uint32_t> streams(m_rank.threads[thread].nodes.size(), kNoStream);
         const auto lastEnd = [&](std::uint32_t stream, EventPlace call) {
-            const std::uint32_t given = m_streams[stream].givenBefore(rangeOf(call).start + 1);
-            return given == 0 ? INT64_MIN : m_streams[stream].endOf(given - 1);
+            const std::uint32_t launched = m_streams[stream].launchedBefore(rangeOf(call).start + 1);
+            return launched == 0 ? INT64_MIN : m_streams[stream].endOf(launched - 1);
         };
         forEachLaunch([&](EventPlace work, EventPlace call) {
             if (call.track != thread)
@@ -131,9 +120,10 @@ private:
     {
         std::vector<Awaited> awaited;
         for (std::uint32_t track = 0; track < m_streams.size(); ++track) {
-            const std::uint32_t given = only.value_or(track) == track ? m_streams[track].givenBefore(call.start) : 0;
-            if (given > 0 && m_streams[track].endOf(given - 1) <= call.end + kTimeRounding)
-                awaited.push_back(awaitedEndOf({true, track, given - 1}, true));
+            const std::uint32_t launched =
+                only.value_or(track) == track ? m_streams[track].launchedBefore(call.start) : 0;
+            if (launched > 0 && m_streams[track].endOf(launched - 1) <= call.end + kTimeRounding)
+                awaited.push_back(awaitedEndOf({true, track, launched - 1}, true));
         }
         return awaited;
     }
@@ -145,7 +135,7 @@ private:
         std::optional<EventPlace> last;
         for (std::uint32_t track = 0; track < m_streams.size(); ++track) {
             const std::uint32_t done =
-                std::min(m_streams[track].givenBefore(call.start), m_streams[track].endedBy(call.end));
+                std::min(m_streams[track].launchedBefore(call.start), m_streams[track].endedBy(call.end));
             if (done > 0 && m_streams[track].endOf(done - 1) > (last ? endOf(*last) : call.start))
                 last = {true, track, done - 1};
         }
@@ -164,11 +154,6 @@ private:
         const NodeId node = m_rank.threads[call.track].nodes[call.row];
         m_builder.addWait(*thread, {rangeOf(call), std::move(awaited), kind, node, cost});
     }
-
-    GraphBuilder& m_builder;
-    std::uint32_t m_rankIndex;
-    const Rank& m_rank;
-    const std::vector<StreamOrder>& m_streams;
 };
 
 } // namespace

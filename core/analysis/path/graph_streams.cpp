@@ -18,13 +18,10 @@ struct StreamWaitCalls {
     std::optional<Nanos> latestOther;
 };
 
-class StreamLinker {
+class StreamLinker : public RankLinker {
 public:
     StreamLinker(GraphBuilder& builder, std::uint32_t rank, const std::vector<StreamOrder>& streams)
-        : m_builder(builder)
-        , m_rankIndex(rank)
-        , m_rank(builder.capture.ranks[rank])
-        , m_streams(streams)
+        : RankLinker(builder, rank, streams)
     {
         for (const Edge& edge : m_rank.edges) {
             if (edge.kind == EdgeKind::StreamWait)
@@ -41,7 +38,7 @@ public:
             linkStart(work);
             if (stream.works[work.row] == GpuWork::Communication)
                 continue;
-            const Nanos duration = m_streams[track].endOf(work.row) - startOf(work);
+            const Nanos duration = endOf(work) - startOf(work);
             m_builder.link({m_builder.graph.startOf(m_rankIndex, work), m_builder.graph.endOf(m_rankIndex, work),
                             duration, static_cast<std::uint32_t>(toIndex(stream.nodes[work.row])),
                             Dependency::Kind::Work});
@@ -49,11 +46,6 @@ public:
     }
 
 private:
-    [[nodiscard]] Nanos startOf(EventPlace work) const { return m_streams[work.track].startOf(work.row); }
-    [[nodiscard]] Awaited awaitedEndOf(EventPlace work, bool inferred) const
-    {
-        return {m_builder.graph.endOf(m_rankIndex, work), m_streams[work.track].endOf(work.row), inferred};
-    }
     [[nodiscard]] bool communicates(EventPlace work) const
     {
         return m_rank.streams[work.track].works[work.row] == GpuWork::Communication;
@@ -64,13 +56,13 @@ private:
         return call && m_builder.roleOf(m_rank.threads[call->track].nodes[call->row]) == CallRole::GraphLaunch;
     }
 
-    [[nodiscard]] std::optional<EventPlace> firstWorkGivenFrom(Nanos time) const
+    [[nodiscard]] std::optional<EventPlace> firstWorkLaunchedFrom(Nanos time) const
     {
         std::optional<EventPlace> first;
         for (std::uint32_t track = 0; track < m_streams.size(); ++track) {
-            const std::uint32_t row = m_streams[track].givenBefore(time);
+            const std::uint32_t row = m_streams[track].launchedBefore(time);
             if (row < m_streams[track].size()
-                && (!first || m_streams[track].givenAt(row) < m_streams[first->track].givenAt(first->row)))
+                && (!first || m_streams[track].launchedAt(row) < m_streams[first->track].launchedAt(first->row)))
                 first = {true, track, row};
         }
         return first;
@@ -84,7 +76,7 @@ private:
                 const CallRole role = m_builder.roleOf(thread.nodes[row]);
                 if (role != CallRole::StreamWait && role != CallRole::CollectiveStreamWait)
                     continue;
-                const std::optional<EventPlace> work = firstWorkGivenFrom(thread.starts[row]);
+                const std::optional<EventPlace> work = firstWorkLaunchedFrom(thread.starts[row]);
                 if (!work)
                     continue;
                 StreamWaitCalls& calls = m_waitCalls[*work];
@@ -96,14 +88,16 @@ private:
         }
     }
 
-    /// On each other stream of the GPU, the last work launched before `givenBefore` that had ended when this started.
-    void addCandidates(EventPlace work, Nanos givenBefore, auto isWanted)
+    /// On each other stream of the GPU, the last work launched before `launchedBefore` that had ended when this
+    /// started.
+    void addCandidates(EventPlace work, Nanos launchedBefore, auto isWanted)
     {
         for (std::uint32_t track = 0; track < m_streams.size(); ++track) {
             if (track == work.track || m_rank.streams[track].gpu() != m_rank.streams[work.track].gpu())
                 continue;
             const StreamOrder& other = m_streams[track];
-            std::uint32_t done = std::min(other.givenBefore(givenBefore), other.endedBy(startOf(work) + kTimeRounding));
+            std::uint32_t done =
+                std::min(other.launchedBefore(launchedBefore), other.endedBy(startOf(work) + kTimeRounding));
             while (done > 0 && other.startOf(done - 1) >= startOf(work))
                 --done;
             const EventPlace candidate{true, track, done - 1};
@@ -114,14 +108,13 @@ private:
 
     void addStreamWaits(EventPlace work)
     {
-        const Nanos justAfterLaunch = m_streams[work.track].givenAt(work.row) + 1;
+        const Nanos justAfterLaunch = m_streams[work.track].launchedAt(work.row) + 1;
         if (const auto recorded = m_recordedWaits.find(work); recorded != m_recordedWaits.end())
             m_awaited.insert(m_awaited.end(), recorded->second.begin(), recorded->second.end());
         const bool isLate = m_awaited.empty() || startOf(work) - lastAwaited().time > kSuspectLag;
         if (isLate && (!m_rank.recordsWaits || isInCudaGraph(work))) {
-            addCandidates(work, justAfterLaunch, [&](EventPlace candidate) {
-                return startOf(work) - m_streams[candidate.track].endOf(candidate.row) <= kStreamWaitLatency;
-            });
+            addCandidates(work, justAfterLaunch,
+                          [&](EventPlace candidate) { return startOf(work) - endOf(candidate) <= kStreamWaitLatency; });
         }
         // These held nothing up, but they cap what a change gains.
         const auto calls = m_waitCalls.find(work);
@@ -154,7 +147,7 @@ private:
             const Nanos ahead = other.endOf(running.row) - start;
             const bool isInLastWave =
                 behind > kLongestLaunchLag && ahead <= std::max(kLongestLaunchLag, behind / kLastWaveParts);
-            if (isInLastWave && (!soonest || other.endOf(running.row) < m_streams[soonest->track].endOf(soonest->row)))
+            if (isInLastWave && (!soonest || other.endOf(running.row) < endOf(*soonest)))
                 soonest = running;
         }
         if (soonest)
@@ -174,7 +167,8 @@ private:
     {
         const bool followsOnStream =
             m_builder.graph[last.point].kind == Point::Kind::WorkEnd && m_builder.graph[last.point].track == work.track;
-        if (isFirstOnItsGpu(work) || (m_streams[work.track].givenAt(work.row) == INT64_MIN && !m_rank.threads.empty()))
+        if (isFirstOnItsGpu(work)
+            || (m_streams[work.track].launchedAt(work.row) == INT64_MIN && !m_rank.threads.empty()))
             return Dependency::Kind::EarlierWork;
         if (isInCudaGraph(work) || (followsOnStream && isInCudaGraph({true, work.track, work.row - 1})))
             return Dependency::Kind::UnrecordedWork;
@@ -183,8 +177,8 @@ private:
 
     void noteUnexplained(EventPlace work, Nanos lag)
     {
-        const Nanos given = m_streams[work.track].givenAt(work.row);
-        UnexplainedLag& lags = m_builder.lags[m_rank.stepAt(given)][{m_rankIndex, work.track}];
+        const Nanos launched = m_streams[work.track].launchedAt(work.row);
+        UnexplainedLag& lags = m_builder.lags[m_rank.stepAt(launched)][{m_rankIndex, work.track}];
         lags.total += lag;
         if (lag > lags.longest)
             lags = {lags.total, lag, m_builder.graph.startOf(m_rankIndex, work)};
@@ -234,10 +228,6 @@ private:
         }
     }
 
-    GraphBuilder& m_builder;
-    std::uint32_t m_rankIndex;
-    const Rank& m_rank;
-    const std::vector<StreamOrder>& m_streams;
     std::map<EventPlace, std::vector<Awaited>> m_recordedWaits;
     std::map<EventPlace, StreamWaitCalls> m_waitCalls;
     std::vector<Awaited> m_awaited; ///< by the work at hand

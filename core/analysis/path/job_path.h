@@ -18,7 +18,7 @@ struct ReplayQuality {
     std::vector<std::string> remarks;
 
     [[nodiscard]] bool isReliable() const { return doubts.empty(); }
-    /// "The replay's error is 85.2 µs (0.1%)."
+    /// A sentence on how far the replay is from the measured time.
     [[nodiscard]] std::string describeError() const;
 };
 

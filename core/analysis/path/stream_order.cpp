@@ -6,16 +6,16 @@ namespace ringfire {
 
 StreamOrder::StreamOrder(const GpuTrack& stream)
     : m_stream(&stream)
-    , m_given(stream.starts.size())
+    , m_launched(stream.starts.size())
     , m_ends(stream.starts.size())
 {
-    Nanos given = INT64_MIN;
+    Nanos launched = INT64_MIN;
     Nanos end = INT64_MIN;
     for (std::size_t row = 0; row < m_ends.size(); ++row) {
         if (stream.launchThreads[row] != GpuTrack::kNoThread)
-            given = std::max(given, stream.launchTimes[row]);
+            launched = std::max(launched, stream.launchTimes[row]);
         end = std::max(end, stream.ends[row]);
-        m_given[row] = given;
+        m_launched[row] = launched;
         m_ends[row] = end;
     }
 }
@@ -25,9 +25,9 @@ Nanos StreamOrder::startOf(std::uint32_t row) const
     return row == 0 ? m_stream->starts[0] : std::max(m_stream->starts[row], m_ends[row - 1]);
 }
 
-std::uint32_t StreamOrder::givenBefore(Nanos time) const
+std::uint32_t StreamOrder::launchedBefore(Nanos time) const
 {
-    return static_cast<std::uint32_t>(std::ranges::lower_bound(m_given, time) - m_given.begin());
+    return static_cast<std::uint32_t>(std::ranges::lower_bound(m_launched, time) - m_launched.begin());
 }
 
 std::uint32_t StreamOrder::endedBy(Nanos time) const

@@ -13,15 +13,15 @@ public:
     [[nodiscard]] Nanos startOf(std::uint32_t row) const;
     [[nodiscard]] Nanos endOf(std::uint32_t row) const { return m_ends[row]; }
     /// When it was launched. Work without a launch came with the work before it, and INT64_MIN is before the recording.
-    [[nodiscard]] Nanos givenAt(std::uint32_t row) const { return m_given[row]; }
+    [[nodiscard]] Nanos launchedAt(std::uint32_t row) const { return m_launched[row]; }
 
     /// How many works had been launched before `time`.
-    [[nodiscard]] std::uint32_t givenBefore(Nanos time) const;
+    [[nodiscard]] std::uint32_t launchedBefore(Nanos time) const;
     [[nodiscard]] std::uint32_t endedBy(Nanos time) const;
 
 private:
     const GpuTrack* m_stream;
-    std::vector<Nanos> m_given, m_ends; ///< neither ever falls
+    std::vector<Nanos> m_launched, m_ends; ///< neither ever falls
 };
 
 } // namespace ringfire

@@ -1,6 +1,7 @@
 #include "core/analysis/timeline/slice_links.h"
 
 #include "core/analysis/flame/view_request.h"
+#include "core/analysis/metrics/time_words.h"
 #include "core/base/time_range.h"
 
 #include <fmt/core.h>
@@ -188,7 +189,7 @@ std::vector<Argument> describeSlice(const Timeline& timeline, const SliceLinks& 
     const SliceId slice = links.slice;
     const Rank& rank = timeline.capture().ranks[slice.rank];
     const TimeRange range = timeline.rangeOf(slice);
-    const auto shown = [](Nanos time) { return formatWeight(time, Unit::Time); };
+
     std::string where = rank.label() + ", " + timeline.trackAt(slice).title.text();
     const Nanos called = slice.place.onGpu ? rank.streams[slice.place.track].launchTimes[slice.place.row]
                                            : ownRangeOf(rank, slice.place).start;
@@ -197,15 +198,15 @@ std::vector<Argument> describeSlice(const Timeline& timeline, const SliceLinks& 
     std::vector<Argument> facts{
         {"Where", where}, {"Start", formatInstant(range.start, 1)}, {"Duration", formatInstant(lengthOf(range), 1)}};
     if (!slice.place.onGpu && links.self != lengthOf(range))
-        facts.back().value += ", self " + shown(links.self);
+        facts.back().value += ", self " + timeWords(links.self);
     if (slice.place.onGpu) {
         const Nanos latency = ownRangeOf(rank, slice.place).start - called;
         facts.push_back({"Launch latency",
                          links.flows.empty() ? "not recorded"
-                             : latency < 0   ? "unknown: the clocks put the launch " + shown(-latency) + " later"
-                                             : shown(latency)});
+                             : latency < 0   ? "unknown: the clocks put the launch " + timeWords(-latency) + " later"
+                                             : timeWords(latency)});
     } else if (links.flowCount > 0) {
-        facts.push_back({"Launches", formatCount(links.flowCount, "GPU event") + ", " + shown(links.launchedTime)});
+        facts.push_back({"Launches", formatCount(links.flowCount, "GPU event") + ", " + timeWords(links.launchedTime)});
     }
     if (links.call)
         describeCollective(timeline, links, facts);

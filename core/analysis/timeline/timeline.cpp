@@ -24,7 +24,7 @@ Timeline::Timeline(std::shared_ptr<const JobAnalysis> job, bool alignClocks, con
 
 void Timeline::placeRanks()
 {
-    constexpr Nanos kYear2001 = 1'000'000'000'000'000'000;
+
     std::map<std::uint32_t, TimeRange> extents; // of the ranks that have events, by their own clocks
     for (std::uint32_t rank = 0; rank < capture().ranks.size(); ++rank) {
         m_shifts.push_back(capture().ranks[rank].clockBase - (m_alignsClocks ? m_offsets[rank] : 0));
@@ -32,10 +32,11 @@ void Timeline::placeRanks()
             extents[rank] = *extent;
     }
     const auto startOf = [&](const auto& entry) { return onAxis(entry.first, entry.second).start; };
-    const bool anyDated = std::ranges::any_of(extents, [&](const auto& entry) { return startOf(entry) > kYear2001; });
+    const bool anyDated =
+        std::ranges::any_of(extents, [&](const auto& entry) { return startOf(entry) > kSeptember2001; });
     Nanos origin = extents.empty() ? 0 : INT64_MAX;
     for (const auto& entry : extents) {
-        if (anyDated && startOf(entry) <= kYear2001)
+        if (anyDated && startOf(entry) <= kSeptember2001)
             m_undated.push_back(entry.first);
         else
             origin = std::min(origin, startOf(entry));

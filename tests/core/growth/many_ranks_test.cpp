@@ -1,4 +1,4 @@
-#include "core/analysis/collectives/held_beyond.h"
+#include "core/analysis/collectives/wait_caused.h"
 #include "core/analysis/job/rank_totals.h"
 #include "core/base/spread.h"
 #include "tests/support/synthetic_trace.h"
@@ -60,13 +60,13 @@ private slots:
     {
         QVERIFY(holds(300, [](unsigned seed) {
             std::mt19937 random(seed);
-            std::vector<HeldBeyond::Call> calls(2 + random() % 12);
-            for (HeldBeyond::Call& call : calls)
+            std::vector<WaitCaused::Call> calls(2 + random() % 12);
+            for (WaitCaused::Call& call : calls)
                 call = {static_cast<Nanos>(random() % 20), static_cast<Nanos>(random() % 15)};
-            const HeldBeyond held(calls);
-            for (const HeldBeyond::Call& late : calls) {
+            const WaitCaused held(calls);
+            for (const WaitCaused::Call& late : calls) {
                 std::vector<Nanos> times;
-                for (const HeldBeyond::Call& other : calls) {
+                for (const WaitCaused::Call& other : calls) {
                     if (&other != &late)
                         times.push_back(std::clamp<Nanos>(other.wait - late.wait, 0, other.held));
                 }

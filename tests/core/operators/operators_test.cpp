@@ -221,6 +221,15 @@ private slots:
         QVERIFY(row.bytes == 1'500'000 && row.flops == 4000 && !row.isEstimate);
     }
 
+    void aCollectiveIsListedByItsOperatorAndNotByItsRecord()
+    {
+        SyntheticTrace trace;
+        trace.op("c10d::allreduce_", 0, 10);
+        trace.op("record_param_comms", 1, 8);
+        trace.kernel("ncclDevKernel_AllReduce_Sum_f32_RING_LL", 2, 20, 3);
+        QCOMPARE(listingOf(trace).rows.at(0).name, "c10d::allreduce_"s);
+    }
+
     void backwardCountsForItsModule()
     {
         const Json rows =

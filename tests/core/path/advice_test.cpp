@@ -11,8 +11,7 @@ class AdviceTest : public QObject {
     static Advice adviceOf(const std::shared_ptr<const Capture>& capture, std::string_view rules = "pytorch")
     {
         const auto job = std::make_shared<const JobAnalysis>(analyseJob(capture, Progress()));
-        const JobPath path(capture, job->matching, Progress());
-        return adviseOn(job, &path, Verdicts(rulesOf(rules), capture->frames, capture->tree, Progress()), Progress());
+        return adviseOn(job, Verdicts(rulesOf(rules), capture->frames, capture->tree, Progress()), Progress());
     }
 
     /// "data-loading 4000", with each gain in microseconds, to the nearest hundred.
@@ -229,6 +228,51 @@ private slots:
             }).load());
         QCOMPARE(gainsOf(advice), "slow-operator 6000"s);
         VERIFY_CONTAINS(advice.causes[0].remedy, "4097 is not a multiple of 8");
+    }
+
+    void aTritonKernelThatIsRatedByBytesIsToldInBytes()
+    {
+        const Advice advice = adviceOf(
+            stepsOf([](SyntheticTrace& trace, int start) {
+                const auto kernel = [&](int rows, int launch, int runsAt, int duration) {
+                    trace.op(
+                        "triton_poi_fused_add", launch, 10,
+                        fmt::format("'Input Dims':[[{}]],'Input type':['float'],'kernel_num_gb':1,'kernel_flop':4000",
+                                    rows));
+                    trace.kernel("triton_poi_fused_add", launch + 1, runsAt, duration);
+                };
+                kernel(100, start, start + 1, 2000);
+                kernel(200, start + 20, start + 2001, 7990);
+                trace.runtime("cudaDeviceSynchronize", start + 40, 9955);
+            }).load());
+        VERIFY_CONTAINS(advice.causes.at(0).finding.detail, "at 125 GB/s");
+        VERIFY_CONTAINS(advice.causes.at(0).finding.detail, "reaches 500 GB/s");
+    }
+
+    void aSlowLaunchIsAFinding()
+    {
+        const Advice advice = adviceOf(stepsOf([](SyntheticTrace& trace, int start) {
+                                           trace.runtime("cudaLaunchKernel", start, 4000);
+                                           trace.kernel("gemm", start + 4000, start + 4000, 5990);
+                                           trace.runtime("cudaDeviceSynchronize", start + 4001, 5995);
+                                       }).load());
+        QCOMPARE(advice.causes.at(0).frame, "cudaLaunchKernel"s);
+        VERIFY_CONTAINS(advice.causes.at(0).remedy, "loads its kernel");
+    }
+
+    void slowRanksAreNotFineBesideAStragglerOrWithRanksMissing()
+    {
+        const auto adviceOnRanks = [](const std::vector<int>& ranks) {
+            std::vector<std::string> words{"advise", "--json"};
+            for (const int rank : ranks)
+                words.push_back(sourcePath(fmt::format("resources/example/straggler/rank{}.json.gz", rank)).string());
+            return runCli(words).json();
+        };
+        QVERIFY(!contains(adviceOnRanks({0, 1, 2, 3})["checked"].dump(), "slow-rank"));
+        const auto ofTwo = adviceOnRanks({1, 2});
+        QVERIFY(!contains(ofTwo["checked"].dump(), "slow-rank")
+                && !contains(ofTwo["checked"].dump(), "pipeline-bubble"));
+        VERIFY_CONTAINS(ofTwo.dump(), "open the traces of all ranks together");
     }
 
     void theProductsOfOneUnalignedSizeAreOneFinding()

@@ -1,4 +1,4 @@
-#include "core/analysis/collectives/held_beyond.h"
+#include "core/analysis/collectives/wait_caused.h"
 
 #include <algorithm>
 #include <numeric>
@@ -6,7 +6,7 @@
 
 namespace ringfire {
 
-HeldBeyond::Heights::Heights(std::vector<Nanos> values)
+WaitCaused::Heights::Heights(std::vector<Nanos> values)
     : m_falling(std::move(values))
     , m_sums(m_falling.size() + 1)
 {
@@ -14,13 +14,13 @@ HeldBeyond::Heights::Heights(std::vector<Nanos> values)
     std::partial_sum(m_falling.begin(), m_falling.end(), m_sums.begin() + 1);
 }
 
-Nanos HeldBeyond::Heights::above(Nanos level) const
+Nanos WaitCaused::Heights::above(Nanos level) const
 {
     const std::ptrdiff_t count = std::ranges::lower_bound(m_falling, level, std::greater()) - m_falling.begin();
     return m_sums[count] - count * level;
 }
 
-HeldBeyond::HeldBeyond(std::vector<Call> calls)
+WaitCaused::WaitCaused(std::vector<Call> calls)
 {
     std::ranges::sort(calls, std::greater(), &Call::wait);
     std::vector<Nanos> times(calls.size());
@@ -34,12 +34,12 @@ HeldBeyond::HeldBeyond(std::vector<Call> calls)
     m_upperMiddle = boundsOfNthLongest(calls, others - others / 2);
 }
 
-Nanos HeldBeyond::sum(Nanos wait) const
+Nanos WaitCaused::sum(Nanos wait) const
 {
     return m_waits.above(wait) - m_unheldWaits.above(wait);
 }
 
-Nanos HeldBeyond::median(Nanos wait) const
+Nanos WaitCaused::median(Nanos wait) const
 {
     const Nanos lower = nthLongest(m_lowerMiddle, wait);
     return lower + (nthLongest(m_upperMiddle, wait) - lower) / 2;
@@ -47,7 +47,7 @@ Nanos HeldBeyond::median(Nanos wait) const
 
 /// Each bound says that `n` calls waited at least so long and held at least so much. The waits fall, and the rest
 /// rises.
-std::vector<HeldBeyond::Call> HeldBeyond::boundsOfNthLongest(const std::vector<Call>& byFallingWait, std::size_t n)
+std::vector<WaitCaused::Call> WaitCaused::boundsOfNthLongest(const std::vector<Call>& byFallingWait, std::size_t n)
 {
     std::priority_queue<Nanos, std::vector<Nanos>, std::greater<>> mostHeld;
     std::vector<Call> bounds;
@@ -62,7 +62,7 @@ std::vector<HeldBeyond::Call> HeldBeyond::boundsOfNthLongest(const std::vector<C
 }
 
 /// The best bound is on one side of the place where the wait takes over as the limit.
-Nanos HeldBeyond::nthLongest(const std::vector<Call>& bounds, Nanos wait)
+Nanos WaitCaused::nthLongest(const std::vector<Call>& bounds, Nanos wait)
 {
     const auto isLimitedByHeld = [&](const Call& bound) { return bound.held < bound.wait - wait; };
     const auto turn = std::ranges::partition_point(bounds, isLimitedByHeld);

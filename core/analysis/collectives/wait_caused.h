@@ -8,7 +8,7 @@ namespace ringfire {
 
 /// How long the other calls of a match were held up by one that came late: each by as much as it waited longer, and by
 /// no more than it set its rank back. A match can have many late calls, so an answer visits none of the others.
-class HeldBeyond {
+class WaitCaused {
 public:
     struct Call {
         Nanos wait = 0;
@@ -16,7 +16,7 @@ public:
     };
 
     /// All the calls of a match, which are at least two.
-    explicit HeldBeyond(std::vector<Call> calls);
+    explicit WaitCaused(std::vector<Call> calls);
 
     /// Over the other calls. `wait` is that of the late one.
     [[nodiscard]] Nanos sum(Nanos wait) const;
