@@ -81,7 +81,7 @@ private slots:
         snapshot.segment(0, 20).block(10).block(10, "inactive");
         QCOMPARE(
             oomOf(snapshot),
-            "asked for 12.0 MiB; free on the device 3.00 MiB; reserved but unused 14.0 MiB; largest free block "
+            "requested 12.0 MiB. Free on the device: 3.00 MiB. Reserved but unused: 14.0 MiB. Largest free block: "
             "8.00 MiB. Memory is fragmented: enough was unused, but not in one block. Try PYTORCH_CUDA_ALLOC_CONF=expandable_segments:True."s);
     }
 
@@ -91,14 +91,14 @@ private slots:
         snapshot.event("segment_map", 0, 4).event("segment_map", 4, 4).alloc(0, 2).oom(12, 0);
         snapshot.segment(0, 8).with("is_expandable", true).block(2).segment(100, 50).with("segment_pool_id", {0, 1});
         VERIFY_CONTAINS(oomOf(snapshot),
-                        "unused 56.0 MiB (50.0 MiB of it in private pools); largest free block 6.00 MiB. The unused "
+                        "unused: 56.0 MiB (50.0 MiB of it in private pools). Largest free block: 6.00 MiB. The unused "
                         "memory is in private pools");
     }
 
     void whatAnOomDoesNotSayStaysUnknown()
     {
         QCOMPARE(oomOf(SyntheticSnapshot().oom(12, 0).with("device_free", nullptr)),
-                 "asked for 12.0 MiB; free on the device unknown; reserved but unused unknown; largest free block "
+                 "requested 12.0 MiB. Free on the device: unknown. Reserved but unused: unknown. Largest free block: "
                  "unknown. "s);
     }
 

@@ -141,7 +141,7 @@ private:
             const std::string& kind = candidate.cause.finding.kind;
             const auto isOfKind = [&](const Cause& cause) { return cause.finding.kind == kind; };
             if (std::ranges::none_of(m_listed, isOfKind) && std::erase(m_advice.checked, kind) > 0)
-                m_advice.unchecked.push_back({kind, "the replay shows no gain, but it is not reliable."});
+                m_advice.unchecked.push_back({kind, std::string(kReplayInDoubt)});
         }
     }
 
@@ -192,7 +192,9 @@ std::string_view whyNothingIsFine(const Advice& advice)
     if (advice.quality && advice.quality->error > advice.quality->measured / 20)
         return "the replay differs too much from the recorded step time.";
     const std::optional<std::size_t> rank = advice.job->pacingRank;
-    return rank && advice.job->lacksGpuEvents(*rank) ? "the trace holds too little GPU work. Record whole steps." : "";
+    return rank && advice.job->lacksGpuEvents(*rank)
+        ? "the GPU has events in less than half of the recording. If some are missing, record whole steps."
+        : "";
 }
 
 void addCausesOfSlowness(const JobPath& path, const Verdicts& verdicts, const Progress& progress, Advice& advice)

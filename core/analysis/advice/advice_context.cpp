@@ -136,13 +136,31 @@ Nanos AdviceContext::workOnThreads(std::uint32_t rank, Nanos longest) const
     return work / std::ssize(steps);
 }
 
+std::optional<EventPlace> AdviceContext::workAfterIdleStart(std::uint32_t rank) const
+{
+    const std::vector<GpuTrack>& streams = capture.ranks[rank].streams;
+    const auto firstStart = [](const GpuTrack& stream) { return stream.starts.empty() ? INT64_MAX : stream.starts[0]; };
+    const auto first = std::ranges::min_element(streams, {}, firstStart);
+    if (!hasSteps || first == streams.end() || first->starts.empty() || first->launchThreads[0] == GpuTrack::kNoThread)
+        return std::nullopt;
+    const TimeRange times = timesOf(rank);
+    const Nanos launched = first->launchTimes[0];
+    // Work that starts long after its launch was queued behind some that is not recorded.
+    const bool wasQueued = first->starts[0] - launched >= kLongestLaunchGap;
+    if (wasQueued || !times.contains(launched) || launched - times.start < kLongestLaunchGap)
+        return std::nullopt;
+    return EventPlace{true, static_cast<std::uint32_t>(first - streams.begin()), 0};
+}
+
 Nanos AdviceContext::starvedTimeOf(std::uint32_t rank) const
 {
     const RankBreakdown& breakdown = job.breakdowns[rank];
     Nanos inSteps = 0;
     for (const StepBreakdown& part : breakdown.steps)
         inSteps += part.step ? part.gpu.starved() : 0;
-    return std::min(hasSteps ? inSteps : INT64_MAX, breakdown.busiestGpu.starved()) / std::ssize(steps);
+    const std::optional<EventPlace> first = workAfterIdleStart(rank);
+    const Nanos atStart = first ? capture.ranks[rank].trackOf(*first).starts[0] - timesOf(rank).start : 0;
+    return (atStart + std::min(hasSteps ? inSteps : INT64_MAX, breakdown.busiestGpu.starved())) / std::ssize(steps);
 }
 
 std::vector<std::uint32_t> AdviceContext::gpuRanks() const

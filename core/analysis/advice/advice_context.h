@@ -32,6 +32,8 @@ struct AdviceContext {
     [[nodiscard]] NodeId heaviestIn(const NodeSet& nodes, std::uint32_t rank, bool onGpu) const;
     /// The time of a rank's threads less their waits, in the stretches between launches that are under `longest`.
     [[nodiscard]] Nanos workOnThreads(std::uint32_t rank, Nanos longest = INT64_MAX) const;
+    /// The first GPU work of a rank, if the GPU was idle from the start of the steps until its launch, and for long.
+    [[nodiscard]] std::optional<EventPlace> workAfterIdleStart(std::uint32_t rank) const;
     /// How long a rank's GPU lacks work by the CPU's doing.
     [[nodiscard]] Nanos starvedTimeOf(std::uint32_t rank) const;
     /// The ranks that have GPU work.

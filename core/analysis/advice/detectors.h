@@ -51,6 +51,7 @@ inline double roundedFactor(double factor)
 }
 
 constexpr std::string_view kNeedsGpuWork = "the trace has no GPU work. On a GPU, profile with ProfilerActivity.CUDA.";
+constexpr std::string_view kReplayInDoubt = "the replay shows no gain, but it is not reliable.";
 constexpr std::string_view kNeedsAllRanks = "open the traces of all ranks together.";
 
 /// For a detector that compares ranks and has found nothing. A rank that is missing may be the one at fault.

@@ -78,7 +78,7 @@ Detection detectExposedCommunication(const AdviceContext& context)
         return {.whyNotChecked = "the trace has no timed collectives. On GPUs, profile with ProfilerActivity.CUDA."};
     const std::optional<ExposedCalls> calls = mostExposedCalls(context);
     if (!calls)
-        return {};
+        return {.whyNotChecked = std::string(context.path.qualityOf(context.steps).isReliable() ? "" : kReplayInDoubt)};
     std::map<std::uint32_t, Nanos> times;
     for (const Transfer& transfer : transfers) {
         for (const auto& [rank, node] : transfer.members)

@@ -53,8 +53,8 @@ Cause leakOf(const DeviceView& view, const std::vector<Growth>& growth)
     if (growth.size() > 1)
         cause.finding.detail += fmt::format(" Memory grows in {} too.", formatCount(growth.size() - 1, "other place"));
     cause.finding.evidence = memoryEvidence(view, growth[0].moment);
-    cause.remedy =
-        "Look for a list or a running sum that keeps these tensors. Keep tensor.detach() or tensor.item() instead.";
+    cause.remedy = "Look for a list or a running sum that keeps these tensors, or a loss that keeps their graph. Keep "
+                   "tensor.item() or tensor.detach().cpu() instead.";
     return cause;
 }
 

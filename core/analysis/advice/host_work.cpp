@@ -29,9 +29,24 @@ NodeId outermostIn(const CallTree& tree, const NodeSet& nodes, NodeId node)
     return node;
 }
 
+/// What the work calls is part of it, whatever rule wins that. Waits and the other kinds of host work are not.
+void addCallees(const AdviceContext& context, NodeSet& nodes)
+{
+    constexpr auto kSeparate = std::to_array<std::string_view>(
+        {"NET", "SYNC", kDataDomain, kCheckpointDomain, kCollectorDomain, kCompileDomain});
+    for (std::size_t index = 1; index < nodes.size(); ++index) {
+        const auto node = toId<NodeId>(index);
+        if (!nodes[index] && nodes[toIndex(context.capture.tree.parent(node))])
+            nodes[index] =
+                std::ranges::count(kSeparate, context.verdicts.domainName(context.verdicts.winner(node))) == 0;
+    }
+}
+
 std::optional<NodeSet> nodesOfHostWork(const AdviceContext& context, const HostWork& work)
 {
     std::optional<NodeSet> nodes = context.nodesOf(work.domain);
+    if (nodes)
+        addCallees(context, *nodes);
     if (!nodes || work.exceptions.empty())
         return nodes;
     std::vector<bool> frames(context.capture.frames.size());

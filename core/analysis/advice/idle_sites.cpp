@@ -23,6 +23,11 @@ public:
         const TimeRange times = m_context.timesOf(rank);
         const std::vector<SyncCall> calls = syncCallsOf(rank, times);
         const Rank& rows = m_capture.ranks[rank];
+        if (const std::optional<EventPlace> first = m_context.workAfterIdleStart(rank)) {
+            const GpuTrack& stream = rows.streams[first->track];
+            // No sync can have waited yet.
+            addGap(rank, stream.launchThreads[0], {times.start, stream.starts[0]}, {});
+        }
         sweepGpus(rows, m_context.progress, [&](const GpuStretch& stretch) {
             const GpuTrack& next = rows.streams[stretch.stream];
             const Nanos launched = next.launchTimes[stretch.row];

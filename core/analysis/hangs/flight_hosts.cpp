@@ -104,17 +104,19 @@ void addMissingNeighbours(FlightCause& cause, const FlightDiagnosis& diagnosis, 
 }
 
 /// Empty for a clock that does not count from the epoch.
-std::string sentenceOnWhen(const FlightCall& call)
+std::string sentenceOnWhen(const FlightPlace& place)
 {
+    const FlightCall& call = *place.call;
     using namespace std::chrono;
     if (call.created < kSeptember2001)
         return {};
     const sys_seconds time = floor<seconds>(sys_time<nanoseconds>(nanoseconds(call.created)));
     const year_month_day date(floor<days>(time));
     const hh_mm_ss clock(time - floor<days>(time));
-    return fmt::format(" The call was made at {}-{:02}-{:02} {:02}:{:02}:{:02} UTC.", static_cast<int>(date.year()),
-                       static_cast<unsigned>(date.month()), static_cast<unsigned>(date.day()), clock.hours().count(),
-                       clock.minutes().count(), clock.seconds().count());
+    return fmt::format(" The call to {} was made at {}-{:02}-{:02} {:02}:{:02}:{:02} UTC.", place.text(),
+                       static_cast<int>(date.year()), static_cast<unsigned>(date.month()),
+                       static_cast<unsigned>(date.day()), clock.hours().count(), clock.minutes().count(),
+                       clock.seconds().count());
 }
 
 void addHostsAndTime(FlightCause& cause, const Capture& capture, const RankHosts& hosts)
@@ -122,7 +124,7 @@ void addHostsAndTime(FlightCause& cause, const Capture& capture, const RankHosts
     cause.hosts = hosts.of(cause.ranks);
     if (const std::string subject = ranksAsSubject(cause.ranks); cause.headline.starts_with(subject))
         cause.headline.insert(subject.size(), hosts.wordsOn(cause.ranks));
-    cause.detail += sentenceOnWhen(*cause.place.call);
+    cause.detail += sentenceOnWhen(cause.place);
     if (!isStop(cause))
         return;
     if (const std::optional<LastWords> words = capture.log ? lastWordsOf(*capture.log, cause.ranks) : std::nullopt) {

@@ -51,8 +51,9 @@ void addBottleneck(const JobAnalysis& job, std::vector<Finding>& findings)
     Finding finding{.kind = "bottleneck", .evidence = flameOf(Metric::GpuTime)};
     if (!job.bottleneck && job.lacksGpuEvents(*job.pacingRank)) {
         findings.push_back({"few-gpu-events", "The trace holds too little GPU work to show the bottleneck.",
-                            fmt::format("{} has events over only {} of the {} that were recorded.", subject,
-                                        timeWords(gpu.total()), timeWords(job.recordedTime(*job.pacingRank))),
+                            fmt::format("{} has events over only {} of the {} that were recorded. For the rest, either "
+                                        "the CPU works alone or the trace lacks GPU events.",
+                                        subject, timeWords(gpu.total()), timeWords(job.recordedTime(*job.pacingRank))),
                             std::nullopt, flameOf(Metric::GpuTime)});
         return;
     }
@@ -106,7 +107,7 @@ Finding stragglerFinding(const JobAnalysis& job, const Straggler& straggler)
     const Capture& capture = *job.capture;
     Finding finding{"straggler", capitalised(labelInMesh(capture.ranks[straggler.rank])) + " makes the others wait."};
     finding.detail =
-        fmt::format("Over the recording it works {} longer than the other ranks, which is {} of step time.",
+        fmt::format("Over the recording it works {} longer than the other ranks, which is {} of the recorded time.",
                     timeWords(straggler.lateness), formatShare(straggler.lateness, job.skew.stepTime));
     if (job.stepTime && job.stepTime->count == 1)
         finding.detail += " That is in the only step recorded, so record more to rule out chance.";

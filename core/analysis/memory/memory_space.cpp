@@ -78,7 +78,7 @@ Space spaceAt(const DeviceMemory& device, Moment moment)
 std::string OomDetails::describe() const
 {
     const auto text = [](std::optional<Bytes> bytes) { return bytes ? formatWeight(*bytes, Unit::Size) : "unknown"; };
-    return fmt::format("asked for {}; free on the device {}; reserved but unused {}{}; largest free block {}",
+    return fmt::format("requested {}. Free on the device: {}. Reserved but unused: {}{}. Largest free block: {}",
                        text(oom.size), text(oom.deviceFree), text(space.unused),
                        space.unusedInPrivatePools > 0
                            ? fmt::format(" ({} of it in private pools)", text(space.unusedInPrivatePools))

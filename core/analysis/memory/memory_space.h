@@ -24,7 +24,7 @@ struct OomDetails {
     OutOfMemory oom;
     Space space;
 
-    /// "asked for 2.00 GiB; 1.20 GiB free on the device; ...".
+    /// "requested 2.00 GiB. Free on the device: 1.20 GiB. ...".
     [[nodiscard]] std::string describe() const;
 };
 

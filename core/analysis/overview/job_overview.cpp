@@ -61,6 +61,8 @@ void addStepFigures(const StepTime& step, const Period& period, std::vector<KeyF
         return figures.push_back({"Step", timeWords(step.median), std::string(kMethod)});
     figures.push_back(
         {fmt::format("Median of {}", formatCount(step.count, "step")), timeWords(step.median), std::string(kMethod)});
+    if (timeWords(period.fastestStep) == timeWords(period.slowestStep))
+        return;
     figures.push_back({"Fastest to slowest", timeWords(period.fastestStep) + " to " + timeWords(period.slowestStep),
                        fmt::format("Half of the steps lie within {} of the median. The 95th percentile is {}.",
                                    timeWords(step.deviation), timeWords(step.p95))});
@@ -205,7 +207,7 @@ std::vector<KeyFigure> peakFiguresOf(const Capture& capture, const Filter& filte
              "same time. FLOPs that are not counted make it a lower bound."});
     }
     if (share.modelledTime > 0) {
-        figures.push_back({"Time modelled", formatShare(share.modelledTime, share.gpuTime),
+        figures.push_back({"With known FLOPs or bytes", formatShare(share.modelledTime, share.gpuTime),
                            "The share of GPU time, without communication, whose FLOPs or bytes are known. The "
                            "Operators view lists the rest."});
     }

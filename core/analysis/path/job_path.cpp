@@ -23,6 +23,21 @@ Nanos timeOfKind(const std::vector<PathStretch>& path, Dependency::Kind kind)
     return time;
 }
 
+/// How long the threads take over a step, less their wait for GPU work from before its start.
+Nanos hostTimeOfStep(const GraphReplay& replay, const GraphStep& step, bool followsAnother)
+{
+    Nanos now = replay.timeOf(step.hostStart);
+    Nanos time = replay.timeOf(step.hostFinish) - now;
+    const Nanos start = replay.timeOf(step.start);
+    if (followsAnother || start <= now)
+        return time;
+    for (const PathStretch& stretch : walkPath(replay, step.hostFinish, now)) {
+        time -= stretch.onThread ? 0 : std::clamp<Nanos>(start - now, 0, stretch.time);
+        now += stretch.time;
+    }
+    return time;
+}
+
 std::string describeUnexplained(const DependencyGraph& graph, const UnexplainedLag& lag, Nanos total)
 {
     const Point& work = graph[lag.beforeLongest];
@@ -88,8 +103,14 @@ std::vector<PathStretch> JobPath::pathOf(const GraphReplay& replay, std::size_t 
 
 Nanos JobPath::sustainedTimeOf(const GraphReplay& replay, std::size_t step) const
 {
-    const GraphStep& ends = m_graph.steps[step];
-    const Nanos onHost = ends.number ? replay.timeOf(ends.hostFinish) - replay.timeOf(ends.hostStart) : 0;
+    constexpr std::ptrdiff_t kFewestStepsForAMean = 3;
+    const std::vector<GraphStep>& all = m_graph.steps;
+    const bool followsAnother = step > 0 && all[step - 1].finish == all[step].start;
+    Nanos onHost = all[step].number ? hostTimeOfStep(replay, all[step], followsAnother) : 0;
+    // A sync can fall now in one step and now in the next, and only the mean pace of the CPU lasts.
+    if (std::ssize(all) >= kFewestStepsForAMean)
+        onHost = std::min(
+            onHost, (replay.timeOf(all.back().hostFinish) - replay.timeOf(all.front().hostStart)) / std::ssize(all));
     return std::max(lengthOf(rangeOf(replay, step)), std::min(onHost, lengthOf(rangeOf(m_unchanged, step))));
 }
 

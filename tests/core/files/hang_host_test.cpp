@@ -68,8 +68,7 @@ private slots:
     {
         const Scratch folder;
         writeHangOfFifthOfMarch(folder);
-        VERIFY_CONTAINS(adviceOn(folder)[0]["detail"].get<std::string>(),
-                        "The call was made at 2026-03-05 10:20:07 UTC.");
+        VERIFY_CONTAINS(adviceOn(folder)[0]["detail"].get<std::string>(), " was made at 2026-03-05 10:20:07 UTC.");
     }
 
     void theLogOfAnotherJobNamesNoHost()

@@ -249,6 +249,38 @@ private slots:
         VERIFY_CONTAINS(advice.causes.at(0).finding.detail, "reaches 500 GB/s");
     }
 
+    void aTeamsRuleInsideALoaderLeavesItsTimeToTheLoader()
+    {
+        const auto capture = stepsOf([](SyntheticTrace& trace, int start) {
+                                 trace.annotation("enumerate(DataLoader)#next", start, 4000);
+                                 trace.python("ours/feed.py(3): decode", start + 10, 3980);
+                                 trace.kernel("gemm", start + 4000, start + 4000, 5990);
+                                 trace.runtime("cudaDeviceSynchronize", start + 4001, 5995);
+                             }).load();
+        const Advice advice = adviceOf(
+            capture,
+            "format = 1\nextends = 'pytorch'\n[[rule]]\nid = 'd'\ndomain = 'DECODE'\nname.equals = 'decode'\n");
+        VERIFY_CONTAINS(advice.causes.at(0).finding.detail, "It spends 4.00 ms of a step");
+    }
+
+    void workBeforeTheFirstKernelOfTheOnlyStepIsFound()
+    {
+        SyntheticTrace trace;
+        trace.annotation("ProfilerStep#0", 0, 10'000);
+        trace.python("ours/images.py(3): normalize", 0, 4000);
+        trace.kernel("gemm", 4000, 4000, 5990);
+        trace.runtime("cudaDeviceSynchronize", 4001, 5995);
+        const Advice advice = adviceOf(trace.load());
+        QCOMPARE(gainsOf(advice), "launch-bound 4000"s);
+        QCOMPARE(advice.causes[0].frame, "normalize"s);
+    }
+
+    void exposedCommunicationIsNotFineByAnUnreliableReplay()
+    {
+        const auto advice = runCli({"advise", "--json", dataPath("gpu/ddp-hook").string()}).json();
+        QVERIFY(!contains(advice["checked"].dump(), "exposed-communication"));
+    }
+
     void aSlowLaunchIsAFinding()
     {
         const Advice advice = adviceOf(stepsOf([](SyntheticTrace& trace, int start) {

@@ -163,6 +163,31 @@ private slots:
         QCOMPARE(job.path->gainOf(job.replay({{WhatIf::Target::Frames, "gemm", 0.25}}), {job.step}), 1'000'000);
     }
 
+    void aWaitForEarlierWorkIsNoWorkOfTheCpu()
+    {
+        SyntheticTrace trace;
+        trace.kernel("earlier", 0, 10, 2000);
+        trace.annotation("ProfilerStep#1", 10, 2500);
+        trace.runtime("cudaDeviceSynchronize", 11, 2000);
+        trace.kernel("gemm", 2020, 2020, 4000);
+        const LastStep job(trace.load());
+        const Nanos sustained =
+            job.path->sustainedTimeOf(job.replay({{WhatIf::Target::Frames, "gemm", 0.25}}), job.step);
+        QCOMPARE((sustained + 50'000) / 100'000, 10); // 1 ms, and not the 2.5 ms of the step's slice
+    }
+
+    void aLongStepOfTheCpuBetweenShortOnesDoesNotCapTheGain()
+    {
+        SyntheticTrace trace;
+        trace.annotation("ProfilerStep#0", 0, 100);
+        trace.annotation("ProfilerStep#1", 100, 100);
+        trace.annotation("ProfilerStep#2", 200, 2800);
+        for (int step = 0; step < 3; ++step)
+            trace.kernel(step == 2 ? "gemm" : "other", 100 * step, 4000 * step, 4000);
+        const LastStep job(trace.load());
+        QCOMPARE(job.path->gainOf(job.replay({{WhatIf::Target::Frames, "gemm", 0.5}}), {job.step}), 2'000'000);
+    }
+
     void aChangeToBackwardReachesTheAutogradThread()
     {
         SyntheticTrace trace;
