@@ -283,11 +283,12 @@ private slots:
 
     void aSlowLaunchIsAFinding()
     {
-        const Advice advice = adviceOf(stepsOf([](SyntheticTrace& trace, int start) {
-                                           trace.runtime("cudaLaunchKernel", start, 4000);
-                                           trace.kernel("gemm", start + 4000, start + 4000, 5990);
-                                           trace.runtime("cudaDeviceSynchronize", start + 4001, 5995);
-                                       }).load());
+        SyntheticTrace trace;
+        trace.annotation("ProfilerStep#0", 0, 10'000);
+        trace.runtime("cudaLaunchKernel", 0, 4000);
+        trace.kernel("gemm", 4000, 4000, 5990);
+        trace.runtime("cudaDeviceSynchronize", 4001, 5995);
+        const Advice advice = adviceOf(trace.load());
         QCOMPARE(advice.causes.at(0).frame, "cudaLaunchKernel"s);
         VERIFY_CONTAINS(advice.causes.at(0).remedy, "loads its kernel");
     }
@@ -301,10 +302,9 @@ private slots:
             return runCli(words).json();
         };
         QVERIFY(!contains(adviceOnRanks({0, 1, 2, 3})["checked"].dump(), "slow-rank"));
-        const auto ofTwo = adviceOnRanks({1, 2});
-        QVERIFY(!contains(ofTwo["checked"].dump(), "slow-rank")
-                && !contains(ofTwo["checked"].dump(), "pipeline-bubble"));
-        VERIFY_CONTAINS(ofTwo.dump(), "open the traces of all ranks together");
+        const auto reasons = adviceOnRanks({1, 2})["why_not_checked"];
+        for (const char* kind : {"slow-rank", "pipeline-bubble"})
+            QCOMPARE(reasons.at(kind).get<std::string>(), "Open the traces of all ranks together."s);
     }
 
     void theProductsOfOneUnalignedSizeAreOneFinding()
