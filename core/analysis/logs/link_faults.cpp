@@ -46,14 +46,15 @@ std::optional<LogFinding> findLinkFault(const JobLog& log)
     if (witnesses.empty())
         return std::nullopt;
     LogFinding found = logFinding("link-fault", headlineOnLinks(links), {});
-    const std::string subject = setProcessesOf(found, witnesses);
+    setProcessesOf(found, witnesses);
     const auto order = [](const LoggedProcess* process) {
         return std::tuple(!process->linkFault->time, process->linkFault->time, process->linkFault->line.number);
     };
     const LoggedLinkFault& first = *std::ranges::min(witnesses, {}, order)->linkFault;
     found.line = first.line;
-    found.finding.detail = fmt::format("The network adapter reported a failed transfer for {}{}.", subject,
-                                       first.time ? ", first at " + first.time->text() : "");
+    found.finding.detail =
+        fmt::format("The network adapter reported a failed transfer for {}{}.", describeProcesses(witnesses),
+                    first.time ? ", first at " + first.time->text() : "");
     std::set<std::string> hosts(found.hosts.begin(), found.hosts.end());
     std::vector<std::string> named;
     for (const auto& [one, other] : links) {

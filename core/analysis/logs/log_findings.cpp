@@ -23,6 +23,24 @@ std::vector<int> ranksFirstToFail(const JobLog& log)
                           : std::vector(byTime.begin()->second.begin(), byTime.begin()->second.end());
 }
 
+std::vector<int> ranksOfProcesses(const std::vector<const LoggedProcess*>& processes)
+{
+    std::set<int> ranks;
+    for (const LoggedProcess* process : processes) {
+        if (process->rank)
+            ranks.insert(*process->rank);
+    }
+    return {ranks.begin(), ranks.end()};
+}
+
+std::vector<std::string> hostsOfProcesses(const std::vector<const LoggedProcess*>& processes)
+{
+    std::set<std::string> hosts;
+    for (const LoggedProcess* process : processes)
+        hosts.insert(process->host);
+    return {hosts.begin(), hosts.end()};
+}
+
 bool blamesRanks(const std::optional<FlightDiagnosis>& flight)
 {
     return flight && std::ranges::any_of(flight->causes, [](const FlightCause& cause) { return !cause.ranks.empty(); });
@@ -38,8 +56,8 @@ void remarkOnWarnings(const JobLog& log, LogAnalysis& out)
     }
     if (warned.empty() || std::ranges::any_of(out.findings, &LogFinding::isFailure))
         return;
-    LogFinding unused;
-    out.remarks.push_back(fmt::format("NCCL gave warnings for {}. One is at {}", setProcessesOf(unused, warned),
+
+    out.remarks.push_back(fmt::format("NCCL gave warnings for {}. One is at {}", describeProcesses(warned),
                                       quoteOf(warned[0]->firstWarning->line)));
 }
 
@@ -87,21 +105,19 @@ LogFinding logFinding(std::string kind, std::string headline, std::string detail
         {std::move(kind), withCapital(std::move(headline)), std::move(detail), std::nullopt, {.tab = Tab::Overview}}};
 }
 
-std::string setProcessesOf(LogFinding& finding, const std::vector<const LoggedProcess*>& processes)
+void setProcessesOf(LogFinding& finding, const std::vector<const LoggedProcess*>& processes)
 {
-    std::set<int> ranks;
-    std::set<std::string> hosts;
-    bool knowsAllRanks = true;
-    for (const LoggedProcess* process : processes) {
-        if (process->rank)
-            ranks.insert(*process->rank);
-        knowsAllRanks = knowsAllRanks && process->rank;
-        hosts.insert(process->host);
-    }
-    finding.ranks = {ranks.begin(), ranks.end()};
-    finding.hosts = {hosts.begin(), hosts.end()};
-    const std::string who = knowsAllRanks ? describeRanks(finding.ranks) : formatCount(processes.size(), "rank");
-    return who + " on " + listInWords(finding.hosts);
+    finding.ranks = ranksOfProcesses(processes);
+    finding.hosts = hostsOfProcesses(processes);
+}
+
+std::string describeProcesses(const std::vector<const LoggedProcess*>& processes)
+{
+    const bool knowsAllRanks =
+        std::ranges::all_of(processes, [](const LoggedProcess* one) { return one->rank.has_value(); });
+    const std::string who =
+        knowsAllRanks ? describeRanks(ranksOfProcesses(processes)) : formatCount(processes.size(), "rank");
+    return who + " on " + listInWords(hostsOfProcesses(processes));
 }
 
 LogAnalysis analyseLogs(const Capture& capture, const std::optional<FlightDiagnosis>& flight)

@@ -50,8 +50,10 @@ LogAnalysis analyseLogs(const Capture& capture, const std::optional<FlightDiagno
 
 /// A finding whose evidence is its line, and no view.
 LogFinding logFinding(std::string kind, std::string headline, std::string detail);
-/// Sets its ranks and hosts. Returns "ranks 2 and 3 on node-b", or only the hosts where ranks are unknown.
-std::string setProcessesOf(LogFinding& finding, const std::vector<const LoggedProcess*>& processes);
+/// Sets its ranks and hosts.
+void setProcessesOf(LogFinding& finding, const std::vector<const LoggedProcess*>& processes);
+/// "ranks 2 and 3 on node-b", or "2 ranks on node-b" where their numbers are unknown.
+std::string describeProcesses(const std::vector<const LoggedProcess*>& processes);
 
 std::vector<LogFinding> findSlowTransports(const JobLog& log);
 std::optional<LogFinding> findLinkFault(const JobLog& log);

@@ -41,9 +41,9 @@ LogFinding transportFinding(std::string kind, const Processes& processes, Logged
                             std::string_view verb, std::string_view how)
 {
     LogFinding found = logFinding(std::move(kind), {}, {});
-    const std::string subject = setProcessesOf(found, processes);
-    found.finding.headline =
-        withCapital(fmt::format("{} {}{} {}.", subject, verb, processes.size() == 1 ? "s" : "", how));
+    setProcessesOf(found, processes);
+    found.finding.headline = withCapital(
+        fmt::format("{} {}{} {}.", describeProcesses(processes), verb, processes.size() == 1 ? "s" : "", how));
     const auto printsOne = [&](const LoggedProcess* process) { return (process->*transport).count > 0; };
     found.line = ((*std::ranges::find_if(processes, printsOne))->*transport).first;
     return found;

@@ -97,10 +97,10 @@ std::string describeProblems(const std::vector<Problem>& problems)
             damaged.insert(problem.file);
     }
     std::vector<std::string> parts;
-    for (const auto& [files, fate] : {std::pair(refused.size(), "not opened"), {damaged.size(), "repaired"}}) {
-        if (files > 0)
-            parts.push_back(formatCount(files, "file") + (files == 1 ? " was " : " were ") + fate);
-    }
+    if (!refused.empty())
+        parts.push_back(formatCount(refused.size(), "file") + (refused.size() == 1 ? " was" : " were") + " not opened");
+    if (!damaged.empty())
+        parts.push_back(formatCount(damaged.size(), "file") + (damaged.size() == 1 ? " has" : " have") + " warnings");
     if (lacksParts)
         parts.emplace_back("parts of the pack are missing");
     if (parts.empty() && !problems.empty())

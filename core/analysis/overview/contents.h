@@ -12,7 +12,7 @@ std::size_t eventCountOf(const Capture& capture);
 std::string describeContents(const Capture& capture);
 /// "Sum of 2 ranks and all steps". Empty if the filter leaves one of each.
 std::string describeSum(const Capture& capture, Metric metric, const Filter& filter);
-/// "1 file was repaired", "2 files were not opened" or "3 notes". Empty if there are no problems.
+/// "1 file has warnings", "2 files were not opened" or "3 notes". Empty if there are no problems.
 std::string describeProblems(const std::vector<Problem>& problems);
 
 /// How to record what a view needs. Empty if the capture can fill it.

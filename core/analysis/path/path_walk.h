@@ -9,7 +9,7 @@ namespace ringfire {
 enum class PathPart : std::uint8_t { Cpu, GpuCompute, GpuMemory, Communication, Launch };
 constexpr std::array<std::string_view, 5> kPathPartNames{"cpu", "gpu_compute", "gpu_memory", "communication", "launch"};
 constexpr std::array<std::string_view, 5> kPathPartTitles{"CPU", "GPU compute", "GPU copies", "Transfers",
-                                                          "Launch latency"};
+                                                          "Launch gaps"};
 /// By PathPart.
 using PathBound = std::array<Nanos, kPathPartNames.size()>;
 

@@ -149,7 +149,7 @@ private slots:
         QCOMPARE(describeContents(*snapshots), "2 ranks · 2 snapshots"s);
         QVERIFY(whatViewLacks(Tab::Memory, *snapshots).empty() && !whatViewLacks(Tab::Timeline, *snapshots).empty());
         QVERIFY(firstViewOf(*snapshots) == Tab::Overview && firstViewOf(*loadText("a;b 1\n")) == Tab::Flame);
-        QCOMPARE(describeProblems(loadText("a;b 1\nnot a stack\nc 2\nd 3\n")->problems), "1 file was repaired"s);
+        QCOMPARE(describeProblems(loadText("a;b 1\nnot a stack\nc 2\nd 3\n")->problems), "1 file has warnings"s);
     }
 };
 
