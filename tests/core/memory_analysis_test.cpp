@@ -79,9 +79,10 @@ private slots:
         SyntheticSnapshot snapshot;
         snapshot.alloc(0, 10).alloc(16, 4).oom(12, 3).free(16, 4).event("segment_free", 20, 8);
         snapshot.segment(0, 20).block(10).block(10, "inactive");
-        QCOMPARE(oomOf(snapshot),
-                 "asked for 12.0 MiB; free on the device 3.00 MiB; reserved but unused 14.0 MiB; largest free block "
-                 "8.00 MiB. Enough was unused, but in pieces. Try PYTORCH_CUDA_ALLOC_CONF=expandable_segments:True."s);
+        QCOMPARE(
+            oomOf(snapshot),
+            "requested 12.0 MiB. Free on the device: 3.00 MiB. Reserved but unused: 14.0 MiB. Largest free block: "
+            "8.00 MiB. Memory is fragmented: enough was unused, but not in one block. Try PYTORCH_CUDA_ALLOC_CONF=expandable_segments:True."s);
     }
 
     void mappedPiecesJoinAndPrivatePoolsStandApart()
@@ -90,14 +91,14 @@ private slots:
         snapshot.event("segment_map", 0, 4).event("segment_map", 4, 4).alloc(0, 2).oom(12, 0);
         snapshot.segment(0, 8).with("is_expandable", true).block(2).segment(100, 50).with("segment_pool_id", {0, 1});
         VERIFY_CONTAINS(oomOf(snapshot),
-                        "unused 56.0 MiB (50.0 MiB of it in private pools); largest free block 6.00 MiB. The unused "
+                        "unused: 56.0 MiB (50.0 MiB of it in private pools). Largest free block: 6.00 MiB. The unused "
                         "memory is in private pools");
     }
 
     void whatAnOomDoesNotSayStaysUnknown()
     {
         QCOMPARE(oomOf(SyntheticSnapshot().oom(12, 0).with("device_free", nullptr)),
-                 "asked for 12.0 MiB; free on the device unknown; reserved but unused unknown; largest free block "
+                 "requested 12.0 MiB. Free on the device: unknown. Reserved but unused: unknown. Largest free block: "
                  "unknown. "s);
     }
 
@@ -117,7 +118,7 @@ private slots:
             }
             QCOMPARE(growthOf(snapshot),
                      annotated ? "m.py:2 in log grew by 4.00 MiB, in 4 of 4 steps\n"s
-                               : "m.py:2 in log grew by 5.00 MiB, in 5 of 5 rounds of a loop\n"s);
+                               : "m.py:2 in log grew by 5.00 MiB, in 5 of 5 iterations of a loop\n"s);
         }
     }
 

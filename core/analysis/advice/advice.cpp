@@ -22,9 +22,9 @@ constexpr std::array kDetectors{
     Detector{"out-of-memory", "running out of memory", nullptr},
     Detector{"leak", "leaks", nullptr},
     Detector{"link-fault", "link faults", nullptr},
-    Detector{"version-mismatch", "NCCL's versions", nullptr},
-    Detector{"socket-transport", "sockets", nullptr},
-    Detector{"shm-transport", "shared memory", nullptr},
+    Detector{"version-mismatch", "NCCL versions", nullptr},
+    Detector{"socket-transport", "socket transport", nullptr},
+    Detector{"shm-transport", "shared-memory transport", nullptr},
     Detector{"gdr-off", "GPUDirect RDMA", nullptr},
     Detector{"data-loading", "data loading", detectDataLoading},
     Detector{"checkpoint", "checkpoints", detectCheckpoints},
@@ -32,11 +32,11 @@ constexpr std::array kDetectors{
     Detector{"compilation", "compilation", detectCompilation},
     Detector{"host-sync", "host syncs", detectHostSyncs},
     Detector{"pageable-copy", "pageable copies", detectPageableCopies},
-    Detector{"allocator", "the allocator", detectAllocatorCalls},
+    Detector{"allocator", "allocator calls", detectAllocatorCalls},
     Detector{"launch-bound", "launch overhead", detectLaunchBound},
     Detector{"slow-rank", "slow ranks", detectSlowRanks},
-    Detector{"pipeline-bubble", "a pipeline's bubble", detectPipelineBubble},
-    Detector{"exposed-communication", "exposed transfers", detectExposedCommunication},
+    Detector{"pipeline-bubble", "pipeline bubbles", detectPipelineBubble},
+    Detector{"exposed-communication", "exposed communication", detectExposedCommunication},
     Detector{"slow-operator", "slow operators", detectSlowOperators},
     Detector{"recomputation", "recomputation", detectRecomputation},
 };
@@ -141,7 +141,7 @@ private:
             const std::string& kind = candidate.cause.finding.kind;
             const auto isOfKind = [&](const Cause& cause) { return cause.finding.kind == kind; };
             if (std::ranges::none_of(m_listed, isOfKind) && std::erase(m_advice.checked, kind) > 0)
-                m_advice.unchecked.push_back({kind, "the replay shows no gain, but it is not reliable."});
+                m_advice.unchecked.push_back({kind, std::string(kReplayInDoubt)});
         }
     }
 
@@ -190,9 +190,11 @@ private:
 std::string_view whyNothingIsFine(const Advice& advice)
 {
     if (advice.quality && advice.quality->error > advice.quality->measured / 20)
-        return "the replay is too far from the recording.";
+        return "the replay differs too much from the recorded step time.";
     const std::optional<std::size_t> rank = advice.job->pacingRank;
-    return rank && advice.job->lacksGpuEvents(*rank) ? "the trace holds too little GPU work. Record whole steps." : "";
+    return rank && advice.job->lacksGpuEvents(*rank)
+        ? "the GPU has events in less than half of the recording. If some are missing, record whole steps."
+        : "";
 }
 
 void addCausesOfSlowness(const JobPath& path, const Verdicts& verdicts, const Progress& progress, Advice& advice)
@@ -286,6 +288,14 @@ Advice adviseOn(std::shared_ptr<const JobAnalysis> job, const JobPath* path, con
         }
     }
     return advice;
+}
+
+Advice adviseOn(const std::shared_ptr<const JobAnalysis>& job, const Verdicts& verdicts, const Progress& progress)
+{
+    if (!hasCriticalPath(*job->capture))
+        return adviseOn(job, nullptr, verdicts, progress);
+    const JobPath path(job->capture, job->matching, progress);
+    return adviseOn(job, &path, verdicts, progress);
 }
 
 } // namespace ringfire

@@ -166,7 +166,8 @@ std::vector<std::string> notesOnDiff(const Diff& diff, bool addsUp)
     else if (addsUp && stepCountsDiffer(diff.request.sides, diff.request.metric))
         notes.push_back(steps + ", but these are whole totals.");
     else if (addsUp && (base.fewestSteps != candidate.fewestSteps || base.mostSteps != candidate.mostSteps))
-        notes.push_back(steps + ". Without steps on both sides these are whole totals, of perhaps unequal work.");
+        notes.push_back(
+            steps + ". Without steps on both sides these are whole totals, which may cover different amounts of work.");
     if (base.ranks != candidate.ranks && diff.request.metric != Metric::CriticalTime) {
         notes.push_back(
             fmt::format("The baseline has {} and the candidate {}{}", formatCount(base.ranks, "rank"), candidate.ranks,
@@ -310,9 +311,7 @@ bool stepCountsDiffer(const Sides<DiffSide>& sides, Metric metric)
 
 FrameView fairFrameView(const Sides<DiffSide>& sides, Metric metric)
 {
-    const auto hasPython = [](const DiffSide& side) {
-        return std::ranges::count(side.capture->frames.rows(), FrameKind::Python, &FrameTable::Row::kind) > 0;
-    };
+    const auto hasPython = [](const DiffSide& side) { return hasFrameOf(*side.capture, FrameKind::Python); };
     const bool lopsided = infoOf(metric).unit == Unit::Time && hasPython(sides.base) != hasPython(sides.candidate);
     return lopsided ? FrameView::NoPython : FrameView::Tidy;
 }

@@ -41,9 +41,9 @@ LogFinding transportFinding(std::string kind, const Processes& processes, Logged
                             std::string_view verb, std::string_view how)
 {
     LogFinding found = logFinding(std::move(kind), {}, {});
-    const std::string subject = setProcessesOf(found, processes);
-    found.finding.headline =
-        withCapital(fmt::format("{} {}{} {}.", subject, verb, processes.size() == 1 ? "s" : "", how));
+    setProcessesOf(found, processes);
+    found.finding.headline = withCapital(
+        fmt::format("{} {}{} {}.", describeProcesses(processes), verb, processes.size() == 1 ? "s" : "", how));
     const auto printsOne = [&](const LoggedProcess* process) { return (process->*transport).count > 0; };
     found.line = ((*std::ranges::find_if(processes, printsOne))->*transport).first;
     return found;
@@ -100,7 +100,7 @@ LogFinding gpuDirectFinding(const JobLog& log, const Processes& processes)
             others.insert(process.host);
     }
     if (!others.empty())
-        detail += " It is on for " + listInWords({others.begin(), others.end()}) + ", so the hosts differ.";
+        detail += " GPUDirect RDMA is on for " + listInWords({others.begin(), others.end()}) + ", so the hosts differ.";
     detail += sentenceOnSettings(processes, {"NCCL_NET_GDR_", "NCCL_DMABUF_ENABLE=0"});
     if (with > 0 && std::ranges::none_of(processes, &LoggedProcess::receivesWithoutGpuDirect)) {
         found.remedy = "Only sends lack it, which is NCCL's default for older GPUs without NVLink. NCCL_NET_GDR_READ=1 "

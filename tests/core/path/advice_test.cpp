@@ -11,8 +11,7 @@ class AdviceTest : public QObject {
     static Advice adviceOf(const std::shared_ptr<const Capture>& capture, std::string_view rules = "pytorch")
     {
         const auto job = std::make_shared<const JobAnalysis>(analyseJob(capture, Progress()));
-        const JobPath path(capture, job->matching, Progress());
-        return adviseOn(job, &path, Verdicts(rulesOf(rules), capture->frames, capture->tree, Progress()), Progress());
+        return adviseOn(job, Verdicts(rulesOf(rules), capture->frames, capture->tree, Progress()), Progress());
     }
 
     /// "data-loading 4000", with each gain in microseconds, to the nearest hundred.
@@ -228,7 +227,84 @@ private slots:
                 trace.runtime("cudaDeviceSynchronize", start + 40, 9955);
             }).load());
         QCOMPARE(gainsOf(advice), "slow-operator 6000"s);
-        VERIFY_CONTAINS(advice.causes[0].remedy, "4097 is no multiple of 8");
+        VERIFY_CONTAINS(advice.causes[0].remedy, "4097 is not a multiple of 8");
+    }
+
+    void aTritonKernelThatIsRatedByBytesIsToldInBytes()
+    {
+        const Advice advice = adviceOf(
+            stepsOf([](SyntheticTrace& trace, int start) {
+                const auto kernel = [&](int rows, int launch, int runsAt, int duration) {
+                    trace.op(
+                        "triton_poi_fused_add", launch, 10,
+                        fmt::format("'Input Dims':[[{}]],'Input type':['float'],'kernel_num_gb':1,'kernel_flop':4000",
+                                    rows));
+                    trace.kernel("triton_poi_fused_add", launch + 1, runsAt, duration);
+                };
+                kernel(100, start, start + 1, 2000);
+                kernel(200, start + 20, start + 2001, 7990);
+                trace.runtime("cudaDeviceSynchronize", start + 40, 9955);
+            }).load());
+        VERIFY_CONTAINS(advice.causes.at(0).finding.detail, "at 125 GB/s");
+        VERIFY_CONTAINS(advice.causes.at(0).finding.detail, "reaches 500 GB/s");
+    }
+
+    void aTeamsRuleInsideALoaderLeavesItsTimeToTheLoader()
+    {
+        const auto capture = stepsOf([](SyntheticTrace& trace, int start) {
+                                 trace.annotation("enumerate(DataLoader)#next", start, 4000);
+                                 trace.python("ours/feed.py(3): decode", start + 10, 3980);
+                                 trace.kernel("gemm", start + 4000, start + 4000, 5990);
+                                 trace.runtime("cudaDeviceSynchronize", start + 4001, 5995);
+                             }).load();
+        const Advice advice = adviceOf(
+            capture,
+            "format = 1\nextends = 'pytorch'\n[[rule]]\nid = 'd'\ndomain = 'DECODE'\nname.equals = 'decode'\n");
+        VERIFY_CONTAINS(advice.causes.at(0).finding.detail, "It spends 4.00 ms of a step");
+    }
+
+    void workBeforeTheFirstKernelOfTheOnlyStepIsFound()
+    {
+        SyntheticTrace trace;
+        trace.annotation("ProfilerStep#0", 0, 10'000);
+        trace.python("ours/images.py(3): normalize", 0, 4000);
+        trace.kernel("gemm", 4000, 4000, 5990);
+        trace.runtime("cudaDeviceSynchronize", 4001, 5995);
+        const Advice advice = adviceOf(trace.load());
+        QCOMPARE(gainsOf(advice), "launch-bound 4000"s);
+        QCOMPARE(advice.causes[0].frame, "normalize"s);
+    }
+
+    void exposedCommunicationIsNotFineByAnUnreliableReplay()
+    {
+        const auto advice = runCli({"advise", "--json", dataPath("gpu/ddp-hook").string()}).json();
+        QVERIFY(!contains(advice["checked"].dump(), "exposed-communication"));
+    }
+
+    void aSlowLaunchIsAFinding()
+    {
+        SyntheticTrace trace;
+        trace.annotation("ProfilerStep#0", 0, 10'000);
+        trace.runtime("cudaLaunchKernel", 0, 4000);
+        trace.kernel("gemm", 4000, 4000, 5990);
+        trace.runtime("cudaDeviceSynchronize", 4001, 5995);
+        const Advice advice = adviceOf(trace.load());
+        QCOMPARE(advice.causes.at(0).frame, "cudaLaunchKernel"s);
+        VERIFY_CONTAINS(advice.causes.at(0).remedy, "loads its kernel");
+    }
+
+    void slowRanksAreNotFineBesideAStragglerOrWithRanksMissing()
+    {
+        const auto adviceOnRanks = [](const std::vector<int>& ranks) {
+            std::vector<std::string> words{"advise", "--json"};
+            for (const int rank : ranks)
+                words.push_back(sourcePath(fmt::format("resources/example/straggler/rank{}.json.gz", rank)).string());
+            return runCli(words).json();
+        };
+        QVERIFY(!contains(adviceOnRanks({0, 1, 2, 3})["checked"].dump(), "slow-rank"));
+        const auto reasons = adviceOnRanks({1, 2})["why_not_checked"];
+        for (const char* kind : {"slow-rank", "pipeline-bubble"})
+            QCOMPARE(reasons.at(kind).get<std::string>(), "Open the traces of all ranks together."s);
     }
 
     void theProductsOfOneUnalignedSizeAreOneFinding()
@@ -253,7 +329,7 @@ private slots:
             }).load());
         QCOMPARE(gainsOf(advice), "slow-operator 4500, slow-operator 600"s); // bandwidth caps the second
         QCOMPARE(advice.causes[0].finding.headline, "3 matrix products with the size 4097 run slower than others."s);
-        VERIFY_CONTAINS(advice.causes[0].remedy, "4097 is no multiple of 8");
+        VERIFY_CONTAINS(advice.causes[0].remedy, "4097 is not a multiple of 8");
         QVERIFY(advice.causes[0].changes.size() == 3 && advice.causes[1].changes.size() == 1);
     }
 
