@@ -65,14 +65,6 @@ void Rank::renumberNodes(std::span<const NodeId> newIds)
     forEachField(NodeRenumberer{newIds});
 }
 
-std::optional<EventPlace> Rank::launchOf(EventPlace work) const
-{
-    const GpuTrack& stream = streams[work.track];
-    if (stream.launchThreads[work.row] == GpuTrack::kNoThread)
-        return std::nullopt;
-    return EventPlace{false, stream.launchThreads[work.row], stream.launchRows[work.row]};
-}
-
 std::optional<TimeRange> Rank::cpuSpan() const
 {
     return digest ? digest->cpuSpan : spanOfTracks(threads);

@@ -86,7 +86,13 @@ struct Rank {
     }
     [[nodiscard]] const EventArgs& argsOf(EventPlace place) const { return argsPool[trackOf(place).argsAt(place.row)]; }
     /// The call that launched some GPU work, if the file holds it.
-    [[nodiscard]] std::optional<EventPlace> launchOf(EventPlace work) const;
+    [[nodiscard]] std::optional<EventPlace> launchOf(EventPlace work) const
+    {
+        const GpuTrack& stream = streams[work.track];
+        if (stream.launchThreads[work.row] == GpuTrack::kNoThread)
+            return std::nullopt;
+        return EventPlace{false, stream.launchThreads[work.row], stream.launchRows[work.row]};
+    }
     /// From the first start to the last end on any thread, or on any stream. Nothing if there is no such event.
     [[nodiscard]] std::optional<TimeRange> cpuSpan() const;
     [[nodiscard]] std::optional<TimeRange> gpuSpan() const;

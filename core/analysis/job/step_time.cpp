@@ -1,6 +1,7 @@
 #include "core/analysis/job/step_time.h"
 
 #include "core/analysis/metrics/step_spans.h"
+#include "core/base/parallel.h"
 #include "core/base/time_range.h"
 
 #include <fmt/core.h>
@@ -18,11 +19,16 @@ struct JobStepSpan {
 std::map<std::int64_t, JobStepSpan> jobStepSpans(const Capture& capture, const Clocks& clocks,
                                                  std::optional<std::size_t> onlyRank, const Progress& progress)
 {
+    const std::size_t first = std::min(onlyRank.value_or(0), capture.ranks.size());
+    const std::size_t end = onlyRank ? std::min(first + 1, capture.ranks.size()) : capture.ranks.size();
+    std::vector<std::vector<StepSpan>> spans(end - first);
+    parallelFor(spans.size(), usableCores(),
+                [&](std::size_t i) { spans[i] = stepSpansOf(capture.ranks[first + i], progress); });
+
     std::map<std::int64_t, JobStepSpan> steps;
     std::size_t mostRanks = 0;
-    const std::size_t end = onlyRank ? std::min(*onlyRank + 1, capture.ranks.size()) : capture.ranks.size();
-    for (auto rank = static_cast<std::uint32_t>(onlyRank.value_or(0)); rank < end; ++rank) {
-        for (const StepSpan& own : stepSpansOf(capture.ranks[rank], progress)) {
+    for (auto rank = static_cast<std::uint32_t>(first); rank < end; ++rank) {
+        for (const StepSpan& own : spans[rank - first]) {
             JobStepSpan& step = steps[own.number];
             step.start = std::max(step.start, clocks.aligned(capture, rank, own.start));
             step.finish = std::max(step.finish, clocks.aligned(capture, rank, own.finish));

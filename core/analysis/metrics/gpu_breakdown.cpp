@@ -2,6 +2,7 @@
 
 #include "core/analysis/metrics/blocking_time.h"
 #include "core/analysis/metrics/self_time.h"
+#include "core/analysis/metrics/step_cursor.h"
 #include "core/base/time_range.h"
 
 #include <map>
@@ -52,10 +53,15 @@ RankBreakdown breakDown(const Capture& capture, const Rank& rank, const Progress
     RankBreakdown result;
     result.exposedByCall.resize(rank.collectives.calls.size());
     std::map<GpuKey, GpuBreakdown> devices;
+    StepCursor cursor(rank);
+    auto current = steps.end();
     sweepGpusWithin(rank, times, progress, [&](const GpuStretch& stretch) {
         const GpuTrack& stream = rank.streams[stretch.stream];
         const GpuBreakdown parts = partsOfStretch(stream, stretch, synchronising);
-        steps[rank.stepAt(stream.launchTimes[stretch.row])].gpu += parts;
+        const std::optional<std::int64_t>& step = cursor.stepAt(stream.launchTimes[stretch.row]);
+        if (current == steps.end() || current->first != step)
+            current = steps.try_emplace(step).first;
+        current->second.gpu += parts;
         devices[stream.gpu()] += parts;
         if (stretch.state == GpuState::Exposed)
             owners.charge(stretch, parts.exposed(), result.exposedByCall);
@@ -72,7 +78,7 @@ RankBreakdown breakDown(const Capture& capture, const Rank& rank, const Progress
             progress.throwIfCancelled(row);
             // The two clocks differ a little, so that a kernel can seem to start before its launch.
             if (stream.launchThreads[row] != GpuTrack::kNoThread && times.contains(stream.starts[row]))
-                delays[rank.stepAt(stream.launchTimes[row])].push_back(
+                delays[cursor.stepAt(stream.launchTimes[row])].push_back(
                     std::max<Nanos>(stream.starts[row] - stream.launchTimes[row], 0));
         }
     }

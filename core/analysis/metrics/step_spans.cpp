@@ -1,5 +1,7 @@
 #include "core/analysis/metrics/step_spans.h"
 
+#include "core/analysis/metrics/step_cursor.h"
+
 #include <map>
 
 namespace ringfire {
@@ -36,15 +38,19 @@ std::vector<StepSpan> stepSpansOf(const Rank& rank, const Progress& progress)
     const Step& first = rank.steps.front();
     const Nanos firstLaunched = firstLaunchedStart(rank);
     Nanos endOfEarlierWork = INT64_MIN;
+    StepCursor cursor(rank);
+    StepSpan* latest = &spans[first.number];
     for (const GpuTrack& stream : rank.streams) {
         for (std::size_t row = 0; row < stream.starts.size(); ++row) {
             progress.throwIfCancelled(row);
             const bool hasLaunch = stream.launchThreads[row] != GpuTrack::kNoThread;
-            const std::optional<std::int64_t> step = hasLaunch ? rank.stepAt(stream.launchTimes[row]) : std::nullopt;
+            const std::optional<std::int64_t> step = hasLaunch ? cursor.stepAt(stream.launchTimes[row]) : std::nullopt;
             const bool isEarlier =
                 hasLaunch ? stream.launchTimes[row] < first.range.start : stream.starts[row] < firstLaunched;
+            if (step && latest->number != *step)
+                latest = &spans[*step];
             if (step)
-                spans[*step].finish = std::max(spans[*step].finish, stream.ends[row]);
+                latest->finish = std::max(latest->finish, stream.ends[row]);
             else if (isEarlier && firstLaunched != INT64_MAX)
                 endOfEarlierWork = std::max(endOfEarlierWork, stream.ends[row]);
         }

@@ -1,3 +1,4 @@
+#include "core/analysis/metrics/step_cursor.h"
 #include "core/analysis/metrics/step_spans.h"
 #include "core/analysis/path/graph_builder.h"
 
@@ -58,11 +59,12 @@ void addStepsOfRank(GraphBuilder& builder, std::uint32_t rank, EndsByStep& steps
 
     for (std::uint32_t track = 0; track < rows.streams.size(); ++track) {
         std::map<std::int64_t, std::uint32_t> lastRows;
+        StepCursor cursor(rows);
         const GpuTrack& stream = rows.streams[track];
         for (std::uint32_t row = 0; row < stream.starts.size(); ++row) {
             builder.progress.throwIfCancelled(row);
             const bool hasLaunch = stream.launchThreads[row] != GpuTrack::kNoThread;
-            if (const auto step = hasLaunch ? rows.stepAt(stream.launchTimes[row]) : std::nullopt)
+            if (const auto step = hasLaunch ? cursor.stepAt(stream.launchTimes[row]) : std::nullopt)
                 lastRows[*step] = row;
         }
         for (const auto& [number, row] : lastRows) {

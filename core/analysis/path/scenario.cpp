@@ -4,6 +4,7 @@
 #include "core/analysis/operators/operator_calls.h"
 #include "core/analysis/path/host_blocks.h"
 #include "core/analysis/path/what_if_text.h"
+#include "core/base/parallel.h"
 #include "core/base/text.h"
 #include "core/model/frame_view.h"
 #include "core/model/short_name.h"
@@ -110,30 +111,47 @@ std::vector<bool> nodesOfBlocks(const Capture& capture, const std::string& kind,
     return nodes;
 }
 
+/// The ends of the GPU work of one rank's calls whose name and shapes start with `wanted`.
+std::vector<PointId> workEndsOfOperator(const DependencyGraph& graph, const StackOwners& owners, std::uint32_t index,
+                                        std::string_view wanted, const Progress& progress)
+{
+    const Capture& capture = *graph.capture;
+    const Rank& rank = capture.ranks[index];
+    const auto matches = [&](const OperatorCall& call) {
+        const std::string_view name = capture.frames[capture.tree.frame(call.node)].name;
+        if (call.node == kRootNode || !wanted.starts_with(name))
+            return false;
+        const EventArgs& args = rank.argsPool[call.args];
+        return (patternOfOperator(name, rank.argsPool.text[args.shapes], rank.argsPool.text[args.types]) + ' ')
+            .starts_with(wanted);
+    };
+    const OperatorCalls calls = operatorCallsOf(capture, owners, index, {}, progress);
+    std::vector<PointId> ends;
+    for (const OperatorCall& call : calls.calls) {
+        if (!matches(call))
+            continue;
+        for (const EventPlace work : calls.workOf(call)) {
+            if (rank.streams[work.track].works[work.row] != GpuWork::Communication)
+                ends.push_back(graph.endOf(index, work));
+        }
+    }
+    return ends;
+}
+
 void scaleOperator(const DependencyGraph& graph, const WhatIf& change, const Scenario::ByNode<double>& where,
                    const Progress& progress, Scenario& scenario)
 {
     const Capture& capture = *graph.capture;
     const StackOwners owners(capture, progress);
-    const std::string wanted = change.pattern + ' ';
-    for (std::uint32_t index = 0; index < capture.ranks.size(); ++index) {
-        const Rank& rank = capture.ranks[index];
-        if (!where.reaches(index) || !hasTimedWork(rank))
-            continue;
-        const OperatorCalls calls = operatorCallsOf(capture, owners, index, {}, progress);
-        for (const OperatorCall& call : calls.calls) {
-            const std::string_view name = capture.frames[capture.tree.frame(call.node)].name;
-            if (call.node == kRootNode || !wanted.starts_with(name))
-                continue;
-            const EventArgs& args = rank.argsPool[call.args];
-            if (!(patternOfOperator(name, rank.argsPool.text[args.shapes], rank.argsPool.text[args.types]) + ' ')
-                     .starts_with(wanted))
-                continue;
-            for (const EventPlace work : calls.workOf(call)) {
-                if (rank.streams[work.track].works[work.row] != GpuWork::Communication)
-                    scenario.works.emplace_back(graph.endOf(index, work), change.factor);
-            }
-        }
+    std::vector<std::vector<PointId>> endsByRank(capture.ranks.size());
+    parallelFor(endsByRank.size(), usableCores(), [&](std::size_t index) {
+        const auto rank = static_cast<std::uint32_t>(index);
+        if (where.reaches(rank) && hasTimedWork(capture.ranks[rank]))
+            endsByRank[rank] = workEndsOfOperator(graph, owners, rank, change.pattern + ' ', progress);
+    });
+    for (const std::vector<PointId>& ends : endsByRank) {
+        for (const PointId end : ends)
+            scenario.works.emplace_back(end, change.factor);
     }
     if (scenario.works.empty()) {
         throw Error(fmt::format(

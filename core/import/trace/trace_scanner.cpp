@@ -63,10 +63,7 @@ bool readArguments(json::value& value, EventFields& fields)
     if (const auto error = value.get_object().get(arguments))
         return error == simdjson::INCORRECT_TYPE;
     for (auto entry : arguments) {
-        json::field field;
-        if (std::move(entry).get(field) != simdjson::SUCCESS)
-            return false;
-        if (!readArgument(field, fields))
+        if (entry.error() != simdjson::SUCCESS || !readArgument(entry.value_unsafe(), fields))
             return false;
     }
     return true;
@@ -87,9 +84,10 @@ bool mayBeBackwardFlow(std::string_view fromStart)
 bool readEvent(json::object& event, const char* chunkEnd, EventFields& fields)
 {
     for (auto entry : event) {
-        json::field field;
-        if (std::move(entry).get(field) != simdjson::SUCCESS)
+        if (entry.error() != simdjson::SUCCESS)
             return false;
+        // Copying the field out, as get() does, stalls on the narrow stores that have just made it.
+        json::field& field = entry.value_unsafe();
         const std::string_view key = keyOf(field);
         if (std::string_view* slot = fields.field(key)) {
             if (!readScalar(field.value(), *slot))
