@@ -38,10 +38,6 @@ STAND_INS = {
     "serving-traces": "serving",
     "snapshots": "gpu/ddp-hook-snapshot",
     "dumps": "flight/skipped-live/pickle",
-    "stacks": "py-spy/hang/text",
-    "logs": "logs",
-    "sweeps/pairs": "runs/pairs",
-    "sweeps/choices": "runs/choices",
     "job.log": "logs/watchdog-timeout.log",
     "run.json": "runs/h100-two-ranks.json",
     "nccl-tests.log": "runs/baseline.log",
@@ -286,15 +282,11 @@ def unnamed_flags(page, shell):
 
 
 def prepare(programs, folder):
-    """Fills a folder with the examples, and with the stand-ins whose names no example has."""
+    """Fills a folder with the examples and the stand-ins."""
     shutil.copytree(programs.parent / "share/ringfire/example", folder)
     for name, source in STAND_INS.items():
-        if (folder / name).exists():
-            continue
-        if (DATA / source).is_dir():
-            shutil.copytree(DATA / source, folder / name, ignore=shutil.ignore_patterns("expected.json"))
-        else:
-            shutil.copy(DATA / source, folder / name)
+        copy = shutil.copytree if (DATA / source).is_dir() else shutil.copy
+        copy(DATA / source, folder / name)
     snapshot = DATA / "gpu/leak-oom-snapshot/rank0.pickle.gz"
     (folder / "rank0.pickle").write_bytes(gzip.decompress(snapshot.read_bytes()))
     # Times from a shared GPU get no verdict, and a reader's run has a GPU for each rank.
