@@ -139,6 +139,12 @@ def first_missing(expected, output):
     return None
 
 
+def place_of_run_file(words):
+    """Where the benchmark's words name the run file. -o may name a reduction instead."""
+    named = (i + 1 for i, word in enumerate(words[:-1]) if word in ("-o", "--output"))
+    return next((i for i in named if words[i].endswith(".json")), None)
+
+
 def is_assignment(word):
     return re.match(r"[A-Za-z_]\w*=", word)
 
@@ -196,18 +202,16 @@ class Shell:
 
     def try_benchmark(self, variables, words):
         """The benchmark checks all its flags, then its run file, and only then starts ranks. So one that cannot write
-        its run file has accepted the rest, and measures nothing. A recorded sweep then stands in for that file."""
-        named = (i + 1 for i, word in enumerate(words[:-1]) if word in ("-o", "--output"))
-        place = next((i for i in named if words[i].endswith(".json")), None)
+        its run file has accepted the rest, and measures nothing."""
+        place = place_of_run_file(words)
         others = words if place is None else words[: place - 1] + words[place + 1 :]
         unwritable = "no-such-folder/run.json"
         result = self.run(shlex.join(["env", *variables, *others, "-o", unwritable]))
         if result.returncode != 1 or unwritable not in result.stderr:
             raise Fault(f"exit status {result.returncode}: {result.stderr.strip()}")
-        if place is not None:
-            self.stand_in_for_run(words[place], words)
 
     def stand_in_for_run(self, name, flags):
+        """Gives later commands a recorded sweep in place of the file that the benchmark would have written."""
         forces = "--algo" in flags or "--proto" in flags
         stand_in = "sweeps/choices" if forces else "sweeps/pairs" if "--split" in flags else "run.json"
         path = self.folder / name
@@ -232,6 +236,8 @@ class Shell:
         is_launched = words[0] in LAUNCHERS
         if not (is_example or words[0] in PROGRAMS or (is_launched and ours)):
             return None
+        if ours[:1] == ["ringfire-bench"] and (place := place_of_run_file(ours)):
+            self.stand_in_for_run(ours[place], ours)
         if ours and not (self.programs / ours[0]).exists():
             return f"SKIPPED, since {ours[0]} is not built"
         is_remote = ours[1:2] != ["explain"] and any(REMOTE_PATH.fullmatch(word) and "::" not in word for word in ours)
@@ -240,8 +246,6 @@ class Shell:
             how = "for a launcher or another host, with only their flags looked up"
             if ours:
                 self.look_up_flags(ours)
-            if ours[:1] == ["ringfire-bench"] and "-o" in ours[:-1]:
-                self.stand_in_for_run(ours[ours.index("-o") + 1], ours)
         elif ours[:1] == ["ringfire-bench"] and not is_query:
             how = "of the benchmark, accepted without measuring"
             self.try_benchmark(variables, ours)
