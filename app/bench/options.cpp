@@ -73,7 +73,8 @@ void declareSweep(CLI::App& app, Flags& flags)
              app.add_option("-b,--minbytes", flags.first, "The first size; K, M and G are powers of 1024 (1K)")
                  ->type_name("SIZE"),
              app.add_option("-e,--maxbytes", flags.last, "The last size (32M)")->type_name("SIZE"),
-             app.add_option("-f,--stepfactor", flags.factor, "From one size to the next (2)")->type_name("N"),
+             app.add_option("-f,--stepfactor", flags.factor, "Multiply each size by this to get the next (2)")
+                 ->type_name("N"),
              app.add_option("-i,--stepbytes", flags.step, "Add this to each size instead; 1M with -f 1")
                  ->type_name("SIZE"),
              app.add_option("-r,--root", flags.root, "The root within a group, or all (0)")->type_name("RANK"),
@@ -84,25 +85,30 @@ void declareSweep(CLI::App& app, Flags& flags)
 void declareMethod(CLI::App& app, Plan& plan, Flags& flags)
 {
     app.add_option("-n,--iters", plan.iterations, "Timed calls of each size (20)")->type_name("N");
-    app.add_option("-w,--warmup_iters", plan.warmup, "Calls before those (5)")->type_name("N");
+    app.add_option("-w,--warmup_iters", plan.warmup, "Untimed warm-up calls of each size (5)")->type_name("N");
     app.add_option("-G,--cudagraph", plan.replays, "Replays of each graph; 0 for none (10 on GPUs, 0 on CPUs)")
         ->type_name("N");
     app.add_option("--per-graph", plan.perGraph, "Collectives in a graph; by default as -n")->type_name("N");
-    app.add_option("--row-time", plan.rowSeconds, "Lower the replays of a row that would take longer (1 without -G)")
+    app.add_option("--row-time", plan.rowSeconds,
+                   "Replay a graph fewer times if one size would take longer than this (1 without -G)")
         ->type_name("SECONDS");
     app.add_option("-m,--agg_iters", plan.aggregation, "Calls in one NCCL group (1)")->type_name("N");
     app.add_option("-c,--check", plan.checks, "Checks of each row's results (1)")->type_name("N");
-    app.add_option("-N,--run_cycles", plan.cycles, "Times through all sizes; 0 for until stopped (1)")->type_name("N");
+    app.add_option("-N,--run_cycles", plan.cycles, "Passes over all sizes; 0 repeats until stopped (1)")
+        ->type_name("N");
     app.add_option("-a,--average", flags.average,
-                   "The time of 0 the first rank, 1 the mean, 2 the fastest, 3 the slowest (1)")
+                   "Which time to report: 0 the first rank, 1 the mean, 2 the fastest rank, 3 the slowest (1)")
         ->type_name("N");
     app.add_option("--split", flags.split, "Measure groups: node, rail, pairs, or a formula such as \"MOD 8\"")
         ->type_name("HOW");
-    app.add_option("--algo", flags.algorithms, "Also force each of these: all, or any of " + listOf(kAlgorithmNames))
+    app.add_option("--algo", flags.algorithms,
+                   "Also measure with each of these algorithms forced: all, or any of " + listOf(kAlgorithmNames))
         ->type_name("NAME,...");
-    app.add_option("--proto", flags.protocols, "With each of these: all, or any of " + listOf(kProtocolNames))
+    app.add_option("--proto", flags.protocols,
+                   "Also measure with each of these protocols forced: all, or any of " + listOf(kProtocolNames))
         ->type_name("NAME,...");
-    app.add_option("--alloc", flags.allocator, "Buffers from nccl or cuda; auto is nccl where it can")
+    app.add_option("--alloc", flags.allocator,
+                   "Allocate buffers with nccl or cuda; auto uses nccl where NCCL supports it")
         ->type_name("KIND");
     app.add_option("-R,--local_register", flags.registration, "Register buffers: 0 no, 1 locally, 2 symmetrically (0)")
         ->type_name("N");
@@ -110,7 +116,7 @@ void declareMethod(CLI::App& app, Plan& plan, Flags& flags)
     app.add_option("-T,--timeout", flags.timeout, "How long one collective may take; 0 for a day (60)")
         ->type_name("SECONDS");
     app.add_flag("--overhead", plan.overhead, "Measure what tracing costs, on GPUs");
-    app.add_flag("--stamps-in-line", plan.stampsInLine, "Keep every stamp on the collectives' own stream");
+    app.add_flag("--stamps-in-line", plan.stampsInLine, "Record every timestamp on the collectives' own stream");
     app.add_flag("--share-gpus", plan.shareGpus, "Let ranks share GPUs, to check results; the times mean nothing");
 }
 
@@ -126,7 +132,8 @@ void declare(CLI::App& app, BenchRequest& request, Flags& flags)
     declareMethod(app, request.plan, flags);
     auto* meet = app.add_option("--meet", flags.meet, "Under a launcher: meet in a folder that all nodes share")
                      ->type_name("FOLDER");
-    app.add_option("--address", request.meeting.address, "Under a launcher: where rank 0 is, if that does not say")
+    app.add_option("--address", request.meeting.address,
+                   "Under a launcher: the address of rank 0, if the launcher does not give it")
         ->type_name("HOST[:PORT]")
         ->excludes(meet);
     app.add_option("-o,--output", flags.outputs,

@@ -35,7 +35,7 @@ void addAdvise(CLI::App& app)
     command->remove_option(command->get_option("--rank"));
     command
         ->add_option("--fail-above", options->failAbove,
-                     "Exit with 3 on a failure, or on a gain above this share of a step")
+                     "Exit with 3 if the job failed, or a fix would gain more than this share of a step")
         ->check(finiteAmount())
         ->type_name("PERCENT");
     options->OutputForm::addTo(*command);

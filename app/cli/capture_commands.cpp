@@ -45,7 +45,7 @@ void addExplain(CLI::App& app)
         std::string rules{kDefaultRules};
     };
     const auto options = std::make_shared<Options>();
-    CLI::App* command = app.add_subcommand("explain", "Why a stack gets its domain");
+    CLI::App* command = app.add_subcommand("explain", "Which rule gives a stack its domain, and why");
     command->footer("Example:\n  ringfire-cli explain 'train;backward (torch/_tensor.py:12);c10d::allreduce_'");
     command->add_option("STACK", options->stack, "Frames from the root inwards, with semicolons between")
         ->required()
@@ -109,7 +109,7 @@ void addFlame(CLI::App& app)
         checkDomain(*request.rules, options->domain);
         const Scene scene = buildScene(request, Progress());
         if (scene.flame->stackCount() == 0)
-            warn("nothing has any weight here, so the graph is empty");
+            warn("nothing was recorded in this part of the capture, so the graph is empty");
         const Theme theme = options->theme == "dark" ? Theme::Dark : Theme::Light;
         if (options->output == kStandardStream)
             writeFolded(scene, print);

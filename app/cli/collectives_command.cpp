@@ -16,12 +16,14 @@ void addCollectives(CLI::App& app)
     command->footer("Example:\n  ringfire-cli collectives traces/ --by module");
     options->takesLogsAlone = true;
     options->CaptureOptions::addTo(*command);
-    command->add_option("--step", options->step, "One profiler step")->type_name("N");
+    command->add_option("--step", options->step, "Only this step")->type_name("N");
     CLI::Option* by =
-        command->add_option("--by", options->by, "How to group the counts; the default is op. With --csv, prints them")
+        command
+            ->add_option("--by", options->by,
+                         "How to group the counts; the default is op. With --csv, print these counts")
             ->check(CLI::IsMember(std::vector<std::string>(kCountGroupingNames.begin(), kCountGroupingNames.end())))
             ->type_name("");
-    command->add_option("--top", options->top, "How many rows the table lists; 20 unless given")->type_name("N");
+    command->add_option("--top", options->top, "How many rows the table lists; the default is 20")->type_name("N");
     options->OutputForm::addTo(*command);
     command->add_flag("--calls", options->calls, "With --csv, a line for each call")->needs("--csv")->excludes(by);
     command->callback([options] {

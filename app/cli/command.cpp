@@ -31,7 +31,8 @@ std::shared_ptr<const Capture> chooseCapture(const Loaded& loaded, std::optional
     if (!wanted && captures.size() > 1)
         warn(fmt::format("the paths hold {} captures, which are never summed. This is {}; --capture N picks another:{}",
                          captures.size(),
-                         loaded.richest == 0 ? "the first" : fmt::format("number {}, the richest", loaded.richest + 1),
+                         loaded.richest == 0 ? "the first"
+                                             : fmt::format("number {}, which holds the most", loaded.richest + 1),
                          list));
     return captures[wanted ? *wanted - 1 : loaded.richest];
 }
@@ -58,8 +59,8 @@ Metric chooseMetric(const Capture& capture, std::optional<std::size_t> rank, con
         recorded.emplace_back(infoOf(metric).name);
     }
     if (recorded.empty())
-        throw Error(fmt::format("{}: {} has nothing to weigh. Choose another rank, or none", capture.name,
-                                capture.ranks.at(rank.value_or(0)).label()));
+        throw Error(fmt::format("{}: {} recorded nothing for any metric. Choose another rank, or leave out --rank",
+                                capture.name, capture.ranks.at(rank.value_or(0)).label()));
     throw Error(fmt::format("{}: it has no {}, only {}. To get it, {}", capture.name, name, join(recorded, " and "),
                             infoOf(*metricNamed(name)).howToRecord));
 }
@@ -136,12 +137,12 @@ void addReadOptions(CLI::App& command, ReadChoices& choices)
         choices.graphs.assign(paths.begin(), paths.end());
     };
     command
-        .add_option_function<std::vector<std::string>>(
-            "--graphs", setGraphs,
-            "A trace of the capture of CUDA graphs, or a folder of them, for their kernels' stacks")
+        .add_option_function<std::vector<std::string>>("--graphs", setGraphs,
+                                                       "A trace recorded while the CUDA graphs were captured, or a "
+                                                       "folder of such traces; it gives their kernels stacks")
         ->allow_extra_args(false)
         ->type_name("TRACE");
-    command.add_option("--step-frame", choices.stepFrame, "A step starts with each call of this frame")
+    command.add_option("--step-frame", choices.stepFrame, "Start a step at each call of this function or annotation")
         ->type_name("NAME");
 }
 
@@ -152,7 +153,9 @@ void CaptureOptions::addTo(CLI::App& command)
         ->type_name("");
     addRulesOption(command, rules);
     command.add_option("--rank", rank, "One rank, instead of the sum of all")->type_name("N");
-    command.add_option("--capture", capture, "Which capture, from 1, if the paths hold several")->type_name("N");
+    command
+        .add_option("--capture", capture, "Which job or recording to open, counted from 1, if the paths hold several")
+        ->type_name("N");
     addReadOptions(command, reading);
 }
 
@@ -161,10 +164,10 @@ void CaptureOptions::addMetricTo(CLI::App& command)
     std::vector<std::string> names;
     for (const MetricInfo& info : allMetrics())
         names.emplace_back(info.name);
-    command.add_option("--metric", metric, "What to weigh; the default is the first that the capture has")
+    command.add_option("--metric", metric, "What to measure; the default is the first that the capture has")
         ->check(CLI::IsMember(names))
         ->type_name("");
-    command.add_option("--step", step, "One profiler step")->type_name("N");
+    command.add_option("--step", step, "Only this step")->type_name("N");
     command.add_option("--thread", thread, R"(One thread or stream, such as "main thread" or "stream 7")")
         ->type_name("NAME");
     memory.addTo(command);

@@ -17,7 +17,7 @@ namespace {
 
 void addOpOption(CLI::App& command, std::string& op)
 {
-    command.add_option("--op", op, "The collective of logs that do not name theirs")
+    command.add_option("--op", op, "The collective that a log measured, if the log does not say")
         ->check(CLI::IsMember(std::vector<std::string>(kCollectiveNames.begin(), kCollectiveNames.end())))
         ->type_name("");
 }
@@ -87,8 +87,8 @@ void writeTunerFile(const TuningSurvey& survey, const std::string& output)
     if (output != kStandardStream)
         printAside(fmt::format("Wrote {}: {}.\n", printable(output), formatCount(file.rules.size(), "rule")));
     if (file.winsLeftOut > 0)
-        warn(fmt::format("the file leaves out the winners of {}. A rule needs both an algorithm and a protocol, which "
-                         "must slow no other type or way of launching.",
+        warn(fmt::format("the file leaves out the winners of {}. A rule needs both an algorithm and a protocol, and "
+                         "must not slow another dtype or launch mode at that size.",
                          formatCount(file.winsLeftOut, "size")));
     warn(kTunerChannelWarning);
 }
@@ -103,7 +103,8 @@ void addRuns(CLI::App& app)
         ReadChoices reading;
     };
     const auto options = std::make_shared<Options>();
-    CLI::App* command = app.add_subcommand("runs", "The timed collectives in benchmark results, logs and traces");
+    CLI::App* command =
+        app.add_subcommand("runs", "List the time and bandwidth of collectives in benchmark results, logs or traces");
     command->footer("Example:\n  ringfire-cli runs all_reduce_perf.log --json");
     command->add_option("PATH", options->paths, "Files, folders or archives")->required()->type_name("");
     addOpOption(*command, options->op);
@@ -144,7 +145,7 @@ void addPlan(CLI::App& app)
         ->type_name("PLAN.json");
     command
         ->add_option("--group-size", options->groupSize,
-                     "Replay one group of this size; by default all groups, on all ranks")
+                     "Plan for one process group of this size; by default the plan has all groups, on all ranks")
         ->type_name("N");
     addOpOption(*command, options->op);
     addReadOptions(*command, options->reading);
@@ -198,21 +199,28 @@ void addCompare(CLI::App& app)
         std::optional<double> failAbove;
     };
     const auto options = std::make_shared<Options>();
-    CLI::App* command = app.add_subcommand("compare", "Set recorded runs or a job's collectives against a baseline");
+    CLI::App* command = app.add_subcommand(
+        "compare", "Compare benchmark runs with each other, or a job's collectives with a benchmark");
     command->footer("Example:\n  ringfire-cli compare accepted.log tonight.json --fail-above 10");
     command->add_option("BASE", options->base, "A recorded run or a job's traces, as a file or a folder")
         ->required()
         ->type_name("");
-    command->add_option("CANDIDATE", options->candidates, "One or more of the same")->required()->type_name("");
-    command->add_option("--threshold", options->threshold, "The least change that is slower or faster; 5 unless given")
+    command->add_option("CANDIDATE", options->candidates, "One or more runs or jobs to compare with it")
+        ->required()
+        ->type_name("");
+    command
+        ->add_option("--threshold", options->threshold,
+                     "The smallest change that counts as slower or faster; the default is 5")
         ->check(finiteAmount())
         ->type_name("PERCENT");
     command
         ->add_option("--fail-above", options->failAbove,
-                     "Exit with 3 if a row is slower by more, or a candidate failed")
+                     "Exit with 3 if a row is slower by more than this, or a candidate failed")
         ->check(finiteAmount())
         ->type_name("PERCENT");
-    command->add_option("--link-gb-s", options->linkGigabytes, "The link's speed, as the ceiling of bus bandwidth")
+    command
+        ->add_option("--link-gb-s", options->linkGigabytes,
+                     "The link's speed, to show what share of it the bus bandwidth reaches")
         ->check(finiteAmount())
         ->check(CLI::Range(1e-6, 1e9).description(""))
         ->type_name("GB/S");
@@ -264,7 +272,8 @@ void addHosts(CLI::App& app)
         ->type_name("");
     command
         ->add_option("--threshold", options->threshold,
-                     "How far below the usual bandwidth is slow; 20 or more, by the noise, unless given")
+                     "How far below the usual bandwidth counts as slow; the default is 20, or more if the times are "
+                     "noisy or few")
         ->check(finiteAmount())
         ->check(CLI::Range(0.0, 100.0).description(""))
         ->type_name("PERCENT");
@@ -309,7 +318,7 @@ void addTune(CLI::App& app)
         ->type_name("");
     command->add_option("-o,--output", options->output, "The file for NCCL's example tuner, or - to print only that")
         ->type_name("FILE");
-    command->add_option("--threshold", options->threshold, "The least gain that is a win; 5 unless given")
+    command->add_option("--threshold", options->threshold, "The smallest gain that counts as a win; the default is 5")
         ->check(finiteAmount())
         ->type_name("PERCENT");
     addOpOption(*command, options->op);

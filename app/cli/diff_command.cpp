@@ -20,15 +20,12 @@ struct DiffOptions : OutputForm {
 void addDiffSideOptions(CLI::App& command, const std::string& prefix, const std::string& whose, CaptureOptions& side)
 {
     command.add_option(prefix + "rank", side.rank, "One rank of " + whose)->type_name("N");
-    command.add_option(prefix + "step", side.step, "One profiler step of " + whose)->type_name("N");
-    command
-        .add_option(prefix + "capture", side.capture,
-                    "Which capture, from 1, if the path of " + whose + " holds several")
-        ->type_name("N");
+    command.add_option(prefix + "step", side.step, "One step of " + whose)->type_name("N");
+    command.add_option(prefix + "capture", side.capture, "As --capture, for " + whose)->type_name("N");
     command
         .add_option_function<std::string>(
             prefix + "graphs", [&side](const std::string& path) { side.reading.graphs = {path}; },
-            "A trace of the capture of the CUDA graphs of " + whose)
+            "As --graphs, for " + whose)
         ->type_name("TRACE");
 }
 
@@ -101,32 +98,38 @@ void addDiff(CLI::App& app)
     command->footer("Examples:\n  ringfire-cli diff before/ after/\n"
                     "  ringfire-cli diff traces/ --base-rank 0 --candidate-rank 3 --metric cpu-time");
     const auto pathOf = [](CaptureOptions& side) { return [&side](const std::string& path) { side.paths = {path}; }; };
-    command->add_option_function<std::string>("BASE", pathOf(options->sides.base), "A file, or a folder of ranks")
+    command
+        ->add_option_function<std::string>("BASE", pathOf(options->sides.base),
+                                           "The baseline: a file, or a folder of ranks")
         ->required()
         ->type_name("");
     command
-        ->add_option_function<std::string>("CANDIDATE", pathOf(options->sides.candidate), "Another; BASE unless given")
+        ->add_option_function<std::string>("CANDIDATE", pathOf(options->sides.candidate),
+                                           "The capture to compare with it; the default is BASE again")
         ->type_name("");
     addRulesOption(*command, options->both.rules);
     options->both.addMetricTo(*command);
-    command->get_option("--metric")->description("What to weigh; the default is the first that both sides have");
+    command->get_option("--metric")->description("What to measure; the default is the first that both sides have");
     command->add_option("--rank", options->both.rank, "One rank of each side, instead of the sum of all")
         ->type_name("N");
-    command->add_option("--capture", options->both.capture, "Which capture, from 1, if the paths hold several")
+    command
+        ->add_option("--capture", options->both.capture,
+                     "Which job or recording to open, counted from 1, if the paths hold several")
         ->type_name("N");
     addReadOptions(*command, options->both.reading);
     addDiffSideOptions(*command, "--base-", "the baseline", options->sides.base);
     addDiffSideOptions(*command, "--candidate-", "the candidate", options->sides.candidate);
-    command->add_flag("--totals", options->wholeTotals, "Do not divide by the number of steps where it differs");
+    command->add_flag("--totals", options->wholeTotals,
+                      "Compare whole totals, even if the sides have different numbers of steps");
     command->add_flag("--per-rank", options->perRank, "The mean of each side's ranks, instead of their sum");
     command->add_option("--domain", options->domain, "List only the frames of one domain")->type_name("NAME");
     command
         ->add_option("--top", options->top,
-                     "How many frames and operators to list; 20 unless given, and all with --csv")
+                     "How many frames and operators to list; the default is 20, or all with --csv")
         ->type_name("N");
     command
         ->add_option("--fail-above", options->failAbove,
-                     "Exit with 3 if a step is slower by more, or a side has no steps")
+                     "Exit with 3 if a step is slower by more than this, or a side has no steps")
         ->check(finiteAmount())
         ->type_name("PERCENT");
     options->addTo(*command);

@@ -61,7 +61,8 @@ int run(int argc, char** argv)
     addCompare(app);
     addHosts(app);
     addTune(app);
-    app.footer("Exit status: 0 done, 1 refused or failed, 2 wrong usage, 3 a check did not hold.\n\n"
+    app.footer("Exit status: 0 done, 1 refused or failed, 2 wrong usage, 3 a check such as --fail-above or --strict "
+               "failed.\n\n"
                "Example:\n  ringfire-cli advise traces/");
     try {
         app.parse(argc, argv);

@@ -66,10 +66,12 @@ void MemoryOptions::addTo(CLI::App& command)
     };
     command
         .add_option("--device", device,
-                    "Whose memory: a number, or cpu. The default is one that ran out, or the fullest")
+                    "Which device: a GPU number, or cpu. The default is one that ran out, or the fullest")
         ->check(checkDevice)
         ->type_name("N");
-    command.add_option("--at", at, "What is live at: peak, end, oom, the number of an event, or a time such as 1.5s")
+    command
+        .add_option("--at", at,
+                    "List what is live at this moment: peak, end, oom, the number of an event, or a time such as 1.5s")
         ->check(checkMoment)
         ->type_name("MOMENT");
 }
@@ -95,7 +97,7 @@ void MemoryOptions::applyTo(SceneRequest& request) const
         if (request.metric != Metric::LiveBytes)
             throw Error("--at goes with --metric live-bytes");
         if (!filter.rank && capture.ranks.size() > 1)
-            throw Error("each rank has moments of its own, so --at needs --rank");
+            throw Error("each rank has its own memory history, so --at needs --rank");
         filter.moment = chooseMoment(*capture.ranks[filter.rank.value_or(0)].memory.device(filter.device), at);
     } catch (const Error& error) {
         throw Error(fmt::format("{}: {}", capture.name, error.what()));
@@ -116,7 +118,9 @@ void addMemory(CLI::App& app)
     command->add_option("--by", options->by, "How to group what is live; the default is line")
         ->check(CLI::IsMember(std::vector<std::string>(kLiveGroupingNames.begin(), kLiveGroupingNames.end())))
         ->type_name("");
-    command->add_option("--top", options->top, "How many groups to list; 15 in a table, and else all")->type_name("N");
+    command
+        ->add_option("--top", options->top, "How many groups to list; the default is 15, or all with --json and --csv")
+        ->type_name("N");
     options->OutputForm::addTo(*command);
     command->callback([options] {
         constexpr std::size_t kTableRows = 15;

@@ -20,10 +20,10 @@ CLI::Validator sensiblePeak()
 
 void PeakOptions::addTo(CLI::App& command)
 {
-    command.add_option("--peak-tflops", teraflops, "The GPU's peak rate, for every precision")
+    command.add_option("--peak-tflops", teraflops, "The GPU's peak TFLOP/s, used for every precision")
         ->check(sensiblePeak())
         ->type_name("X");
-    command.add_option("--peak-gb-s", gigabytesPerSecond, "The peak bandwidth of its memory")
+    command.add_option("--peak-gb-s", gigabytesPerSecond, "The GPU's peak memory bandwidth in GB/s")
         ->check(sensiblePeak())
         ->type_name("X");
     command.add_option("--peaks", file, "A TOML file with the peaks of more GPUs")->type_name("FILE");
@@ -50,12 +50,12 @@ void addOperators(CLI::App& app)
         app.add_subcommand("operators", "Which operators and kernels are slow, by shape and against the GPU's peaks");
     command->footer("Example:\n  ringfire-cli operators traces/ --rank 0 --by kernel");
     options->CaptureOptions::addTo(*command);
-    command->add_option("--step", options->step, "One profiler step")->type_name("N");
+    command->add_option("--step", options->step, "Only this step")->type_name("N");
     command->add_option("--by", options->by, "What a row is; the default is an operator with its shapes")
         ->check(CLI::IsMember(std::vector<std::string>(kOperatorGroupingNames.begin(), kOperatorGroupingNames.end())))
         ->type_name("");
     options->PeakOptions::addTo(*command);
-    command->add_option("--top", options->top, "How many rows a table lists; 20 unless given. JSON and CSV have all")
+    command->add_option("--top", options->top, "How many rows a table lists; the default is 20. JSON and CSV have all")
         ->type_name("N");
     options->OutputForm::addTo(*command);
     options->addMarkdownTo(*command, "Print Markdown tables");

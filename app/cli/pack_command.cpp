@@ -61,7 +61,7 @@ void packAll(const PackOptions& options)
 {
     const bool isStreamed = options.output == kStandardStream;
     if (isStreamed && isatty(STDOUT_FILENO))
-        throw Error("a pack is no text. Give -o a file, or pipe it");
+        throw Error("a pack is binary, and is not printed to a terminal. Give -o a file, or pipe it");
     PackSummary summary;
     runWithProgress(options.progressForm(), [&](Progress& progress) {
         summary =
@@ -77,7 +77,8 @@ void packAll(const PackOptions& options)
 void addPack(CLI::App& app)
 {
     const auto options = std::make_shared<PackOptions>();
-    CLI::App* command = app.add_subcommand("pack", "One compact file of a whole job, which opens as its captures do");
+    CLI::App* command =
+        app.add_subcommand("pack", "Write a whole job as one compact file, which opens like the originals");
     command->footer(
         "A pack keeps every event, and of their arguments the shapes, types, strides, concrete inputs, grids, "
         "bytes and\nthose of collectives. It leaves out all others, and all environment variables.\n\n"

@@ -119,35 +119,41 @@ void addPath(CLI::App& app)
 {
     const auto options = std::make_shared<PathOptions>();
     CLI::App* command =
-        app.add_subcommand("path", "What a step waits for across all ranks, and what a change would gain");
-    command->footer("A factor multiplies a time, so 0.5 is twice as fast. 0.5@2,3 is that on ranks 2 and 3 "
-                    "alone.\n\nExamples:\n  ringfire-cli path traces/\n"
+        app.add_subcommand("path", "The critical path of a step across all ranks, and what a change would gain");
+    command->footer("A factor multiplies a time, so 0.5 is twice as fast. 0.5@2,3 applies it only on ranks 2 and "
+                    "3.\n\nExamples:\n  ringfire-cli path traces/\n"
                     "  ringfire-cli path traces/ --scale 'gemm=0.5' --takeover\n"
                     "  ringfire-cli path traces/ --scale-domain DATA=0 --on-ranks 5");
     options->CaptureOptions::addTo(*command);
     command->remove_option(command->get_option("--rank"));
-    command->add_option("--step", options->step, "Which step; the last unless given")->type_name("N");
+    command->add_option("--step", options->step, "Which step; the default is the last")->type_name("N");
     const auto addRepeated = [&](const char* flag, std::vector<std::string>& texts, const char* form,
                                  const char* help) {
         command->add_option(flag, texts, help)->type_name(form)->allow_extra_args(false);
     };
-    addRepeated("--scale", options->frames, "REGEX=F", "Scale the kernels that match, and CPU time in slices that do");
+    addRepeated("--scale", options->frames, "REGEX=F",
+                "Scale the kernels whose names match, and the CPU time inside calls that match");
     addRepeated("--scale-with-gpu", options->framesWithGpuWork, "REGEX=F",
-                "The same, with the GPU work launched in those slices");
-    addRepeated("--scale-domain", options->domains, "NAME=F", "Scale the stacks of a domain");
+                "As --scale, and also scale the GPU work that those calls launch");
+    addRepeated("--scale-domain", options->domains, "NAME=F", "Scale the time of a domain, such as DATA");
     addRepeated("--scale-operator", options->operators, "'NAME [SHAPES]'=F",
                 "Scale the GPU work of an operator's calls");
     addRepeated("--scale-transfer", options->transfers, "[OP=]F", "Scale all transfers, or those of one collective");
-    addRepeated("--skip-sync", options->waits, "REGEX", "Calls in slices that match no longer wait for the GPU");
-    addRepeated("--skip-waits", options->kindsOfWait, "KIND", "The same for every sync, or for every pageable-copy");
+    addRepeated("--skip-sync", options->waits, "REGEX", "Remove the waits for the GPU inside calls that match");
+    addRepeated("--skip-waits", options->kindsOfWait, "KIND",
+                "Remove all waits for the GPU of one kind: sync or pageable-copy");
     addRepeated("--scale-work", options->work, "F", "Scale everything but transfers");
-    addRepeated("--scale-launching", options->launching, "F", "Scale CPU time between launches under 1 ms apart");
-    command->add_option("--transfers-from", options->benchmark, "Transfers take as long as in a benchmark's run or log")
+    addRepeated("--scale-launching", options->launching, "F",
+                "Scale launch overhead: the CPU time between launches less than 1 ms apart");
+    command
+        ->add_option("--transfers-from", options->benchmark,
+                     "Give each transfer the time that a benchmark's run or log measured")
         ->type_name("RUN");
     command->add_option("--on-ranks", options->ranks, "Limit every change to some ranks, such as 0,4-7")
         ->type_name("LIST");
-    command->add_flag("--takeover", options->findsTakeover, "Find the factor at which another path takes over");
-    command->add_option("--top", options->top, "How many rows a table lists; 15 unless given")->type_name("N");
+    command->add_flag("--takeover", options->findsTakeover,
+                      "Find the factor at which another path becomes the critical one");
+    command->add_option("--top", options->top, "How many rows a table lists; the default is 15")->type_name("N");
     options->OutputForm::addTo(*command);
     options->addMarkdownTo(*command, "Print Markdown");
     command->callback([options] { runPath(*options); });

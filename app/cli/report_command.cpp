@@ -40,12 +40,11 @@ void addReport(CLI::App& app)
         ->required()
         ->type_name("OUT");
     options->addMetricTo(*command);
-    CLI::Option* baseline = command->add_option("--baseline", options->baseline, "Adds the diff from this capture")
-                                ->allow_extra_args(false)
-                                ->type_name("PATH");
-    command
-        ->add_option("--baseline-capture", options->baselineCapture,
-                     "Which capture, from 1, if the baseline's path holds several")
+    CLI::Option* baseline =
+        command->add_option("--baseline", options->baseline, "Also compare with this earlier capture")
+            ->allow_extra_args(false)
+            ->type_name("PATH");
+    command->add_option("--baseline-capture", options->baselineCapture, "As --capture, for the baseline")
         ->needs(baseline)
         ->type_name("N");
     options->PeakOptions::addTo(*command);

@@ -48,7 +48,8 @@ void printQuery(SqlOptions& options)
 void addSql(CLI::App& app)
 {
     const auto options = std::make_shared<SqlOptions>();
-    CLI::App* command = app.add_subcommand("sql", "Answer a query over Perfetto's tables, or write them to a file");
+    CLI::App* command =
+        app.add_subcommand("sql", "Run an SQL query on a capture, or write its tables to an SQLite file");
     command->footer(
         "Examples:\n"
         "  ringfire-cli sql \"SELECT name, sum(dur) FROM slice GROUP BY name ORDER BY 2 DESC LIMIT 10\" traces/\n"

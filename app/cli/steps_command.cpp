@@ -14,7 +14,7 @@ void addSteps(CLI::App& app)
     options->CaptureOptions::addTo(*command);
     command->remove_option(command->get_option("--rules"));
     command->get_option("--rank")->description("One rank, instead of all");
-    command->add_option("--top", options->top, "How many steps the table lists, slow ones first; 40 unless given")
+    command->add_option("--top", options->top, "How many steps the table lists, slow ones first; the default is 40")
         ->type_name("N");
     options->OutputForm::addTo(*command);
     command->callback([options] {

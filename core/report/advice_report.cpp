@@ -36,7 +36,7 @@ std::string gainSentence(const Advice& advice, const Cause& cause)
         fmt::format("{}, or {} of {}", timeWords(*gain), formatShare(*gain, std::max(advice.quality->measured, *gain)),
                     advice.hasSteps ? "a step" : "the recording");
     if (cause.laterGain)
-        return "This comes next. It gains little alone, but once the others are fixed it gains " + amount + '.';
+        return "Fixing only this gains little. After the other fixes, it gains " + amount + '.';
     return (cause.gainIsBound ? "Fixing it gains at most " : "Fixing it gains ") + amount + '.';
 }
 
@@ -83,7 +83,7 @@ std::vector<std::string> openingOfAdvice(const Advice& advice)
                               : ": it shows no failure. Without a trace, no gain can be predicted.")};
     }
     if (!advice.quality)
-        return {name + ": it holds no timed events, so only failures can show."};
+        return {name + ": it holds no timed events, so it is checked only for failures."};
     const ReplayQuality& quality = *advice.quality;
     const std::string_view step = hasInferredSteps(*advice.job->capture) ? "an inferred step" : "a step";
     std::vector lines{fmt::format("{}: {} takes {}.", name,
@@ -162,7 +162,7 @@ Table idleSiteTable(const std::shared_ptr<const Advice>& advice)
     };
     TableOf<IdleSite> table("sites", advice->sites, advice);
     table
-        .add("kind", "Where the GPU runs dry", Quantity::Text,
+        .add("kind", "Where the GPU goes idle", Quantity::Text,
              [](const IdleSite& site) { return kSiteKindNames[toIndex(site.kind)]; })
         .words([](const IdleSite& site) { return std::string(kTitles[toIndex(site.kind)]); });
     table
@@ -183,12 +183,12 @@ Table idleSiteTable(const std::shared_ptr<const Advice>& advice)
         .unknown("")
         .help("In one step of one rank");
     table.add("idle_ns", "GPU idle", Quantity::Time, &IdleSite::idle)
-        .help("In one step of one rank: from when the GPU runs dry there until its next work");
+        .help("In one step of one rank: the time from when the GPU goes idle there until its next work");
     table.evidence = table.byRow([&capture](const IdleSite& site) {
         return site.node == kRootNode ? flameEvidence(capture, Metric::GpuIdle)
                                       : flameEvidence(capture, Metric::CpuTime, std::nullopt, site.node);
     });
-    table.footnote = advice->hasSteps ? "Counts are of the whole recording, and times of one step of one rank." : "";
+    table.footnote = advice->hasSteps ? "Counts cover the whole recording. Times are for one step of one rank." : "";
     return table;
 }
 

@@ -44,11 +44,11 @@ void addSplitColumns(TableOf<CandidateRow>& table)
     };
     table.add("recorded_ns", "Recorded", Quantity::Time, part(&TimeSplit::recorded));
     table.add("benchmark_ns", "Benchmark", Quantity::Time, part(&TimeSplit::benchmark));
-    table.add("wait_ns", "Waiting", Quantity::Time, part(&TimeSplit::wait)).unknown("in the rest");
-    table.add("rest_ns", "Rest", Quantity::Time, rest).words([](CandidateRow at) {
+    table.add("wait_ns", "Wait", Quantity::Time, part(&TimeSplit::wait)).unknown("in Other");
+    table.add("rest_ns", "Other", Quantity::Time, rest).words([](CandidateRow at) {
         return at.split()->rest < 0 ? "none" : timeText(at.split()->rest);
     });
-    table.add("saving_ns", "Would save", Quantity::Time, part(&TimeSplit::saving));
+    table.add("saving_ns", "Saves at most", Quantity::Time, part(&TimeSplit::saving));
 }
 
 void addSideTimes(TableOf<CandidateRow>& table, const std::string& key, const char* title,
@@ -107,8 +107,8 @@ Table comparedRowTable(std::vector<Comparison> comparisons)
     table.add("bytes", "Size", Quantity::Size, [](CandidateRow at) { return at.compared->row->bytes; });
     addSideTimes(table, "base", "Baseline", &ComparedRow::base);
     addSideTimes(table, "candidate", "Candidate", &ComparedRow::candidate);
-    addSideBandwidth(table, "base_busbw_gb_s", "Base GB/s", &ComparedRow::base);
-    addSideBandwidth(table, "candidate_busbw_gb_s", "Cand. GB/s", &ComparedRow::candidate);
+    addSideBandwidth(table, "base_busbw_gb_s", "Baseline GB/s", &ComparedRow::base);
+    addSideBandwidth(table, "candidate_busbw_gb_s", "Candidate GB/s", &ComparedRow::candidate);
     table.add("ratio", "Ratio", Quantity::Number, [](CandidateRow at) { return at.compared->ratio; }).words(ratioText);
     table.add("verdict", "Verdict", Quantity::Text, verdict).stress(strongIfChanged);
     table.addData("interpolated", [](CandidateRow at) {
@@ -125,11 +125,11 @@ std::string partsOfASlowerJob(const TimeSplit& step)
 {
     std::string text = fmt::format(": {} that the benchmark needs, ", timeText(step.benchmark));
     if (step.wait)
-        text +=
-            fmt::format("{} waiting for other ranks, and {} for the rest.", timeText(*step.wait), timeText(step.rest));
+        text += fmt::format("{} waiting for other ranks, and {} of other causes, such as contention.",
+                            timeText(*step.wait), timeText(step.rest));
     else
-        text +=
-            fmt::format("and {} for waiting and the rest, which these traces cannot tell apart.", timeText(step.rest));
+        text += fmt::format("and {} of waiting and other causes, which these traces cannot tell apart.",
+                            timeText(step.rest));
     return text + fmt::format(" The benchmark's speed would save at most {}.", timeText(step.saving));
 }
 
@@ -220,7 +220,8 @@ std::string predictionFinding(const StepPrediction& prediction)
     const ReplayQuality quality{.replayed = prediction.replayed, .doubts = prediction.doubts};
     std::string text = "If transfers took the benchmark's times: " + describePrediction(quality, prediction.gain);
     if (prediction.tunedGain)
-        text += " With the sweep's winners: " + describePrediction(quality, *prediction.tunedGain);
+        text += " With the fastest algorithm and protocol at each size: "
+            + describePrediction(quality, *prediction.tunedGain);
     return replaceAll(text, ": The ", ", the ");
 }
 
@@ -233,7 +234,8 @@ std::vector<std::string> comparisonFindings(const Comparison& comparison)
         differences.push_back(
             fmt::format("{}: {} → {}", each.what, elideMiddle(each.base, 80), elideMiddle(each.candidate, 80)));
     if (!differences.empty())
-        findings.push_back(printable(fmt::format("Setup, baseline → candidate. {}.", join(differences, "; "))));
+        findings.push_back(
+            printable(fmt::format("The setups differ (baseline → candidate). {}.", join(differences, "; "))));
     if (comparison.step)
         findings.push_back(stepFinding(comparison));
     if (const std::optional<StepPrediction>& prediction = comparison.prediction) {
@@ -257,15 +259,18 @@ std::vector<std::string> comparisonFindings(const Comparison& comparison)
 
 std::string verdictRule(const CompareOptions& options)
 {
-    return fmt::format("Slower or faster means by more than {}%, and outside the baseline's spread. ~ is interpolated. "
-                       "A trace's time is its median transfer, where that is known.",
-                       options.thresholdPercent);
+    return fmt::format(
+        "A row is slower or faster if it differs by more than {}% and lies outside the baseline's spread. ~ marks an "
+        "interpolated time. "
+        "For a trace, the time is the median without the wait for other ranks, where that wait is known.",
+        options.thresholdPercent);
 }
 
 Table verdictTable(std::vector<Comparison> comparisons)
 {
-    std::vector<std::string_view> titles{"Collective", "Ranks",   "Type",      "Size",       "Baseline", "Candidate",
-                                         "Ratio",      "Verdict", "Base GB/s", "Cand. GB/s", "Remark"};
+    std::vector<std::string_view> titles{"Collective",    "Ranks",          "Type",  "Size",
+                                         "Baseline",      "Candidate",      "Ratio", "Verdict",
+                                         "Baseline GB/s", "Candidate GB/s", "Remark"};
     if (comparisons.size() > 1)
         titles.insert(titles.begin(), "Run");
     return comparedRowTable(std::move(comparisons)).select(titles);

@@ -286,7 +286,7 @@ Report diffReport(const std::shared_ptr<const Diff>& diff, std::size_t mostFrame
         Table frames =
             frameChangeTable(diff, diff->graph->mostChanged(&FrameChange::self, mostFrames), &FrameChange::self);
         frames.columns[0].title = "Frame" + within + ", self";
-        frames.whenEmpty = "No frame" + within + " changed its self weight.";
+        frames.whenEmpty = "No frame" + within + " changed.";
         report.add(frames);
         if (diff->operators)
             report.add(operatorChangeTable(*diff).first(mostFrames));

@@ -96,7 +96,7 @@ TableOf<DeviceView> deviceTable(std::vector<DeviceView> views)
               [](const DeviceView& view) { return view.device->live[view.device->peak]; });
     table.addData("peak_moment", [](const DeviceView& view) { return view.device->peak; });
     table.addData("peak_time_ns", [](const DeviceView& view) { return timeOfMoment(*view.device, view.device->peak); });
-    table.add("reserved_peak_bytes", "Most reserved", Quantity::Size, mostReserved).unknown("unknown");
+    table.add("reserved_peak_bytes", "Peak reserved", Quantity::Size, mostReserved).unknown("unknown");
     table.addShown("OOMs", Quantity::Number, [](const DeviceView& view) { return view.device->ooms.size(); });
     return table;
 }
@@ -113,8 +113,10 @@ Table everyDeviceTable(const MemoryFacts& facts)
             isCounted.push_back(&device == rank.view.device);
         }
     }
-    Table table = deviceTable(std::move(views)).select({"Device", "Peak", "Most reserved", "Events", "OOMs"});
-    const auto remark = [isCounted](std::size_t row) { return isCounted[row] ? "" : "not counted; --device picks it"; };
+    Table table = deviceTable(std::move(views)).select({"Device", "Peak", "Peak reserved", "Events", "OOMs"});
+    const auto remark = [isCounted](std::size_t row) {
+        return isCounted[row] ? "" : "not in the totals; choose it with --device";
+    };
     table.columns.push_back({.title = kUntitled, .read = remark});
     return table;
 }
@@ -262,8 +264,9 @@ Report memoryReport(const SceneRequest& request, LiveGrouping grouping, std::siz
     report.say({peakHeadline(*facts)});
     report.add(domainTable(facts->peak, Unit::Size));
     if (facts->dynamicPeak.total > 0 && facts->dynamicPeak.total != facts->peak.total)
-        report.say({fmt::format("Without what is older than the history, as Mosaic counts, the peak is {}.",
-                                sizeText(facts->dynamicPeak.total))});
+        report.say(
+            {fmt::format("Counting only what was allocated during the recording, as Mosaic does, the peak is {}.",
+                         sizeText(facts->dynamicPeak.total))});
     report.add(everyDeviceTable(*facts));
     report.say(memoryFindingLines(*facts));
     report.say({fmt::format("Live on {} at {}: {}", live.view.label(), live.view.device->describe(live.moment),

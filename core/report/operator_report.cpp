@@ -51,13 +51,13 @@ std::vector<std::string> operatorsOpening(const OperatorListing& listing)
     std::vector lines{fmt::format("{}: {} of GPU time", part, formatWeight(listing.time, Unit::Time))};
     const PeakShare& share = listing.share;
     if (share.modelledTime > 0)
-        lines.push_back(fmt::format("Without communication, {} of it has FLOPs or bytes.",
+        lines.push_back(fmt::format("FLOPs or bytes are known for {} of the GPU time outside communication.",
                                     formatShare(share.modelledTime, share.gpuTime)));
     if (const std::optional<double> teraflops = share.teraflops()) {
         const std::optional<double> ofPeak = share.shareOfPeakFlops();
-        lines.push_back(fmt::format("Idle time included, the counted FLOPs come to {} TFLOP/s on a GPU{}.",
-                                    rateText(*teraflops),
-                                    ofPeak ? fmt::format(", {} of its peak", percentText(*ofPeak)) : ""));
+        lines.push_back(
+            fmt::format("Over the elapsed time, idle time included, the known FLOPs come to {} TFLOP/s per GPU{}.",
+                        rateText(*teraflops), ofPeak ? fmt::format(", {} of its peak", percentText(*ofPeak)) : ""));
     }
     for (const Roof& roof : listing.roofs)
         lines.push_back("Peak of " + describeRoof(roof));
@@ -121,7 +121,7 @@ std::vector<std::string> operatorNotes(const OperatorListing& listing)
 
     std::vector<std::string> notes = listing.advice;
     for (const Lack& lack : lacks) {
-        notes.push_back(fmt::format("{} lacks a figure because {}{}.",
+        notes.push_back(fmt::format("Some figures of {} are unknown because {}{}.",
                                     elideMiddle(operatorRowName(listing, *lack.heaviest), 60), lack.heaviest->note,
                                     lack.rows > 1 ? fmt::format(" ({} in all)", formatCount(lack.rows, "row")) : ""));
     }

@@ -37,11 +37,12 @@ std::optional<GainWords> gainWordsOf(const Cause& cause, Nanos step, std::string
         return GainWords{"≤ " + time, "at most",
                          "The replay is not reliable, so this is only the most that a fix could gain."};
     if (cause.laterGain)
-        return GainWords{"−" + time, "next, once the others are fixed",
+        return GainWords{"−" + time, "after the other fixes",
                          "Another cause hides this one, so fixing it alone gains little."};
-    return GainWords{
-        "−" + time, fmt::format("{} of {}", formatShare(*gain, std::max(step, *gain)), period),
-        "What a step would lose if only this were fixed, by a replay of the job. Gains do not simply add up.", true};
+    return GainWords{"−" + time, fmt::format("{} of {}", formatShare(*gain, std::max(step, *gain)), period),
+                     "How much shorter a step would be with only this fix, according to a replay of the job. Gains do "
+                     "not simply add up.",
+                     true};
 }
 
 std::string remarksOnAdvice(const Advice& advice)

@@ -110,7 +110,7 @@ std::string describePrediction(const ReplayQuality& quality, Nanos gain)
 {
     const std::string amount = formatWeight(std::abs(gain), Unit::Time);
     if (!quality.isReliable()) {
-        return fmt::format("The replay {}, but it is not reliable, so this is no prediction.",
+        return fmt::format("The replay {}, but it is not reliable, so do not take this as a prediction.",
                            gain == 0 ? "does not change"
                                      : fmt::format("gets {} {}", amount, gain > 0 ? "shorter" : "longer"));
     }
@@ -140,10 +140,9 @@ Report pathReport(const PathQuestion& question, const Progress& progress)
 
     std::vector<std::string> warnings = question.warnings;
     if (sustained > predicted + predicted / 100) {
-        warnings.push_back(
-            fmt::format("This one step would take only {}, and its path is that long, because the GPU works "
-                        "off its backlog in it. The CPU needs {} for every step.",
-                        formatWeight(predicted, Unit::Time), formatWeight(sustained, Unit::Time)));
+        warnings.push_back(fmt::format("The path below takes only {}, because the GPU works off queued work in this "
+                                       "step. Step after step, the CPU limits the job to {}.",
+                                       formatWeight(predicted, Unit::Time), formatWeight(sustained, Unit::Time)));
     }
     warnings.insert(warnings.end(), quality.remarks.begin(), quality.remarks.end());
     warnings.insert(warnings.end(), path.graph().warnings.begin(), path.graph().warnings.end());

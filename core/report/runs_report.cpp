@@ -44,11 +44,11 @@ void addRowColumns(TableOf<RowOfRun>& table)
     table.addShown("Type", Quantity::Text, [](RowOfRun at) { return typeText(*at.row); });
     table.add("time_ns", "Time", Quantity::Time, [](RowOfRun at) { return middleOf(at.row->time); });
     table.add("time_low_ns", "Fastest", Quantity::Time, [](RowOfRun at) { return lowOf(at.row->time); });
-    table.add("time_high_ns", "Slow", Quantity::Time, [](RowOfRun at) { return highOf(at.row->time); });
+    table.add("time_high_ns", "p95/p99", Quantity::Time, [](RowOfRun at) { return highOf(at.row->time); });
     table.add("busbw_gb_s", "Bus GB/s", Quantity::Number, &RowOfRun::busBandwidth).words([](RowOfRun at) {
         return bandwidthText(*at.busBandwidth());
     });
-    table.add("wrong", "Wrong", Quantity::Count, [](RowOfRun at) { return at.row->wrong; });
+    table.add("wrong", "Wrong values", Quantity::Count, [](RowOfRun at) { return at.row->wrong; });
     table.addData("graph", [](RowOfRun at) { return at.row->graph; });
     table.addData("redop", [](RowOfRun at) { return textOrUnknown(at.row->reduction); });
     table.addData("calls", [](RowOfRun at) { return at.row->calls > 0 ? Cell(at.row->calls) : Cell(); });

@@ -78,7 +78,7 @@ Report stepsReport(const std::shared_ptr<const StepListing>& listing, std::size_
     if (!listing->rows.empty())
         report.add(shownStepTable(listing, top));
     if (const std::string graphs = describeGraphCoverage(listing->graphs); !graphs.empty())
-        report.say({listing->graphs.matched() ? graphs : graphs + " Give one with --graphs."});
+        report.say({listing->graphs.matched() ? graphs : graphs + " Give that trace with --graphs."});
     if (const Table operators = graphOperatorTable(listing); operators.rowCount > 0)
         report.add(operators.first(kMostOperators));
     return report;

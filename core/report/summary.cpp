@@ -55,7 +55,7 @@ Table selfWeightTable(const std::shared_ptr<const Scene>& owner)
     table.addShown("Top frames", Quantity::Text, name).longest(70);
     table.addShown("Self", quantityOf(scene.unit()), self);
     table.addShare("Share", self, scene.totals->total);
-    table.addShown("Mostly", Quantity::Text, [&scene](FrameId frame) { return mainSelfDomain(scene, frame); });
+    table.addShown("Main domain", Quantity::Text, [&scene](FrameId frame) { return mainSelfDomain(scene, frame); });
     return table.first(kRows);
 }
 

@@ -120,7 +120,8 @@ RecordedRun finishLogRun(LogRun done, std::size_t processes, const KindHints& hi
         run.notes.push_back(fmt::format("Left out as cut or damaged: {}, the first at line {}.",
                                         formatCount(done.brokenLines.size(), "row"), done.brokenLines[0]));
     if (done.mixedRows > 0)
-        run.notes.push_back(fmt::format("Left out as mixed with another's: {}.", formatCount(done.mixedRows, "row")));
+        run.notes.push_back(fmt::format("Left out because the output of two processes is mixed in them: {}.",
+                                        formatCount(done.mixedRows, "row")));
     if (done.hasCommas)
         run.notes.emplace_back(
             "Figures hold commas, which nccl-tests never prints. Write 1234.5 for 1234,5 or 1,234.5.");

@@ -181,7 +181,7 @@ Recording readRecordingFrom(const std::vector<SourceSet>& sets, std::optional<Co
             }
             recording.otherFiles.push_back(source->name());
             if (!isMarker)
-                recording.notes.push_back(fmt::format("Skipped {}, which is no recorded run.", source->name()));
+                recording.notes.push_back(fmt::format("Skipped {}, which is not a recorded run.", source->name()));
         }
     }
     if (files.empty())

@@ -52,7 +52,7 @@ Html furtherFindings(const Subject& subject)
     if (findings.empty())
         return {};
     const std::size_t shown = std::min(findings.size(), kMostRows);
-    Html html = heading({"What the ranks show", "over all ranks and steps"});
+    Html html = heading({"Other findings", "over all ranks and steps"});
     for (const Finding& finding : std::span(findings).first(shown))
         html += element("p", {}, Html(finding.headline) + " " + element("span", "dim", finding.detail));
     return html + omittedRows(shown, findings.size(), "finding", listedByCommand("collectives"));
@@ -82,7 +82,7 @@ Html heaviestFramesTable(const Subject& subject)
     if (scene.unit() != Unit::Time)
         table.column("Calls").title.clear();
     return rowsHtml(table, rows, subject.rules())
-        + omittedRows(rows.size(), scene.search->frameCount, "frame", "They have the most weight of their own.");
+        + omittedRows(rows.size(), scene.search->frameCount, "frame", "They are the ones with the largest Self.");
 }
 
 } // namespace
@@ -98,14 +98,15 @@ Html flameSection(const Subject& subject, const Progress& progress)
     if (!fillsView(subject, Tab::Flame))
         return {};
     if (scene.totals->total == 0)
-        return remark(scene.describe() + ": nothing has any weight here.");
+        return remark(scene.describe() + ": this part of the capture is empty.");
     const std::string sum = describeSum(scene.capture(), scene.request.metric, subject.filter());
     const Html graph = graphHtml(flameGraphOf(scene, Theme::Light), flameGraphOf(scene, Theme::Dark),
                                  SearchTells::FramesAndShare, progress);
     const Caption caption{scene.describe() + ": " + formatWeight(scene.totals->total, scene.unit()), lowerCase(sum)};
     const bool isOfDumps = subject.job->flight || !subject.job->logs.stackGroups.empty();
     if (isOfDumps && scene.request.metric == Metric::Samples)
-        return heading(caption) + remark("A sample is no time here. It is one call, or one thread, in a dump.") + graph;
+        return heading(caption)
+            + remark("Each sample here is one call or one thread in a dump, so the widths are not times.") + graph;
     return heading(caption) + graph + heaviestFramesTable(subject);
 }
 
@@ -127,7 +128,7 @@ Html stepsSection(const Subject& subject, const Progress& progress)
     if (!listing->phases.empty() && steps.size() > 1)
         html += tableHtml(batchPhaseTable(listing), subject.rules(), more);
     return html + rowsHtml(stepTable(listing), rows, subject.rules())
-        + omittedRows(rows.size(), steps.size(), "row", "Slow steps are kept first. " + more)
+        + omittedRows(rows.size(), steps.size(), "row", "Slow steps are listed before any other. " + more)
         + remark(describeGraphCoverage(listing->graphs));
 }
 
@@ -150,7 +151,7 @@ Html ranksSection(const Subject& subject, const Progress& progress)
         span = "in the selected range";
     return heading({"Where each rank's GPU time goes", span}) + rowsHtml(table, rows, subject.rules())
         + omittedRows(rows.size(), ranks.size(), "rank",
-                      "Those that hold the others up are kept first. " + listedByCommand("collectives"));
+                      "Stragglers are listed before any other. " + listedByCommand("collectives"));
 }
 
 Html operatorsSection(const Subject& subject, const Peaks& peaks, const Progress& progress)
@@ -175,7 +176,7 @@ Html operatorsSection(const Subject& subject, const Peaks& peaks, const Progress
         std::erase_if(part.columns, [&](const Column& column) {
             return std::ranges::all_of(rows, [&](std::size_t row) { return column.text(row).empty(); });
         });
-        html += heading(hasRoofline ? Caption{"Against the roofline", "the most time above it first"}
+        html += heading(hasRoofline ? Caption{"Against the roofline", "the largest possible saving first"}
                                     : Caption{"Without a roofline", "the heaviest first"});
         html += rowsHtml(part, rows, subject.rules()) + omittedRows(rows.size(), all.size(), "row", more);
     }
@@ -198,7 +199,7 @@ Html collectivesSection(const Subject& subject, const Progress& progress)
             + tableHtml(collectiveMeanTable(listing, means, false), subject.rules(), kWindowListsAll);
     html += remark(join(listing->advice, " ")) + furtherFindings(subject) + stragglerTables(subject);
     if (const std::vector<Pipeline>& pipelines = subject.job->pipelines; !pipelines.empty())
-        html += titledTable(subject, {"The pipeline that sets the pace"},
+        html += titledTable(subject, {"The slowest pipeline"},
                             pipelineStageTable(subject.job, pacingPipeline(pipelines)), more);
     return html;
 }
@@ -238,7 +239,7 @@ Html problemsSection(std::vector<Problem> problems, const RuleSet& rules)
     std::ranges::stable_partition(problems, isDamage, &Problem::kind);
     const Table table = problemTable(problems).select({"Kind", "File", "Count", "First at", "What was done"});
     return heading({describeProblems(problems)})
-        + tableHtml(table, rules, "Damage is kept first. " + std::string(kWindowListsAll));
+        + tableHtml(table, rules, "Warnings are listed before notes. " + std::string(kWindowListsAll));
 }
 
 } // namespace ringfire::page

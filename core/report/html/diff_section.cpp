@@ -19,7 +19,7 @@ Html diffVerdictBlock(const Diff& diff)
     std::vector<KeyFigure> figures{{"Baseline", diff.request.sides.base.describe()},
                                    {"Candidate", diff.request.sides.candidate.describe()}};
     if (hasSteps) {
-        const std::string spread = "The median step, and the median distance of a step from it";
+        const std::string spread = "The median step time ± its median absolute deviation";
         const Change steps{base->median, candidate->median};
         const std::string change = fmt::format("{} ({})", differenceText(steps, Unit::Time), relativeText(steps));
         figures.push_back({"Baseline step", base->describe(), spread});
@@ -41,7 +41,7 @@ Html diffTables(const std::shared_ptr<const Diff>& diff)
     const RuleSet& rules = *diff->request.rules;
     const std::vector<FrameChange> frames = diff->graph->mostChanged(&FrameChange::self, SIZE_MAX);
     Html html = tableHtml(domainChangeTable(diff), rules, kMore);
-    html += disclosure({"Frames whose own weight changed", formatCount(frames.size(), "frame")},
+    html += disclosure({"Frames that changed, without their callees", formatCount(frames.size(), "frame")},
                        tableHtml(frameChangeTable(diff, frames, &FrameChange::self), rules, kMore));
     if (diff->operators)
         html += disclosure({"Operators that changed", "GPU time by shape"},
@@ -63,7 +63,8 @@ Html diffSection(DiffRequest request, const Progress& progress)
     // Beside the time of one step, a sum over steps and ranks must say that it is one.
     const bool isSum = diff->unit() == Unit::Time && !diff->perStep && !request.perRank;
     html += heading(
-        {diffHeadline(*diff), fmt::format("{}a box is as wide as both sides together", isSum ? "in all; " : "")});
+        {diffHeadline(*diff),
+         fmt::format("{}a box is as wide as both sides together", isSum ? "summed over steps and ranks; " : "")});
     if (diff->graph->flame().stackCount() > 0)
         html +=
             graphHtml(diffGraphOf(*diff, Theme::Light), diffGraphOf(*diff, Theme::Dark), SearchTells::Frames, progress);

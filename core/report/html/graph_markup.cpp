@@ -112,7 +112,7 @@ public:
                                        formatCount(static_cast<std::int64_t>(kept)),
                                        formatCount(std::ssize(m_isKept)) + " boxes"));
         if (m_cutsNames)
-            cuts.push_back(fmt::format("Names of over {} characters have lost their middle.",
+            cuts.push_back(fmt::format("Names of over {} characters are shortened in the middle.",
                                        formatCount(static_cast<std::int64_t>(kLongestName))));
         return join(cuts, " ");
     }

@@ -142,12 +142,12 @@ Html findingsColumn(const Subject& subject, const JobOverview& overview)
     Html found =
         cardsOfCauses(advice, advice.causes) + remark(remarksOnAdvice(advice)) + cardsOfCauses(advice, caveats);
     if (found.empty())
-        found = remark("This capture holds nothing that a finding could rest on.");
+        found = remark("This capture holds nothing that Ringfire can check.");
     Html column = heading(findingsCaption(subject)) + found;
     if (!advice.sites.empty()) {
         Table sites = idleSiteTable(subject.advice);
         sites.columns[0].title = "Kind";
-        column += disclosure({"Where the GPU runs dry", formatCount(advice.sites.size(), "place")},
+        column += disclosure({"Where the GPU goes idle", formatCount(advice.sites.size(), "place")},
                              tableHtml(sites, subject.rules(), kAdviseListsAll));
     }
     Html unchecked;
@@ -175,7 +175,7 @@ Html rankBarsBlock(const Subject& subject, const RankParts& parts)
                                   : element("span", "dim", "unknown");
     }
     return heading({parts.onGpus ? "Each rank's GPU" : "Each rank"}) + element("div", "ranks", bars)
-        + omittedRows(ranks.size(), parts.ranks.size(), "rank", "Those that hold the others up are kept first.");
+        + omittedRows(ranks.size(), parts.ranks.size(), "rank", "Stragglers are listed before any other.");
 }
 
 Html timeColumn(const Subject& subject, const JobOverview& overview, const Progress& progress)

@@ -132,7 +132,7 @@ Table rankTimeTable(const std::shared_ptr<const HostSurvey>& survey, std::option
     table.add("rank", "Rank", Quantity::Number, [](RankOfRun at) { return at.device->rank; });
     table.add("host", "Host", Quantity::Text, [](RankOfRun at) { return at.device->host; });
     table.add("gpu", "GPU", Quantity::Number, [](RankOfRun at) { return at.device->gpu; }).unknown("");
-    table.add("time_ns", "Its own time", Quantity::Time, [](RankOfRun at) { return wholeNanos(at.nanos); });
+    table.add("time_ns", "Time", Quantity::Time, [](RankOfRun at) { return wholeNanos(at.nanos); });
     return table;
 }
 
@@ -225,16 +225,17 @@ std::vector<std::string> sweepFindings(const HostSweep& sweep)
 {
     std::vector<std::string> findings;
     if (const std::optional<double> usual = sweep.busBandwidth(sweep.usualNanos))
-        findings.push_back(fmt::format("The usual bus bandwidth is {} GB/s, and below {} of that a {} is slow.",
-                                       bandwidthText(*usual), wholePercentText(sweep.slowShare), groupNoun(sweep)));
+        findings.push_back(
+            fmt::format("The usual bus bandwidth is {} GB/s, and anything below {} of that counts as a slow {}.",
+                        bandwidthText(*usual), wholePercentText(sweep.slowShare), groupNoun(sweep)));
     else if (sweep.groups.size() == 1)
         findings.emplace_back(
             "To find a slow host, GPU or link, run ringfire-bench --split pairs, or give a log of each pair.");
     if (3 * sweep.count(GroupVerdict::Slow) > sweep.groups.size()
         && std::ranges::count(sweep.members, GroupVerdict::Slow, &SurveyedMember::verdict) == 0
         && sweep.groups.size() > 3)
-        findings.emplace_back(
-            "That so many are slow may mean two kinds of path, or pairs that ran at once and shared one.");
+        findings.emplace_back("With so many slow, the network may have two kinds of route, or pairs that ran at the "
+                              "same time may have shared a link.");
     const std::size_t possible = sweep.members.size() * (sweep.members.size() - 1) / 2;
     if (sweep.isOfPairs() && possible > sweep.groups.size())
         findings.push_back(fmt::format("Not measured: {}.", formatCount(possible - sweep.groups.size(), "pair")));
@@ -349,12 +350,12 @@ Report hostsReport(const std::shared_ptr<const HostSurvey>& survey, bool listsAl
         }
     }
     if (idle > 0 && !listsIdle)
-        report.say(
-            {fmt::format("Not listed, with nothing like them to compare with: {}.", formatCount(idle, "result"))});
+        report.say({fmt::format("The list leaves out {} with nothing similar to compare with. --all shows everything.",
+                                formatCount(idle, "result"))});
     if (survey->sweeps.size() - idle > 1)
         report.say({surveyConclusion(*survey)});
     if (!survey->doubts.empty())
-        report.say({"A fault may have escaped these verdicts. " + printable(join(survey->doubts, " "))});
+        report.say({"These verdicts may miss a fault. " + printable(join(survey->doubts, " "))});
     report.say(surveyNotes(*survey), Form::Markdown);
     std::vector<GroupOfSweep> all = pairs;
     all.insert(all.end(), others.begin(), others.end());

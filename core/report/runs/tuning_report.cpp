@@ -49,7 +49,7 @@ TableOf<SizeOfSeries> tunedSizeTable(std::vector<SizeOfSeries> rows, const std::
     table.addData("algorithm", [](SizeOfSeries at) { return textOrUnknown(at.fastest().tuning.algorithm); });
     table.addData("protocol", [](SizeOfSeries at) { return textOrUnknown(at.fastest().tuning.protocol); });
     table.addShown("Fastest forced", Quantity::Text, [](SizeOfSeries at) { return at.fastest().tuning.describe(); });
-    table.add("fastest_ns", "Its time", Quantity::Time,
+    table.add("fastest_ns", "Forced time", Quantity::Time,
               [](SizeOfSeries at) { return wholeNanos(at.fastest().time.nanos); });
     table.add("gain", "Saves", Quantity::Number, [](SizeOfSeries at) { return at.size->gain(); })
         .words([](SizeOfSeries at) { return gainText(*at.size->gain()); });
@@ -107,7 +107,7 @@ std::string tunedSeriesHeadline(const TunedSeries& series)
 
 std::string winRule(const TuningSurvey& survey)
 {
-    return fmt::format("A win saves more than {}% of the time, and lies below the spread of NCCL's own choice.",
+    return fmt::format("A forced choice wins if it saves more than {}% and lies below the spread of NCCL's own choice.",
                        survey.thresholdPercent);
 }
 

@@ -25,15 +25,15 @@ void addBreakdownColumns(TableOf<BreakdownRow>& table)
     table.add("step_ns", {}, Quantity::Time, [](const BreakdownRow& row) { return row.step.duration; })
         .help("On the CPU. For a rank, the sum of its steps");
     addPart("compute_ns", "Compute", &GpuBreakdown::compute, "The GPU computes, and does not communicate");
-    addPart("overlapped_ns", "Overlapped", &GpuBreakdown::overlapped, "It communicates while it computes");
+    addPart("overlapped_ns", "Overlapped", &GpuBreakdown::overlapped, "The GPU communicates while it computes");
     table.addData("exposed_ns",
                   [](const BreakdownRow& row) { return row.hasGpu ? Cell(row.step.gpu.exposed()) : Cell(); });
     addPart("exposed_blocking_ns", "Exposed, blocking", &GpuBreakdown::blocking,
-            "Exposed communication, while launched work or a synchronising thread waits");
+            "The GPU only communicates, and queued work or a synchronising thread waits for that");
     addPart("exposed_unqueued_ns", "Exposed, nothing queued", &GpuBreakdown::unqueued,
-            "Exposed communication, over a GPU with nothing queued anyway");
-    addPart("copies_ns", "Copies", &GpuBreakdown::copies, "It does nothing but copy");
-    addPart("idle_ns", "Idle", &GpuBreakdown::idle, "It runs nothing");
+            "The GPU only communicates, but has no other work queued, so a faster network would leave it idle");
+    addPart("copies_ns", "Copies", &GpuBreakdown::copies, "The GPU runs only copies and memsets");
+    addPart("idle_ns", "Idle", &GpuBreakdown::idle, "The GPU runs nothing");
     table.add("median_launch_delay_ns", "Launch latency", Quantity::Time, delay(&TimeSpread::median))
         .tip(delayTip)
         .help("The median time from a launch to the start of its work");

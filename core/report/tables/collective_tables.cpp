@@ -14,7 +14,7 @@
 namespace ringfire {
 namespace {
 
-constexpr std::string_view kExposedHelp = "The part of the time in which nothing is computed beside it";
+constexpr std::string_view kExposedHelp = "The part of the time that does not overlap with compute";
 
 /// The profiler's settings do nothing for a dump.
 std::vector<std::string> adviceOnDumps(const std::vector<CollectiveRow>& rows)
@@ -103,14 +103,14 @@ void addHowLongItTakes(TableOf<CollectiveRow>& table)
         .help("The median time from launch to start");
     table.add("algbw_gb_s", "Alg GB/s", Quantity::Number, &Row::algorithmBandwidth)
         .words([](const Row& row) { return bandwidthText(*row.algorithmBandwidth); })
-        .help("Size over the median transfer or, where the wait is unknown, the median time");
+        .help("Algorithm bandwidth: the size divided by the median time, without the wait where that is known");
     table.add("busbw_gb_s", "Bus GB/s", Quantity::Number, &Row::busBandwidth)
         .words([](const Row& row) { return bandwidthText(*row.busBandwidth); })
-        .help("The same, scaled by kind and group size to compare with a link's speed");
+        .help("Bus bandwidth, as in nccl-tests: the figure to compare with a link's speed");
     table.add("imbalance", "Imbalance", Quantity::Number, &Row::imbalance)
         .words([](const Row& row) { return isUneven(row) ? fmt::format("{:.2f}x", *row.imbalance) : ""; })
         .unknown("")
-        .help("An all-to-all's largest split over its mean");
+        .help("An all-to-all's largest split divided by its mean split");
     table
         .add("exposed_ns", "Exposed", Quantity::Time,
              [](const Row& row) { return sumOfCalls(row.exposed, row.timedCalls, row); })
@@ -264,7 +264,7 @@ Table lateCallTable(const std::shared_ptr<const JobAnalysis>& job, const Straggl
     });
     table.addData("bytes", [&capture](const LateCalls& late) { return callOf(capture, late.worst).bytes; });
     table.add("count", "Calls", Quantity::Number, &LateCalls::count);
-    table.add("lateness_ns", "By", Quantity::Time, &LateCalls::lateness);
+    table.add("lateness_ns", "Late by", Quantity::Time, &LateCalls::lateness);
     return table;
 }
 
@@ -280,8 +280,8 @@ Table meanwhileTable(const std::shared_ptr<const JobAnalysis>& job, const Stragg
         .addShown(straggler.onGpu ? "Meanwhile on its GPU" : "Meanwhile on its CPU", Quantity::Text,
                   [=](const ExcessFrame& excess) { return shortName(frameOf(excess)); })
         .longest(70);
-    table.add("own_ns", "Own", Quantity::Time, &ExcessFrame::own);
-    table.add("others_ns", "Others", Quantity::Time, &ExcessFrame::others);
+    table.add("own_ns", "This rank", Quantity::Time, &ExcessFrame::own);
+    table.add("others_ns", "Other ranks", Quantity::Time, &ExcessFrame::others);
     table.addData("stack", [&capture](const ExcessFrame& excess) {
         return textOrUnknown(writeStack(capture.tree.stack(excess.node), capture.frames));
     });
@@ -295,8 +295,9 @@ Table flightWaitTable(const std::shared_ptr<const JobAnalysis>& job)
     table.addShown("For", Quantity::Text, [](const FlightWait& wait) {
         return wait.waitsFor.empty() ? Cell() : Cell(describeRanks(wait.waitsFor));
     });
-    table.addShown("Steps from a cause", Quantity::Number, &FlightWait::steps);
     table.addShown("In", Quantity::Text, [](const FlightWait& wait) { return wait.place.text(); });
+    table.addShown("Hops to the cause", Quantity::Number, &FlightWait::steps)
+        .help("1 if these ranks wait for the cause itself, 2 if they wait for ranks that do, and so on");
     table.evidence = table.byRow([&capture = *job->capture](const FlightWait& wait) -> std::optional<ViewState> {
         const std::optional<CallId> call = rowOf(capture, wait.place);
         return call ? std::optional(callEvidence(capture, *call, {.rank = call->rank})) : std::nullopt;

@@ -152,7 +152,7 @@ Table operatorChangeTable(const Diff& diff)
         return fromTo(formatCell(callsCell(row.calls.base), Quantity::Count),
                       formatCell(callsCell(row.calls.candidate), Quantity::Count));
     });
-    table.addShown("One call", Quantity::Number, [=](const OperatorChange& row) {
+    table.addShown("Mean call", Quantity::Number, [=](const OperatorChange& row) {
         const auto& [base, candidate] = row.mean;
         return fromTo(formatCell(base ? base : candidate, Quantity::Time),
                       formatCell(candidate ? candidate : base, Quantity::Time));

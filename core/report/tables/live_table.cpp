@@ -35,7 +35,7 @@ std::string lifetimeText(const DeviceMemory& device, const Allocation& allocatio
             return "event " + formatCount(moment);
         return formatWeight(device.times[moment] - device.times[0], Unit::Time);
     };
-    const std::string start = allocation.start == 0 ? "older" : "from " + when(allocation.start);
+    const std::string start = allocation.start == 0 ? "from before the recording" : "from " + when(allocation.start);
     const std::string end = allocation.end == kNever ? "never freed" : "freed at " + when(allocation.end);
     return start + ", " + end;
 }
@@ -151,7 +151,7 @@ Table liveGroupTable(const std::shared_ptr<const LiveListing>& listing)
     table.add("bytes", "Size", Quantity::Size, &LiveGroup::bytes);
     table.addShare("Share", &LiveGroup::bytes, listing->bytes());
     table.addData("count", [](const LiveGroup& group) { return group.allocations.size(); });
-    table.add("domain", "Mostly", Quantity::Text, domain).unknown("");
+    table.add("domain", "Main domain", Quantity::Text, domain).unknown("");
     table.addShown("Allocations", Quantity::Text, &LiveGroup::describeSizes);
     table.addData("sizes", [=](const LiveGroup& group) { return jsonArrayOf(group.sizes, sizeJson); });
     return table;

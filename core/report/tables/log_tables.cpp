@@ -163,7 +163,7 @@ Table stackGroupTable(const std::shared_ptr<const JobAnalysis>& job)
         return frames;
     };
     TableOf<StackGroup> table("stacks", job->logs.stackGroups, job);
-    table.addShown("By py-spy", Quantity::Text, &StackGroup::describeProcesses)
+    table.addShown("Processes (py-spy)", Quantity::Text, &StackGroup::describeProcesses)
         .longest(50)
         .stress([](const StackGroup& group) { return group.isOdd ? Stress::Strong : Stress::None; });
     table.addShown("Main thread in", Quantity::Text, &StackGroup::describePlace)

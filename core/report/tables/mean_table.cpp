@@ -27,7 +27,7 @@ Table meanColumns(const std::shared_ptr<const CollectiveMeans>& means)
         .help(scope);
     table.addShown("Exposed", Quantity::Time, &MeanCalls::exposed)
         .bar(exposedShare)
-        .help("The part of the time in which nothing is computed beside it\n" + scope);
+        .help("The part of the time that does not overlap with compute\n" + scope);
     table.addShown("Time", Quantity::Time, &MeanCalls::time).help("On the GPU or on Gloo's thread\n" + scope);
     table.addShown("Wait", Quantity::Time, &MeanCalls::wait)
         .help("The part of the time spent waiting for other ranks\n" + scope);

@@ -106,7 +106,7 @@ void addOperatorTimes(TableOf<OperatorRow>& table, bool withP95)
     table
         .addShown("Calls", Quantity::Count,
                   [](const OperatorRow& row) { return inferredIf(row.hasInferredCalls, row.calls.size()); })
-        .help("Those that launched GPU work");
+        .help("The calls that launched GPU work");
     table.addShown("Total", Quantity::Time, &OperatorRow::time).help("The sum of their kernels, copies and memsets");
     table.addShown("Mean", Quantity::Time,
                    [](const OperatorRow& row) { return inferredIf(row.hasInferredCalls, row.mean()); });
@@ -145,7 +145,8 @@ void addOperatorRates(TableOf<OperatorRow>& table, bool withBound)
     addRate("TFLOP/s", &OperatorRow::teraflops, rateText);
     addRate("GB/s", &OperatorRow::gigabytesPerSecond, rateText);
     addRate("Of peak", &OperatorRow::shareOfPeak, percentText)
-        .help("Of the peak rate or the peak bandwidth, whichever limits it. Caches can take it past 100%");
+        .help("The share of the GPU's peak FLOP/s or peak bandwidth, whichever limits the operator. Caches can take it "
+              "past 100%");
     if (withBound)
         table
             .addShown("Bound", Quantity::Text,
@@ -261,7 +262,7 @@ Table operatorTable(const SharedOperators& listing, bool allColumns)
         };
         table.addShown("Modelled", Quantity::Number, share)
             .words([share](const OperatorRow& row) { return percentText(share(row)); })
-            .help("The part of its time that the rates cover");
+            .help("The share of its time for which FLOPs or bytes are known");
     }
     if (isModelled)
         addOperatorRates(table, allColumns);
@@ -321,7 +322,7 @@ Table launchTable(const SharedOperators& listing, std::vector<WorkPart> launches
         .unknown("");
     table.addShown("Block", Quantity::Number, [=](const WorkPart& part) { return launchShapeText(argsOf(part).block); })
         .unknown("");
-    table.addShown("Regs", Quantity::Number, [=](const WorkPart& part) { return argsOf(part).registers; })
+    table.addShown("Registers", Quantity::Number, [=](const WorkPart& part) { return argsOf(part).registers; })
         .unknown("")
         .help("Registers for each thread");
     table.addShown("Runs", Quantity::Count, &WorkPart::count);

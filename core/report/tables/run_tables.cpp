@@ -39,7 +39,7 @@ Table measuredRowTable(const std::shared_ptr<const Run>& run, bool inPlace)
     table.addShown("Wrong", Quantity::Number, [=](const RunRow& row) { return measured(row).wrong; })
         .help("Elements whose result was wrong");
     table.addShown("Lost", Quantity::Number, [=](const RunRow& row) { return measured(row).lost; })
-        .help("Calls that the tracer has no stamp of");
+        .help("Calls whose timestamps the tracer lost");
     for (Column& column : table.columns)
         column.unknown = "–";
     return table;
@@ -53,13 +53,13 @@ Table overheadTable(const std::shared_ptr<const Run>& run)
         table.addShown(title, Quantity::Number, [part](const OverheadRow& row) { return row.cost().*part; })
             .words([part](const OverheadRow& row) { return fmt::format("{:+.2f}%", row.cost().*part); });
     };
-    table.addShown("In a graph", Quantity::Number, &OverheadRow::perGraph);
+    table.addShown("Calls per graph", Quantity::Number, &OverheadRow::perGraph);
     table.addShown("Size", Quantity::Size, &OverheadRow::bytes);
     table.addShown("Untraced replay", Quantity::Time, [](const OverheadRow& row) { return row.cost().untracedNanos; });
     table.addShown("Added", Quantity::Time, [](const OverheadRow& row) { return row.cost().addedNanos; });
     addPercent("Overhead", &Cost::percent);
-    addPercent("From", &Cost::leastPercent);
-    addPercent("To", &Cost::mostPercent);
+    addPercent("Lowest", &Cost::leastPercent);
+    addPercent("Highest", &Cost::mostPercent);
     table.addShown("Lost", Quantity::Number, &OverheadRow::lost);
     return table;
 }

@@ -102,7 +102,7 @@ Table topFrameTable(const std::shared_ptr<const Scene>& owner, std::vector<Frame
         if (!column.tip)
             column.tip = [whole = column](std::size_t row) { return whole.text(row); };
     }
-    table.whenEmpty = scene.totals->total > 0 ? "No frame matches." : "No frame has any weight in this view.";
+    table.whenEmpty = scene.totals->total > 0 ? "No frame matches." : "This view is empty.";
     return table;
 }
 
@@ -135,7 +135,7 @@ Table unknownStackTree(const std::shared_ptr<const Scene>& owner, const std::vec
         const Frame frame = scene.capture().frames[group.frame];
         rows.push_back({shortName(frame), writeFrame(frame), group.covers});
         if (group.isLastResort) {
-            rows.back().name += "  (not specific to them)";
+            rows.back().name += "  (too general for a rule)";
             rows.back().stress = Stress::Faint;
         }
         for (const ShownNodeId node : group.stacks) {

@@ -92,13 +92,13 @@ Table skewTree(const std::shared_ptr<const CollectiveListing>& listing)
         return row.depth == 0 ? Stress::Strong : Stress::None;
     });
     table.addShown("Late by", Quantity::Time, &SkewRow::lateness).unknown("");
-    table.addShown("Own time", Quantity::Time, &SkewRow::own).unknown("");
-    table.addShown("The others'", Quantity::Time, &SkewRow::others).unknown("");
+    table.addShown("This rank", Quantity::Time, &SkewRow::own).unknown("");
+    table.addShown("Other ranks", Quantity::Time, &SkewRow::others).unknown("");
     table.depth = table.byRow(&SkewRow::depth);
     table.evidence = table.byRow(&SkewRow::evidence);
     table.whenEmpty = job.matching.matches.empty()
         ? "No collective is seen on more than one rank, so none can be called late."
-        : "No rank is steadily later than the job's own noise allows.";
+        : "No rank is consistently late, beyond the normal variation between ranks.";
     return table;
 }
 

@@ -108,7 +108,8 @@ Table graphOperatorTable(const std::shared_ptr<const StepListing>& listing)
     const auto timeOf = [](const Row& row) { return row.second.time; };
     std::ranges::stable_sort(rows, std::greater(), timeOf);
     TableOf<Row> table("graph_operators", std::move(rows), listing);
-    table.add("name", "Operator in graphs", Quantity::Text, [](const Row& row) { return textOrUnknown(row.first); })
+    table
+        .add("name", "Operator in CUDA graphs", Quantity::Text, [](const Row& row) { return textOrUnknown(row.first); })
         .unknown("no operator")
         .longest(70);
     table.add("kernels", "Kernels", Quantity::Count, [](const Row& row) { return row.second.count; });
@@ -138,9 +139,10 @@ std::string describeGraphCoverage(const GraphCoverage& graphs)
     const std::string kernels = formatCount(static_cast<std::size_t>(graphs.all.count), "kernel");
     const std::optional<KernelTally> matched = graphs.matched();
     if (!matched)
-        return fmt::format("Graphs replay {}, whose operators and stacks are only in a trace of the capture.", kernels);
-    std::string text = fmt::format("Graphs replay {}. Matched: {}, with {} of their time.", kernels,
-                                   formatCount(matched->count), formatShare(matched->time, graphs.all.time));
+        return fmt::format(
+            "CUDA graphs replay {}. Their operators and stacks are only in a trace of the graph capture.", kernels);
+    std::string text = fmt::format("CUDA graphs replay {}. Stacks were found for {} of them, with {} of their time.",
+                                   kernels, formatCount(matched->count), formatShare(matched->time, graphs.all.time));
     for (const auto& [origin, label] : {std::pair(GraphOrigin::Inferred, "Inferred from the number of launches"),
                                         {GraphOrigin::Shared, "Given only the frames that several launches share"}}) {
         if (const KernelTally& tally = graphs.of(origin); tally.count > 0)

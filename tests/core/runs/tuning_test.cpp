@@ -135,7 +135,8 @@ private slots:
         QVERIFY2(found["gain_ns"] == 200'000 && found["tuned_gain_ns"] == 250'000, found.dump().c_str());
         const Json plain = runCli({"compare", sweep / "a.log", job, "--json"}).json()["candidates"][0]["what_if"];
         QVERIFY(plain["gain_ns"] == 200'000 && plain.at("tuned_gain_ns").is_null());
-        VERIFY_CONTAINS(runCli({"compare", job, sweep}).out, "With the sweep's winners, the ");
+        VERIFY_CONTAINS(runCli({"compare", job, sweep}).out,
+                        "With the fastest algorithm and protocol at each size, the ");
     }
 };
 
