@@ -33,13 +33,9 @@ void addAdvise(CLI::App& app)
     options->takesLogsAlone = true;
     options->CaptureOptions::addTo(*command);
     command->remove_option(command->get_option("--rank"));
-    command
-        ->add_option("--fail-above", options->failAbove,
-                     "Exit with 3 if the job failed, or a fix would gain more than this share of a step")
-        ->check(finiteAmount())
-        ->type_name("PERCENT");
-    options->OutputForm::addTo(*command);
-    options->addMarkdownTo(*command, "Print Markdown");
+    addPercentOption(*command, "--fail-above", options->failAbove,
+                     "Exit with 3 if the job failed, or a fix would gain more than this share of a step");
+    options->addWithMarkdownTo(*command);
     command->callback([options] {
         const auto advice = std::make_shared<const Advice>(adviceOnPaths(*options));
         options->printReport(adviceReport(advice));

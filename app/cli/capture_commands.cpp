@@ -8,6 +8,8 @@
 namespace ringfire::cli {
 namespace {
 
+constexpr std::array<std::string_view, 2> kThemeChoices{"light", "dark"};
+
 OutputFormat flameFormatFor(const std::string& path)
 {
     if (path.ends_with(".svg"))
@@ -92,9 +94,7 @@ void addFlame(CLI::App& app)
     command->add_flag("--by-layer", options->stacks.backwardByLayer,
                       "Put backward work under the modules of its forward pass");
     command->add_flag("--split-wait", options->stacks.splitWait, "Show each collective's wait apart from its transfer");
-    command->add_option("--theme", options->theme, "The colours of an SVG")
-        ->check(CLI::IsMember({"light", "dark"}))
-        ->type_name("");
+    addChoiceOption(*command, "--theme", options->theme, kThemeChoices, "The colours of an SVG");
     command->callback([options] {
         const OutputFormat format = flameFormatFor(options->output);
         checkOutputOption(options->output, options->paths, format);
@@ -114,7 +114,7 @@ void addFlame(CLI::App& app)
         if (options->output == kStandardStream)
             writeFolded(scene, print);
         else if (format == OutputFormat::Other)
-            writeOutput(options->output, flameSvg(scene, theme));
+            writeCheckedOutput(options->output, flameSvg(scene, theme));
         else
             exportStacks(scene, format, options->output);
     });

@@ -17,12 +17,8 @@ void addCollectives(CLI::App& app)
     options->takesLogsAlone = true;
     options->CaptureOptions::addTo(*command);
     command->add_option("--step", options->step, "Only this step")->type_name("N");
-    CLI::Option* by =
-        command
-            ->add_option("--by", options->by,
-                         "How to group the counts; the default is op. With --csv, print these counts")
-            ->check(CLI::IsMember(std::vector<std::string>(kCountGroupingNames.begin(), kCountGroupingNames.end())))
-            ->type_name("");
+    CLI::Option* by = addChoiceOption(*command, "--by", options->by, kCountGroupingNames,
+                                      "How to group the counts; the default is op. With --csv, print these counts");
     command->add_option("--top", options->top, "How many rows the table lists; the default is 20")->type_name("N");
     options->OutputForm::addTo(*command);
     command->add_flag("--calls", options->calls, "With --csv, a line for each call")->needs("--csv")->excludes(by);

@@ -9,6 +9,8 @@
 
 #include <CLI/CLI.hpp>
 
+#include <span>
+
 namespace ringfire::cli {
 
 enum ExitStatus : std::uint8_t { Done = 0, Failed = 1, WrongUsage = 2, CheckFailed = 3 };
@@ -44,7 +46,8 @@ struct OutputForm {
 
     /// --json and --csv.
     void addTo(CLI::App& command);
-    void addMarkdownTo(CLI::App& command, const std::string& help);
+    /// Those and --markdown.
+    void addWithMarkdownTo(CLI::App& command);
     [[nodiscard]] Form form() const;
     void printReport(const Report& report) const;
 };
@@ -54,6 +57,13 @@ void addRulesOption(CLI::App& command, std::string& rules);
 void addReadOptions(CLI::App& command, ReadChoices& choices);
 /// Takes a number from 0 up.
 CLI::Validator finiteAmount();
+CLI::Option* addPercentOption(CLI::App& command, const std::string& flag, std::optional<double>& percent,
+                              const std::string& help);
+/// Takes one of `names`.
+CLI::Option* addChoiceOption(CLI::App& command, const std::string& flag, std::string& choice,
+                             std::span<const std::string_view> names, const std::string& help);
+/// The files and folders that a command requires.
+void addPathsOption(CLI::App& command, std::vector<std::string>& paths, const std::string& help);
 /// Throws an Error unless the rules have the domain of --domain.
 void checkDomain(const RuleSet& rules, const std::optional<std::string>& domain);
 
@@ -121,5 +131,7 @@ void warn(std::string_view text);
 /// Throws an Error if the file of -o must not or cannot be written. Call it before the work.
 void checkOutputOption(const std::string& output, const std::vector<std::string>& inputs,
                        OutputFormat format = OutputFormat::Other);
+/// Writes the file that checkOutputOption() has accepted, or prints the text if that is -.
+void writeCheckedOutput(const std::string& output, std::string_view text);
 
 } // namespace ringfire::cli

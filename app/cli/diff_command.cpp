@@ -127,13 +127,9 @@ void addDiff(CLI::App& app)
         ->add_option("--top", options->top,
                      "How many frames and operators to list; the default is 20, or all with --csv")
         ->type_name("N");
-    command
-        ->add_option("--fail-above", options->failAbove,
-                     "Exit with 3 if a step is slower by more than this, or a side has no steps")
-        ->check(finiteAmount())
-        ->type_name("PERCENT");
-    options->addTo(*command);
-    options->addMarkdownTo(*command, "Print Markdown tables");
+    addPercentOption(*command, "--fail-above", options->failAbove,
+                     "Exit with 3 if a step is slower by more than this, or a side has no steps");
+    options->addWithMarkdownTo(*command);
     command->callback([options] {
         const auto diff = std::make_shared<const Diff>(buildDiff(openDiff(*options), Progress()));
         if (options->csv) {

@@ -83,7 +83,7 @@ void addPack(CLI::App& app)
         "A pack keeps every event, and of their arguments the shapes, types, strides, concrete inputs, grids, "
         "bytes and\nthose of collectives. It leaves out all others, and all environment variables.\n\n"
         "Examples:\n  ringfire-cli pack traces/ -o job.ringfire\n  srun -n 64 ringfire-cli pack traces/ -o job/");
-    command->add_option("PATH", options->paths, "Files, folders or archives of ranks")->required()->type_name("");
+    addPathsOption(*command, options->paths, "Files, folders or archives of ranks");
     command
         ->add_option("-o,--output", options->output, "The pack; under srun, mpirun or torchrun, a folder for its parts")
         ->required()

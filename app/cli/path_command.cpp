@@ -154,8 +154,7 @@ void addPath(CLI::App& app)
     command->add_flag("--takeover", options->findsTakeover,
                       "Find the factor at which another path becomes the critical one");
     command->add_option("--top", options->top, "How many rows a table lists; the default is 15")->type_name("N");
-    options->OutputForm::addTo(*command);
-    options->addMarkdownTo(*command, "Print Markdown");
+    options->addWithMarkdownTo(*command);
     command->callback([options] { runPath(*options); });
 }
 

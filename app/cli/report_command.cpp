@@ -57,11 +57,7 @@ void addReport(CLI::App& app)
         if (!options->baseline.empty())
             request.diff = diffWithBaseline(*options, request.shown);
         Progress progress;
-        const std::string html = writeHtmlReport(request, progress);
-        if (options->output == kStandardStream)
-            print(html);
-        else
-            writeOutput(options->output, html);
+        writeCheckedOutput(options->output, writeHtmlReport(request, progress));
     });
 }
 

@@ -12,7 +12,7 @@ std::string_view whatNeedsGpus(const Plan& plan)
     if (plan.overhead)
         return "--overhead measures stamps inside CUDA graphs";
     if (!plan.algorithms.empty() || !plan.protocols.empty())
-        return "--algo or --proto chooses among NCCL's ways";
+        return "--algo or --proto chooses NCCL's algorithm or protocol";
     if (plan.registration != Registration::None)
         return "-R registers buffers with NCCL";
     return plan.aggregation > 1 ? "-m puts calls into one of NCCL's groups" : "";
@@ -65,7 +65,7 @@ Probe chooseBackend(const Plan& plan, bool mayFallBack)
     }
     found = probe(DeviceKind::Cpu);
     if (found.fault.empty())
-        fmt::print(stderr, "Running on the CPU with Gloo, for NCCL cannot run: {}.\n", fault);
+        fmt::print(stderr, "Running on the CPU with Gloo, because NCCL cannot run: {}.\n", fault);
     else
         found.fault = fmt::format("no backend can run here. nccl: {}. gloo: {}", fault, found.fault);
     return found;

@@ -7,6 +7,7 @@
 #include "core/base/text.h"
 #include "core/model/frame_text.h"
 #include "core/report/tables/log_tables.h"
+#include "core/report/tables/shown_rows.h"
 #include "core/table/json.h"
 #include "core/table/table_of.h"
 
@@ -14,6 +15,8 @@
 
 namespace ringfire {
 namespace {
+
+constexpr std::size_t kAdviceRowsListed = 8;
 
 std::string placeInUsersCode(const Capture& capture, std::optional<FrameId> frame)
 {
@@ -36,7 +39,7 @@ std::string gainSentence(const Advice& advice, const Cause& cause)
         fmt::format("{}, or {} of {}", timeWords(*gain), formatShare(*gain, std::max(advice.quality->measured, *gain)),
                     advice.hasSteps ? "a step" : "the recording");
     if (cause.laterGain)
-        return "Fixing only this gains little. After the other fixes, it gains " + amount + '.';
+        return "Other causes hide this one. Once they are fixed, fixing it gains " + amount + '.';
     return (cause.gainIsBound ? "Fixing it gains at most " : "Fixing it gains ") + amount + '.';
 }
 
@@ -76,14 +79,12 @@ Table causeTable(const std::shared_ptr<const Advice>& advice)
 std::vector<std::string> openingOfAdvice(const Advice& advice)
 {
     const std::string& name = advice.job->capture->name;
-    if (!advice.quality && advice.job->capture->log) {
+    if (!advice.quality) {
         const bool hasFailure = std::ranges::any_of(advice.causes, &Cause::isFailure);
         return {name
                 + (hasFailure ? ": it shows a failure."
                               : ": it shows no failure. Without a trace, no gain can be predicted.")};
     }
-    if (!advice.quality)
-        return {name + ": it holds no timed events, so it is checked only for failures."};
     const ReplayQuality& quality = *advice.quality;
     const std::string_view step = hasInferredSteps(*advice.job->capture) ? "an inferred step" : "a step";
     std::vector lines{fmt::format("{}: {} takes {}.", name,
@@ -135,15 +136,9 @@ Cell adviceJson(const std::shared_ptr<const Advice>& advice)
 
 void addLogTables(const std::shared_ptr<const JobAnalysis>& job, Report& report)
 {
-    constexpr std::size_t kRowsListed = 8;
     for (const auto tableOf : {stackGroupTable, loggedTimeoutTable, loggedHostTable, loggedCallTable}) {
-        const Table all = tableOf(job);
-        Table listed = all.first(kRowsListed);
-        if (all.rowCount > kRowsListed)
-            listed.footnote =
-                fmt::format("--json lists all {} rows.", formatCount(static_cast<std::int64_t>(all.rowCount)));
-        if (all.rowCount > 0)
-            report.add(listed);
+        if (const Table all = tableOf(job); all.rowCount > 0)
+            report.add(firstRows(all, kAdviceRowsListed, "--json"));
     }
 }
 
@@ -162,7 +157,7 @@ Table idleSiteTable(const std::shared_ptr<const Advice>& advice)
     };
     TableOf<IdleSite> table("sites", advice->sites, advice);
     table
-        .add("kind", "Where the GPU goes idle", Quantity::Text,
+        .add("kind", "Where the GPU is idle", Quantity::Text,
              [](const IdleSite& site) { return kSiteKindNames[toIndex(site.kind)]; })
         .words([](const IdleSite& site) { return std::string(kTitles[toIndex(site.kind)]); });
     table
@@ -207,7 +202,6 @@ std::vector<std::string> failuresAbove(const Advice& advice, double percent)
 
 Report adviceReport(const std::shared_ptr<const Advice>& advice)
 {
-    constexpr std::size_t kSitesListed = 8;
     Report report{.csv = causeTable(advice)};
     report.say(openingOfAdvice(*advice));
     for (std::size_t i = 0; i < advice->causes.size(); ++i)
@@ -215,12 +209,8 @@ Report adviceReport(const std::shared_ptr<const Advice>& advice)
     if (advice->causes.empty() && advice->quality && advice->quality->isReliable())
         report.say({"Nothing that Ringfire checks for would gain 2% of a step. To see what a step waits for, run "
                     "ringfire-cli path."});
-    if (!advice->sites.empty()) {
-        Table sites = idleSiteTable(advice).first(kSitesListed);
-        if (advice->sites.size() > kSitesListed)
-            sites.footnote = fmt::format("--json lists all {} places. {}", advice->sites.size(), sites.footnote);
-        report.add(sites);
-    }
+    if (!advice->sites.empty())
+        report.add(firstRows(idleSiteTable(advice), kAdviceRowsListed, "--json"));
     addLogTables(advice->job, report);
     report.say(notesOfAdvice(*advice));
     if (!advice->checked.empty())

@@ -4,19 +4,12 @@
 #include "core/report/tables/breakdown_table.h"
 #include "core/report/tables/log_tables.h"
 #include "core/report/tables/pipeline_table.h"
+#include "core/report/tables/shown_rows.h"
 
 #include <fmt/core.h>
 
 namespace ringfire {
 namespace {
-
-Table topRowsOf(const Table& table, std::size_t most)
-{
-    Table top = table.first(most);
-    if (table.rowCount > most)
-        top.footnote = fmt::format("and {}; see --top", formatCount(table.rowCount - most, "more row"));
-    return top;
-}
 
 Table gpuTimeTable(const CollectiveListing& listing)
 {
@@ -79,7 +72,7 @@ Report collectiveReport(const std::shared_ptr<const CollectiveListing>& listing,
         if (flight->causes.empty())
             report.say({flight->allClear()});
         else if (!flight->waits.empty() && flight->dumps != 1)
-            report.add(topRowsOf(flightWaitTable(job), mostRows));
+            report.add(firstRows(flightWaitTable(job), mostRows, "--top"));
     }
     if (!listing->calls.empty()) {
         std::vector<std::string_view> titles{"Operator", "Backend", "Group", "Ranks",  "Type", "Size",     "Calls",
@@ -87,9 +80,9 @@ Report collectiveReport(const std::shared_ptr<const CollectiveListing>& listing,
         if (hasImbalance(*listing))
             titles.emplace_back("Imbalance");
         report.add(collectiveCountTable(listing));
-        report.add(topRowsOf(rows.select(titles), mostRows));
+        report.add(firstRows(rows.select(titles), mostRows, "--top"));
     } else if (const Table logged = loggedCallTable(job); logged.rowCount > 0) {
-        report.add(topRowsOf(logged, mostRows));
+        report.add(firstRows(logged, mostRows, "--top"));
     } else if (job->capture->holdsOnlyLogs()) {
         report.say({"To have the logs list each collective, set NCCL_DEBUG=INFO and NCCL_DEBUG_SUBSYS=INIT,COLL."});
     } else if (!job->flight && callsOf(*job->capture, {}).empty()) {
@@ -103,7 +96,7 @@ Report collectiveReport(const std::shared_ptr<const CollectiveListing>& listing,
             report.add(meanwhileTable(job, straggler));
     }
     if (!job->pipelines.empty())
-        report.add(topRowsOf(pipelineStageTable(job, pacingPipeline(job->pipelines)), mostRows));
+        report.add(firstRows(pipelineStageTable(job, pacingPipeline(job->pipelines)), mostRows, "--top"));
     if (job->pacingRank)
         report.add(gpuTimeTable(*listing));
     return report;

@@ -48,7 +48,7 @@ void addSplitColumns(TableOf<CandidateRow>& table)
     table.add("rest_ns", "Other", Quantity::Time, rest).words([](CandidateRow at) {
         return at.split()->rest < 0 ? "none" : timeText(at.split()->rest);
     });
-    table.add("saving_ns", "Saves at most", Quantity::Time, part(&TimeSplit::saving));
+    table.add("saving_ns", "Possible saving", Quantity::Time, part(&TimeSplit::saving));
 }
 
 void addSideTimes(TableOf<CandidateRow>& table, const std::string& key, const char* title,
@@ -107,8 +107,8 @@ Table comparedRowTable(std::vector<Comparison> comparisons)
     table.add("bytes", "Size", Quantity::Size, [](CandidateRow at) { return at.compared->row->bytes; });
     addSideTimes(table, "base", "Baseline", &ComparedRow::base);
     addSideTimes(table, "candidate", "Candidate", &ComparedRow::candidate);
-    addSideBandwidth(table, "base_busbw_gb_s", "Baseline GB/s", &ComparedRow::base);
-    addSideBandwidth(table, "candidate_busbw_gb_s", "Candidate GB/s", &ComparedRow::candidate);
+    addSideBandwidth(table, "base_busbw_gb_s", "Baseline bus GB/s", &ComparedRow::base);
+    addSideBandwidth(table, "candidate_busbw_gb_s", "Candidate bus GB/s", &ComparedRow::candidate);
     table.add("ratio", "Ratio", Quantity::Number, [](CandidateRow at) { return at.compared->ratio; }).words(ratioText);
     table.add("verdict", "Verdict", Quantity::Text, verdict).stress(strongIfChanged);
     table.addData("interpolated", [](CandidateRow at) {
@@ -268,9 +268,9 @@ std::string verdictRule(const CompareOptions& options)
 
 Table verdictTable(std::vector<Comparison> comparisons)
 {
-    std::vector<std::string_view> titles{"Collective",    "Ranks",          "Type",  "Size",
-                                         "Baseline",      "Candidate",      "Ratio", "Verdict",
-                                         "Baseline GB/s", "Candidate GB/s", "Remark"};
+    std::vector<std::string_view> titles{
+        "Collective",         "Ranks", "Type", "Size", "Baseline", "Candidate", "Ratio", "Verdict", "Baseline bus GB/s",
+        "Candidate bus GB/s", "Remark"};
     if (comparisons.size() > 1)
         titles.insert(titles.begin(), "Run");
     return comparedRowTable(std::move(comparisons)).select(titles);

@@ -2,12 +2,14 @@
 
 #include "core/base/text.h"
 #include "core/report/summary.h"
+#include "core/report/tables/shown_rows.h"
 #include "core/table/json.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <map>
+#include <numeric>
 
 namespace ringfire {
 namespace {
@@ -73,16 +75,11 @@ Table stretchOfTable(const Table& table, std::size_t first, std::size_t count, s
         if (column.words)
             column.words = [words = column.words, first](std::size_t row) { return words(first + row); };
     }
-    std::erase_if(part.columns, [&](const Column& column) {
-        bool isBlank = true;
-        for (std::size_t row = 0; row < part.rowCount; ++row)
-            isBlank = isBlank && column.text(row).empty();
-        return isBlank;
-    });
     if (count > most)
-        part.footnote =
-            fmt::format("And {} more, which --top lists.", formatCount(static_cast<std::int64_t>(count - most)));
-    return part;
+        part.footnote = moreRowsNote(count - most, "--top");
+    std::vector<std::size_t> rows(part.rowCount);
+    std::iota(rows.begin(), rows.end(), 0);
+    return withoutBlankColumns(std::move(part), rows);
 }
 
 } // namespace

@@ -101,10 +101,14 @@ Totals overviewTotals(const Scene& scene, const JobOverview& overview, const Pro
     return weighsPeriod(scene, overview) ? totalsInPeriod(scene, *overview.period, progress) : *scene.totals;
 }
 
+bool countsDumps(const Scene& scene, const JobAnalysis& job)
+{
+    return scene.request.metric == Metric::Samples && (job.flight || !job.logs.stackGroups.empty());
+}
+
 bool domainsSayAnything(const Scene& scene, const JobOverview& overview, const Totals& totals)
 {
-    const bool isOfDumps = overview.job->flight || !overview.job->logs.stackGroups.empty();
-    return totals.total > 0 && (scene.request.metric != Metric::Samples || !isOfDumps);
+    return totals.total > 0 && !countsDumps(scene, *overview.job);
 }
 
 std::string remarksOnDomains(const Scene& scene, const JobOverview& overview, const Totals& totals)

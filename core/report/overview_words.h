@@ -34,6 +34,7 @@ Caption domainsCaption(const Scene& scene, const JobOverview& overview);
 /// In one step of one rank where the metric is one of time, and else those of the scene.
 Totals overviewTotals(const Scene& scene, const JobOverview& overview, const Progress& progress);
 /// The samples of a dump only count its calls, or its threads.
+bool countsDumps(const Scene& scene, const JobAnalysis& job);
 bool domainsSayAnything(const Scene& scene, const JobOverview& overview, const Totals& totals);
 std::string remarksOnDomains(const Scene& scene, const JobOverview& overview, const Totals& totals);
 

@@ -1,6 +1,7 @@
 #include "core/report/runs_report.h"
 
 #include "core/base/text.h"
+#include "core/runs/run_traits.h"
 #include "core/table/json.h"
 #include "core/table/table_of.h"
 
@@ -195,8 +196,8 @@ Cell kindCell(std::optional<CollectiveKind> kind)
 std::string typeText(const RecordedRow& row)
 {
     std::string text = row.dtype.empty() ? "?" : torchTypeName(row.dtype);
-    if (!row.reduction.empty() && row.reduction != "sum" && row.reduction != "none")
-        text += ' ' + row.reduction;
+    if (const std::string reduction = unusualReduction(row); !reduction.empty())
+        text += ' ' + reduction;
     if (row.graph == true)
         text += ", graph";
     return text;

@@ -1,6 +1,7 @@
 #include "core/report/steps_report.h"
 
 #include "core/report/summary.h"
+#include "core/report/tables/shown_rows.h"
 #include "core/report/tables/step_tables.h"
 #include "core/table/json.h"
 
@@ -19,7 +20,7 @@ Table shownStepTable(const std::shared_ptr<const StepListing>& listing, std::siz
     std::ranges::sort(rows, {}, [](const StepRow& row) { return std::pair(row.number, row.rank); });
     Table table = stepTable(listing, std::move(rows));
     if (listing->rows.size() > top)
-        table.footnote = fmt::format("and {}; see --top", formatCount(listing->rows.size() - top, "more row"));
+        table.footnote = moreRowsNote(listing->rows.size() - top, "--top");
     return table;
 }
 

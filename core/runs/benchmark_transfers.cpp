@@ -1,6 +1,7 @@
 #include "core/runs/benchmark_transfers.h"
 
 #include "core/base/text.h"
+#include "core/runs/run_traits.h"
 #include "core/runs/tuning/tuning.h"
 
 #include <fmt/core.h>
@@ -43,8 +44,10 @@ private:
         if (isNew && (!call.kind || !bytes)) {
             entry->second.obstacle = "the trace does not give its kind or its size";
         } else if (isNew) {
-            const RecordedRun run{
-                .format = "trace", .kind = call.kind, .ranks = ranks, .backend = std::string(text[call.backend])};
+            const RecordedRun run{.format = kTracedJobFormat,
+                                  .kind = call.kind,
+                                  .ranks = ranks,
+                                  .backend = std::string(text[call.backend])};
             const RecordedRow row{.bytes = *bytes, .dtype = benchmarkTypeName(text[call.dtype]), .graph = false};
             entry->second = benchmarkTimeOf(m_benchmark, run, row);
         }

@@ -1,4 +1,5 @@
 #include "core/runs/counterparts.h"
+#include "core/runs/run_traits.h"
 
 #include <fmt/core.h>
 
@@ -33,8 +34,7 @@ bool isSameSize(Bytes wanted, Bytes measured, const RecordedRun& own, Bytes grai
     if (gap >= grain)
         return false;
     // A job's small sizes cannot be benchmarked more closely.
-    const bool isReplayed =
-        own.format == "trace" && hasChunkPerRank(*own.kind) && measured == replayedSize(wanted, grain);
+    const bool isReplayed = isFromTrace(own) && hasChunkPerRank(*own.kind) && measured == replayedSize(wanted, grain);
     return isReplayed || gap * 100 <= wanted;
 }
 

@@ -17,6 +17,9 @@ constexpr int kMostRecordedRanks = 1 << 24;
 /// The ending of a run whose closing line on bandwidth says FAILED.
 constexpr std::string_view kBelowLeastBandwidth = "Its check failed, with a mean bus bandwidth below NCCL_TESTS_MIN_BW";
 
+/// Notes whose times a run has, unless they are the mean over its ranks. `average` is the number given to -a.
+void noteAverage(RecordedRun& run, int average);
+
 /// What may settle the collective of a log that does not name it.
 struct KindHints {
     std::string_view fileName;

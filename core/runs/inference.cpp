@@ -78,7 +78,7 @@ void forgetPlacement(RecordedRun& run)
     run.nodes.reset();
     run.groupCount.reset();
     run.sharesGpus = false;
-    run.notes.emplace_back("Its list of devices is not whole.");
+    run.notes.emplace_back("Its list of devices is incomplete.");
 }
 
 /// The one collective that a file's name spells.
@@ -101,6 +101,14 @@ std::optional<CollectiveKind> kindInName(std::string_view fileName)
 }
 
 } // namespace
+
+void noteAverage(RecordedRun& run, int average)
+{
+    constexpr std::array kWhose{"first", "", "fastest", "slowest"}; // by Average
+    if (average >= 0 && average < std::ssize(kWhose) && average != static_cast<int>(Average::Mean))
+        run.notes.push_back(fmt::format("Its times are those of the {} rank (-a {}), and not the mean over the ranks.",
+                                        kWhose[static_cast<std::size_t>(average)], average));
+}
 
 void placeRun(RecordedRun& run, const std::vector<ListedDevice>& listed, int ranksEach)
 {
@@ -157,10 +165,10 @@ void inferRun(RecordedRun& run, const std::optional<TableClues>& clues, const Ki
         if (hints.asked) {
             run.kind = hints.asked;
             if (std::ranges::count(possible, *run.kind) == 0)
-                run.notes.push_back(fmt::format("It is taken for {} as asked, though it does not look like one.",
+                run.notes.push_back(fmt::format("It is read as {} as asked, though it does not look like one.",
                                                 collectiveName(*run.kind)));
         } else if (run.kind) {
-            run.notes.push_back(fmt::format("The log does not name its collective. It is taken for {}, from {}.",
+            run.notes.push_back(fmt::format("The log does not name its collective. It is assumed to be {}, from {}.",
                                             collectiveName(*run.kind),
                                             possible.size() == 1 ? "its columns and bandwidths" : "the file's name"));
         } else {

@@ -9,6 +9,7 @@
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
+#include <re2/re2.h>
 
 #include <algorithm>
 #include <cmath>
@@ -87,12 +88,25 @@ int ranksAt(const LogJson& object, const std::string& key, int otherwise)
     return static_cast<int>(numberAt(object, key, kMostRecordedRanks).value_or(otherwise));
 }
 
+/// The number given to -a, or -1.
+int averageInArguments(const LogJson& arguments)
+{
+    static const RE2 kAverage(R"( (?:-a ?|--average[ =])(\d) )", RE2::Latin1);
+    std::string command;
+    for (const LogJson& argument : arguments)
+        command += (argument.is_string() ? argument.get<std::string>() : "") + ' ';
+    int average = -1;
+    RE2::PartialMatch(command, kAverage, &average);
+    return average;
+}
+
 void readJsonHeader(const LogJson& json, RecordedRun& run)
 {
     const LogJson& arguments = memberOf(json, "args");
     if (arguments.is_array() && !arguments.empty() && arguments[0].is_string())
         run.kind = collectiveSpelled(baseName(arguments[0].get_ref<const std::string&>()));
     run.kindInFile = run.kind.has_value();
+    noteAverage(run, averageInArguments(arguments));
     for (const LogJson& entry : memberOf(json, "env")) {
         const std::string setting = entry.is_string() ? entry.get<std::string>() : "";
         if (const std::size_t equals = setting.find('='); setting.starts_with("NCCL_") && equals != std::string::npos)

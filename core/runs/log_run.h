@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/runs/inference.h"
+#include "core/runs/run_traits.h"
 
 #include <algorithm>
 
@@ -11,7 +12,7 @@ enum class LogStage : std::uint8_t { Nothing, Version, Operation, Settings, Devi
 
 /// A stretch of nccl-tests' text whose lines come in the order of one run's.
 struct LogRun {
-    RecordedRun run{.format = "nccl-tests-text", .kindInFile = false, .backend = "nccl", .complete = false};
+    RecordedRun run{.format = kNcclTestsTextFormat, .kindInFile = false, .backend = "nccl", .complete = false};
     LogStage stage = LogStage::Nothing;
     std::string settingsLine;
     std::size_t summaries = 0;

@@ -3,6 +3,7 @@
 #include "core/runs/formats.h"
 #include "core/runs/log_lines.h"
 #include "core/runs/log_run.h"
+#include "core/runs/run_traits.h"
 
 #include <fmt/core.h>
 #include <re2/re2.h>
@@ -98,7 +99,7 @@ private:
             const LogRun last = m_now;
             endRun();
             // Ringfire prints a table for each collective, under one header.
-            if (stage == LogStage::Titles && last.run.format == "ringfire-text") {
+            if (stage == LogStage::Titles && isFromOwnTable(last.run)) {
                 m_now.run = last.run;
                 m_now.run.rows.clear();
                 m_now.devices = last.devices;
@@ -131,19 +132,19 @@ private:
                 run.version = ncclVersionText(number);
         } else if (RE2::PartialMatch(line, kOwn, parts.data(), &number)) {
             reach(LogStage::Version);
-            run.format = "ringfire-text";
+            run.format = kOwnTextFormat;
             run.backend = parts[0];
             run.aggregation = 1;
             m_own = {.ranks = number};
             run.ranks = number;
-        } else if (run.format == "ringfire-text" && readOwnComment(line)) {
+        } else if (isFromOwnTable(run) && readOwnComment(line)) {
             return;
         } else if (RE2::PartialMatch(line, kOperation, parts.data())) {
             reach(LogStage::Operation);
             run.kindInFile = true;
             run.kind = collectiveSpelled(parts[0]);
             if (!run.kind)
-                run.flaw = fmt::format("{} is no collective that Ringfire compares", parts[0]);
+                run.flaw = fmt::format("{} is not a collective that Ringfire compares", parts[0]);
         } else if (contains(line, "nThread") && contains(line, "minBytes")) {
             reach(LogStage::Settings);
             m_now.graph = RE2::PartialMatch(line, kGraph, &number) && number > 0;
@@ -161,7 +162,7 @@ private:
         } else if (contains(line, "in-place") || contains(line, "out-of-place")) {
             reach(LogStage::Titles);
             run.inPlace = !contains(line, "out-of-place");
-            if (run.format == "ringfire-text")
+            if (isFromOwnTable(run))
                 startOwnTable();
             if (words.size() > 1 && collectiveNamed(words[1])) {
                 run.kind = collectiveNamed(words[1]);
@@ -188,6 +189,7 @@ private:
     /// The lines that only ringfire-bench prints.
     bool readOwnComment(const std::string& line)
     {
+        static const RE2 kAverage(R"(^# average: (\d)$)");
         static const RE2 kGroups(R"(^# In groups of ([1-9]\d{0,5})\b)");
         static const RE2 kForced(R"(^# Forced to (?:(LL|LL128|Simple)|(\w+)(?:/(\w+))?)$)");
         static const RE2 kAggregation(R"(^# agg iters: ([1-9]\d{0,8})$)");
@@ -196,6 +198,8 @@ private:
             m_own.groupSize = number;
         } else if (RE2::PartialMatch(line, kAggregation, &number)) {
             m_now.run.aggregation = number;
+        } else if (RE2::PartialMatch(line, kAverage, &number)) {
+            noteAverage(m_now.run, number);
         } else if (std::string alone;
                    RE2::PartialMatch(line, kForced, &alone, &m_own.tuning.algorithm, &m_own.tuning.protocol)) {
             m_own.tuning.protocol += alone;

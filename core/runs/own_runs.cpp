@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/runs/formats.h"
+#include "core/runs/run_traits.h"
 
 #include <fmt/core.h>
 
@@ -12,7 +13,7 @@ namespace {
 
 RecordedRun recordedHeaderOf(const Run& run)
 {
-    RecordedRun header{.format = "ringfire-run", .ranks = run.ranks(), .backend = run.backend, .notes = run.notes};
+    RecordedRun header{.format = kOwnRunFormat, .ranks = run.ranks(), .backend = run.backend, .notes = run.notes};
     if (!header.onCpus()) {
         header.gpu = run.devices.empty() ? "" : run.devices[0].name;
         header.version = run.versions.contains("nccl") ? run.versions.at("nccl") : "";
@@ -22,6 +23,7 @@ RecordedRun recordedHeaderOf(const Run& run)
     }
     if (run.plan.concurrent > 1)
         header.notes.push_back(fmt::format("{} communicators ran at once.", run.plan.concurrent));
+    noteAverage(header, static_cast<int>(run.plan.average));
     header.complete = run.outcome == Outcome::Done || run.outcome == Outcome::Wrong;
     header.failed = run.outcome == Outcome::Wrong || run.outcome == Outcome::Failed;
     if (run.outcome != Outcome::Done)

@@ -5,6 +5,7 @@
 #include "core/io/lines.h"
 #include "core/runs/formats.h"
 #include "core/runs/log_lines.h"
+#include "core/runs/run_traits.h"
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
@@ -122,9 +123,9 @@ private:
         if (!isNew)
             return m_drafts[place->second];
         RecordedRun run{
-            .format = "rccl-tests-report", .kind = collectiveSpelled(collective), .ranks = ranks, .backend = "rccl"};
+            .format = kRcclReportFormat, .kind = collectiveSpelled(collective), .ranks = ranks, .backend = "rccl"};
         if (!run.kind)
-            run.flaw = fmt::format("{} is no collective that Ringfire compares", elideMiddle(collective, 80));
+            run.flaw = fmt::format("{} is not a collective that Ringfire compares", elideMiddle(collective, 80));
         if (nodes > 0)
             run.nodes = nodes;
         return m_drafts.emplace_back(Draft{std::move(run)});

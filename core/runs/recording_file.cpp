@@ -9,7 +9,6 @@
 #include "core/runs/tuning/tuning.h"
 
 #include <fmt/core.h>
-#include <nlohmann/json.hpp>
 
 #include <algorithm>
 #include <map>

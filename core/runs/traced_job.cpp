@@ -2,6 +2,7 @@
 #include "core/analysis/metrics/blocking_time.h"
 #include "core/runs/recording_file.h"
 #include "core/runs/replay_groups.h"
+#include "core/runs/run_traits.h"
 
 #include <fmt/core.h>
 
@@ -39,7 +40,7 @@ Recording recordingOf(std::shared_ptr<const Capture> capture, const Progress& pr
         ranks = ranks > 0 ? ranks : std::nullopt;
         const auto [place, isNew] = runPlaces.try_emplace({*source.kind, ranks, source.backend}, recording.runs.size());
         if (isNew)
-            recording.runs.push_back({.format = "trace",
+            recording.runs.push_back({.format = kTracedJobFormat,
                                       .file = traces.name,
                                       .kind = source.kind,
                                       .ranks = ranks,

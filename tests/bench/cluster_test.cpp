@@ -156,7 +156,8 @@ private slots:
             start 0 4 1 --split pairs -e 2K)");
         QVERIFY2(script.status == 1, script.log.c_str());
         const Run run = script.run();
-        VERIFY_CONTAINS(run.ending, "1 group failed: rank ");
+        VERIFY_CONTAINS(run.ending,
+                        fmt::format("1 group failed on {} + {}: rank ", run.devices[1].host, run.devices[2].host));
         QCOMPARE(run.rows.size(), std::size_t{2});
         for (const RunRow& row : run.rows) {
             QCOMPARE(row.groups.size(), std::size_t{6});

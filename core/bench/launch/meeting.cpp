@@ -147,7 +147,7 @@ Meeting::Opened Meeting::open() const
         throw Error(fmt::format("cannot listen at {}: {}. --address must name the host of rank 0",
                                 printable(m_options.address), fault));
     if (!m_options.insistsOnFolder)
-        fmt::print(stderr, "The ranks meet in {}, which every node must see, for {}. --address avoids that.\n",
+        fmt::print(stderr, "The ranks meet in {}, which every node must see, because {}. --address avoids that.\n",
                    printable(m_options.folder.string()),
                    m_host.empty() ? "the launcher does not say where rank 0 is"
                                   : fmt::format("rank 0 cannot listen at {} ({})", printable(m_host), fault));

@@ -292,7 +292,7 @@ std::unique_ptr<Rendezvous> joinHubAt(const Address& address, const Ticket& tick
     }
     if (const Fields banner = awaitGreeting(*socket); banner != Fields{kBanner, ticket.digest()}) {
         fault = !banner.empty() && banner[0] == kBanner ? "the ringfire-bench there belongs to another job"
-                                                        : "what listens there is no ringfire-bench, or is too busy";
+                                                        : "what listens there is not ringfire-bench, or is too busy";
         return nullptr;
     }
     std::string greeting = frameOf({"hello", ticket.digest(), std::to_string(rank)});

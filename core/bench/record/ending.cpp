@@ -39,7 +39,7 @@ std::string furthestBehind(const std::vector<RankFate>& ranks)
     const auto behind =
         ranksWhere(ranks, [&](const RankFate& fate) { return fate.ending->progress == least.ending->progress; });
     if (behind.size() == ranks.size())
-        return ". Every rank had come as far";
+        return ". All ranks had reached the same point";
     return fmt::format(". Furthest behind: {}{}", nameRanks(ranks, behind),
                        least.ending->how == How::Followed ? ", in " + least.ending->message : "");
 }

@@ -245,9 +245,7 @@ void Recorder::conclude(const std::string& stopReason)
     // A run without an end can only be stopped.
     const bool hasRunItsCourse =
         verdict.first == Outcome::Done || (verdict.first == Outcome::Stopped && m_run.plan.cycles == 0);
-    const auto wrong = std::ranges::find_if(m_run.rows, [](const RunRow& row) {
-        return row.outOfPlace.wrong > 0 || (row.inPlace && row.inPlace->wrong > 0);
-    });
+    const auto wrong = std::ranges::find_if(m_run.rows, hasWrongResults);
     if (hasRunItsCourse && wrong != m_run.rows.end())
         verdict = {Outcome::Wrong, "results were wrong, first in " + wrong->describe()};
     else if (hasRunItsCourse && !m_book.failures().empty())

@@ -43,6 +43,16 @@ void keepRecords(Measurement& total, const std::vector<const Measurement*>& shar
 
 } // namespace
 
+bool hasWrongResults(const RunRow& row)
+{
+    return row.outOfPlace.wrong > 0 || (row.inPlace && row.inPlace->wrong > 0);
+}
+
+bool hasFailedGroup(const RunRow& row)
+{
+    return !std::ranges::all_of(row.groups, &std::string::empty, &GroupResult::failure);
+}
+
 double RowTally::Mean::add(double value)
 {
     sum += value;

@@ -7,6 +7,10 @@ namespace ringfire::bench {
 /// So that the file of a run on many ranks stays small.
 constexpr std::size_t kMostRanksWithRecords = 8;
 
+/// In either placement.
+bool hasWrongResults(const RunRow& row);
+bool hasFailedGroup(const RunRow& row);
+
 /// Puts one row together from the shares of its ranks, round after round.
 class RowTally {
 public:

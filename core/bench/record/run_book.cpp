@@ -8,15 +8,6 @@
 #include <numeric>
 
 namespace ringfire::bench {
-namespace {
-
-bool hasGoneWrong(const RunRow& row)
-{
-    return row.outOfPlace.wrong > 0 || (row.inPlace && row.inPlace->wrong > 0)
-        || std::ranges::any_of(row.groups, [](const GroupResult& group) { return !group.failure.empty(); });
-}
-
-} // namespace
 
 RunBook::RunBook(Run& run, std::function<void(const std::string&)> print, bool averagesGraphs)
     : m_run(run)
@@ -64,8 +55,10 @@ void RunBook::addFailure(const std::vector<int>& group, std::size_t row, const s
     m_refusal = why;
     if (!isRefusal) {
         m_hasFailed = true;
-        m_firstFailure = m_failures++ == 0 ? why : m_firstFailure;
-        m_print(fmt::format("# Failed on {}: {}\n", nameOfGroup(m_run, group), why));
+        const std::string failure = fmt::format("{}: {}", nameOfGroup(m_run, group), why);
+        if (m_failures++ == 0)
+            m_firstFailure = failure;
+        m_print(fmt::format("# Failed on {}\n", failure));
     }
     for (; m_stage->hasGroups() && row < m_tallies.size(); ++row)
         m_tallies[row].addFailure(group, m_stage->round, why);
@@ -98,9 +91,10 @@ void RunBook::enter(std::size_t row)
 {
     const auto [place, isNew] = m_places.try_emplace(m_stage->firstRow + row, m_run.rows.size());
     if (isNew)
-        m_run.rows.push_back(m_tallies[row].row());
-    else if (m_isFirstCycle || !hasGoneWrong(m_run.rows[place->second]))
-        m_run.rows[place->second] = m_tallies[row].row();
+        return m_run.rows.push_back(m_tallies[row].row());
+    RunRow& entered = m_run.rows[place->second];
+    if (m_isFirstCycle || (!hasWrongResults(entered) && !hasFailedGroup(entered)))
+        entered = m_tallies[row].row();
 }
 
 void RunBook::show(const RunRow& row)
@@ -136,7 +130,7 @@ std::string RunBook::failures() const
 {
     if (m_failures == 0)
         return {};
-    return fmt::format("{} failed{}: {}", formatCount(m_failures, "group"), m_failures > 1 ? ". In the first" : "",
+    return fmt::format("{} failed{} on {}", formatCount(m_failures, "group"), m_failures > 1 ? ", the first" : "",
                        m_firstFailure);
 }
 

@@ -1,6 +1,7 @@
 #include "core/bench/record/run_table.h"
 
 #include "core/base/text.h"
+#include "core/bench/record/row_tally.h"
 
 #include <fmt/core.h>
 
@@ -129,6 +130,8 @@ std::string runHeader(const Run& run)
     text += fmt::format(" graph: {} communicators: {}\n", plan.replays.value_or(0), plan.concurrent);
     if (plan.aggregation > 1)
         text += fmt::format("# agg iters: {}\n", plan.aggregation);
+    if (plan.average != Average::Mean)
+        text += fmt::format("# average: {}\n", static_cast<int>(plan.average));
     if (plan.allocator != Allocator::Auto)
         text += fmt::format("# Buffers from {}, registration: {}\n",
                             plan.allocator == Allocator::Nccl ? "ncclMemAlloc" : "cudaMalloc",
@@ -182,10 +185,7 @@ std::string runFooter(const Run& run, bool isWhole, std::optional<double> averag
     }
     std::string text = groupTables(run);
     // Scripts take this line as the sign that a run was whole.
-    const auto hasFailed = [](const RunRow& row) {
-        return !std::ranges::all_of(row.groups, &std::string::empty, &GroupResult::failure);
-    };
-    if (!run.rows.empty() && isWhole && std::ranges::none_of(run.rows, hasFailed)) {
+    if (!run.rows.empty() && isWhole && std::ranges::none_of(run.rows, hasFailedGroup)) {
         const char* verdict = isBelowLeastBandwidth(run.plan, averageBandwidth) ? " FAILED"
             : run.plan.leastBandwidth                                           ? " OK"
                                                                                 : "";

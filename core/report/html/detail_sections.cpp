@@ -14,6 +14,7 @@
 #include "core/report/tables/pipeline_table.h"
 #include "core/report/tables/rank_times.h"
 #include "core/report/tables/scene_tables.h"
+#include "core/report/tables/shown_rows.h"
 #include "core/report/tables/step_tables.h"
 
 #include <fmt/core.h>
@@ -103,8 +104,7 @@ Html flameSection(const Subject& subject, const Progress& progress)
     const Html graph = graphHtml(flameGraphOf(scene, Theme::Light), flameGraphOf(scene, Theme::Dark),
                                  SearchTells::FramesAndShare, progress);
     const Caption caption{scene.describe() + ": " + formatWeight(scene.totals->total, scene.unit()), lowerCase(sum)};
-    const bool isOfDumps = subject.job->flight || !subject.job->logs.stackGroups.empty();
-    if (isOfDumps && scene.request.metric == Metric::Samples)
+    if (countsDumps(scene, *subject.job))
         return heading(caption)
             + remark("Each sample here is one call or one thread in a dump, so the widths are not times.") + graph;
     return heading(caption) + graph + heaviestFramesTable(subject);
@@ -172,10 +172,7 @@ Html operatorsSection(const Subject& subject, const Peaks& peaks, const Progress
         if (all.empty())
             continue;
         const RowIndices rows = keepRows(all, kMostRows / 2, {});
-        Table part = table;
-        std::erase_if(part.columns, [&](const Column& column) {
-            return std::ranges::all_of(rows, [&](std::size_t row) { return column.text(row).empty(); });
-        });
+        const Table part = withoutBlankColumns(table, rows);
         html += heading(hasRoofline ? Caption{"Against the roofline", "the largest possible saving first"}
                                     : Caption{"Without a roofline", "the heaviest first"});
         html += rowsHtml(part, rows, subject.rules()) + omittedRows(rows.size(), all.size(), "row", more);

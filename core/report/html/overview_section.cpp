@@ -147,7 +147,7 @@ Html findingsColumn(const Subject& subject, const JobOverview& overview)
     if (!advice.sites.empty()) {
         Table sites = idleSiteTable(subject.advice);
         sites.columns[0].title = "Kind";
-        column += disclosure({"Where the GPU goes idle", formatCount(advice.sites.size(), "place")},
+        column += disclosure({"Where the GPU is idle", formatCount(advice.sites.size(), "place")},
                              tableHtml(sites, subject.rules(), kAdviseListsAll));
     }
     Html unchecked;
@@ -170,7 +170,7 @@ Html rankBarsBlock(const Subject& subject, const RankParts& parts)
         const Rank& own = subject.job->capture->ranks[rank];
         const bool isLate = std::ranges::count(subject.job->skew.stragglers, rank, &Straggler::rank) > 0;
         bars += element("span", isLate ? "strong warning" : "", elideMiddle(own.label(), 24),
-                        {{"title", labelInMesh(own) + (isLate ? " holds the others up" : "")}});
+                        {{"title", labelInMesh(own) + (isLate ? " is a straggler" : "")}});
         bars += parts.ranks[rank] ? barOfParts(timePartsOf(*parts.ranks[rank], parts.onGpus))
                                   : element("span", "dim", "unknown");
     }

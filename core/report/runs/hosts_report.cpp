@@ -142,6 +142,20 @@ bool needsItsOwnRow(const SurveyedGroup& group)
     return group.verdict != GroupVerdict::Fine && group.cause != PairCause::Member;
 }
 
+/// The group's own remark or, for a pair that a host or GPU spoils, which end that is.
+Cell groupRemarkCell(GroupOfSweep at)
+{
+    if (at.group->cause != PairCause::Member || !at.group->remark.empty())
+        return textOrUnknown(at.group->remark);
+    std::vector<std::string> names;
+    for (const std::size_t member : at.group->members) {
+        if (at.sweep->members[member].verdict == at.group->verdict)
+            names.push_back(at.sweep->members[member].name);
+    }
+    return names.empty() ? Cell()
+                         : Cell(fmt::format("{} {} at fault", listInWords(names), names.size() == 1 ? "is" : "are"));
+}
+
 std::string blameWords(const HostSweep& sweep)
 {
     std::vector<std::string> sentences;
@@ -193,7 +207,7 @@ std::string sweepTitle(const HostSweep& sweep)
         title += fmt::format(" of {}", formatWeight(sweep.row->bytes, Unit::Size));
     title += fmt::format(" on {}", formatCount(static_cast<std::size_t>(run.ranks.value_or(0)), "rank"));
     if (sweep.isOfPairs())
-        title += fmt::format(", pairs of {} {}s", sweep.members.size(), memberNoun(sweep));
+        title += fmt::format(", pairs among {} {}s", sweep.members.size(), memberNoun(sweep));
     else
         title += fmt::format(", {} {}", sweep.shape == GroupShape::Host ? "within" : "across",
                              formatCount(sweep.members.size(), "host"));
@@ -273,12 +287,6 @@ std::vector<std::string> surveyNotes(const HostSurvey& survey)
     }
     notes.insert(notes.begin(), survey.doubts.begin(), survey.doubts.end());
     notes.insert(notes.end(), survey.notes.begin(), survey.notes.end());
-    // A log's ending is its group's remark, but that of a run of many groups is nobody's.
-    for (const RecordedRun& run : survey.recording->runs) {
-        const std::string note = fmt::format("{}: {}", baseName(run.file), run.ending);
-        if (run.format == "ringfire-run" && !run.ending.empty() && std::ranges::count(notes, note) == 0)
-            notes.push_back(note);
-    }
     return notes;
 }
 
@@ -308,16 +316,15 @@ Table groupTable(const std::shared_ptr<const HostSurvey>& survey, std::size_t sw
     table.addShown("Bus GB/s", Quantity::Number, &GroupOfSweep::busBandwidth)
         .words([](GroupOfSweep at) { return bandwidthText(*at.busBandwidth()); })
         .unknown("");
-    table.addShown("Of usual", Quantity::Number, &GroupOfSweep::share)
+    table.addShown("Share of usual", Quantity::Number, &GroupOfSweep::share)
         .words([](GroupOfSweep at) { return wholePercentText(*at.share()); })
         .unknown("");
     table.addShown("Verdict", Quantity::Text, [](GroupOfSweep at) { return groupVerdictText(*at.sweep, *at.group); })
         .stress(
             [](GroupOfSweep at) { return at.group->verdict == GroupVerdict::Fine ? Stress::None : Stress::Strong; });
-    table.addShown("Remark", Quantity::Text, [](GroupOfSweep at) { return textOrUnknown(at.group->remark); })
-        .unknown("")
-        .longest(100)
-        .tip([](GroupOfSweep at) { return fmt::format("{}\n{}", at.group->file, at.group->remark); });
+    table.addShown("Remark", Quantity::Text, groupRemarkCell).unknown("").longest(100).tip([](GroupOfSweep at) {
+        return fmt::format("{}\n{}", at.group->file, at.group->remark);
+    });
     return table;
 }
 

@@ -107,8 +107,9 @@ std::string tunedSeriesHeadline(const TunedSeries& series)
 
 std::string winRule(const TuningSurvey& survey)
 {
-    return fmt::format("A forced choice wins if it saves more than {}% and lies below the spread of NCCL's own choice.",
-                       survey.thresholdPercent);
+    return fmt::format(
+        "A forced choice wins if it saves more than {}% and beats the fastest measurement of NCCL's own choice.",
+        survey.thresholdPercent);
 }
 
 std::vector<std::string> tuningNotes(const TuningSurvey& survey)

@@ -14,8 +14,6 @@
 namespace ringfire {
 namespace {
 
-constexpr std::string_view kExposedHelp = "The part of the time that does not overlap with compute";
-
 /// The profiler's settings do nothing for a dump.
 std::vector<std::string> adviceOnDumps(const std::vector<CollectiveRow>& rows)
 {
@@ -92,7 +90,7 @@ void addHowLongItTakes(TableOf<CollectiveRow>& table)
     table
         .add("wait_ns", "Wait", Quantity::Time,
              [](const Row& row) { return sumOfCalls(row.wait, row.splitCalls, row); })
-        .help("The part of the time spent waiting for other ranks");
+        .help(kWaitHelp);
     table.addData("timed_count", &Row::timedCalls);
     table.addData("split_count", &Row::splitCalls);
     table.add("median_ns", "Median", Quantity::Time, duration(&TimeSpread::median)).help("Of one call, with its wait");
@@ -114,7 +112,7 @@ void addHowLongItTakes(TableOf<CollectiveRow>& table)
     table
         .add("exposed_ns", "Exposed", Quantity::Time,
              [](const Row& row) { return sumOfCalls(row.exposed, row.timedCalls, row); })
-        .help(std::string(kExposedHelp));
+        .help(kExposedHelp);
 }
 
 /// "send of 4.00 MiB to rank 3", or describeCall() for a call that has no one peer.
@@ -187,7 +185,7 @@ Table collectiveCountTable(const std::shared_ptr<const CollectiveListing>& listi
     table.add("bytes", "Size", Quantity::Size, &CountLine::bytes);
     table.add("time_ns", "Time", Quantity::Time, &CountLine::time);
     table.add("wait_ns", "Wait", Quantity::Time, &CountLine::wait);
-    table.add("exposed_ns", "Exposed", Quantity::Time, &CountLine::exposed).help(std::string(kExposedHelp));
+    table.add("exposed_ns", "Exposed", Quantity::Time, &CountLine::exposed).help(kExposedHelp);
     table.depth = table.byRow(&CountLine::depth);
     table.evidence = table.byRow([listing](const CountLine& line) {
         return callEvidence(*listing->job->capture, line.longest, listing->filter);
@@ -277,7 +275,7 @@ Table meanwhileTable(const std::shared_ptr<const JobAnalysis>& job, const Stragg
     TableOf<ExcessFrame> table("meanwhile", straggler.meanwhile, job);
     table.addData("frame", [=](const ExcessFrame& excess) { return textOrUnknown(frameOf(excess).name); });
     table
-        .addShown(straggler.onGpu ? "Meanwhile on its GPU" : "Meanwhile on its CPU", Quantity::Text,
+        .addShown(straggler.onGpu ? "Extra time on its GPU" : "Extra time on its CPU", Quantity::Text,
                   [=](const ExcessFrame& excess) { return shortName(frameOf(excess)); })
         .longest(70);
     table.add("own_ns", "This rank", Quantity::Time, &ExcessFrame::own);

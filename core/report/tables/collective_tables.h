@@ -6,6 +6,9 @@
 
 namespace ringfire {
 
+constexpr const char* kExposedHelp = "The part of the time that does not overlap with compute";
+constexpr const char* kWaitHelp = "The part of the time spent waiting for other ranks";
+
 /// The collectives of a job that pass a filter.
 struct CollectiveListing {
     CollectiveListing(std::shared_ptr<const JobAnalysis> whole, Filter chosen, CountGrouping by,

@@ -23,6 +23,8 @@ std::string relativeChange(double base, double candidate)
     const double percent = 100 * (candidate - base) / base;
     if (std::abs(percent) < 0.05)
         return "<0.1%";
+    if (candidate / base > 1000)
+        return ">1000x";
     if (percent >= 900)
         return fmt::format("{:.0f}x", candidate / base);
     return fmt::format("{:+.1f}%", std::max(percent, -99.9));

@@ -21,16 +21,14 @@ Table meanColumns(const std::shared_ptr<const CollectiveMeans>& means)
         return mostExposed > 0 ? row.exposed.number().value_or(0) / mostExposed : 0;
     };
     const std::string scope = "For " + means->describe();
+    const std::string scopeLine = '\n' + scope;
     TableOf<MeanCalls> table("means", means->rows, means);
     table.addShown("Calls", Quantity::Number, &MeanCalls::count)
         .words([](const MeanCalls& row) { return meanCountText(row.count); })
         .help(scope);
-    table.addShown("Exposed", Quantity::Time, &MeanCalls::exposed)
-        .bar(exposedShare)
-        .help("The part of the time that does not overlap with compute\n" + scope);
-    table.addShown("Time", Quantity::Time, &MeanCalls::time).help("On the GPU or on Gloo's thread\n" + scope);
-    table.addShown("Wait", Quantity::Time, &MeanCalls::wait)
-        .help("The part of the time spent waiting for other ranks\n" + scope);
+    table.addShown("Exposed", Quantity::Time, &MeanCalls::exposed).bar(exposedShare).help(kExposedHelp + scopeLine);
+    table.addShown("Time", Quantity::Time, &MeanCalls::time).help("On the GPU or on Gloo's thread" + scopeLine);
+    table.addShown("Wait", Quantity::Time, &MeanCalls::wait).help(kWaitHelp + scopeLine);
     return table;
 }
 

@@ -153,7 +153,7 @@ void addOperatorRates(TableOf<OperatorRow>& table, bool withBound)
                       [](const OperatorRow& row) { return nameOfChoice(row.bound(), kBoundNames); })
             .unknown("");
     table
-        .addShown("Above roofline", Quantity::Time,
+        .addShown("Possible saving", Quantity::Time,
                   [](const OperatorRow& row) {
                       return inferredIf(row.isEstimate || row.hasInferredCalls, row.timeAboveRoofline());
                   })

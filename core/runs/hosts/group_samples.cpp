@@ -2,6 +2,7 @@
 
 #include "core/analysis/hangs/rank_hosts.h"
 #include "core/base/text.h"
+#include "core/runs/run_traits.h"
 
 #include <fmt/core.h>
 
@@ -194,7 +195,7 @@ std::vector<GroupSample> groupSamplesOf(const Recording& recording, std::vector<
         }
         GroupSample sample = sampleOfRows(run, run.rows);
         sample.members = run.hosts();
-        const bool wasCut = run.complete == false && run.format != "ringfire-run" && (!areExcerpts || !sample.row);
+        const bool wasCut = run.complete == false && !isFromRunFile(run) && (!areExcerpts || !sample.row);
         if (run.failed || wasCut)
             sample.failure = run.ending;
         // A split run that failed before its first row does not say which group did.

@@ -3,6 +3,7 @@
 #include "core/base/text.h"
 #include "core/runs/hosts/log_names.h"
 #include "core/runs/hosts/survey_doubts.h"
+#include "core/runs/run_traits.h"
 
 #include <fmt/core.h>
 
@@ -26,8 +27,7 @@ auto setupOfSample(const GroupSample& sample)
 auto figureOfSample(const GroupSample& sample)
 {
     const RecordedRow row = sample.row ? RecordedRow{sample.row->bytes, sample.row->dtype} : RecordedRow();
-    const std::string reduction =
-        sample.row && sample.row->reduction != "sum" && sample.row->reduction != "none" ? sample.row->reduction : "";
+    const std::string reduction = sample.row ? unusualReduction(*sample.row) : "";
     return std::tuple(row.bytes, row.dtype, reduction, sample.row && sample.row->graph == true, sample.run->inPlace);
 }
 
@@ -165,6 +165,16 @@ HostSweep sweepOfSamples(const LikeSamples& samples, const GroupSample& model)
     return sweep;
 }
 
+/// A log's ending is its group's remark, but that of a run of many groups is nobody's.
+void noteOwnEndings(HostSurvey& survey)
+{
+    for (const RecordedRun& run : survey.recording->runs) {
+        const std::string note = fmt::format("{}: {}", baseName(run.file), run.ending);
+        if (isFromRunFile(run) && !run.ending.empty() && std::ranges::count(survey.notes, note) == 0)
+            survey.notes.push_back(note);
+    }
+}
+
 } // namespace
 
 std::optional<double> HostSweep::shareOf(const SurveyedGroup& group) const
@@ -210,6 +220,13 @@ bool HostSurvey::isAllFine() const
            });
 }
 
+bool HostSurvey::hasBrokenRun() const
+{
+    return std::ranges::any_of(recording->runs, [](const RecordedRun& run) {
+        return run.failed || (isFromRunFile(run) && run.complete == false);
+    });
+}
+
 HostSurvey surveyHosts(std::shared_ptr<const Recording> recording, std::optional<double> thresholdPercent,
                        const Progress& progress)
 {
@@ -242,6 +259,7 @@ HostSurvey surveyHosts(std::shared_ptr<const Recording> recording, std::optional
             judgeSweep(survey.sweeps.emplace_back(sweepOfSamples(cluster, *set[0])), thresholdPercent);
         }
     }
+    noteOwnEndings(survey);
     survey.doubts = doubtsOfSurvey(survey);
     return survey;
 }

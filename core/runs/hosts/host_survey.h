@@ -57,6 +57,8 @@ struct HostSurvey {
     /// The hosts or GPUs that have this verdict in any sweep, sorted.
     [[nodiscard]] std::vector<std::string> membersThatAre(GroupVerdict verdict) const;
     [[nodiscard]] bool isAllFine() const;
+    /// Some run failed or did not finish, whether or not a group is to blame.
+    [[nodiscard]] bool hasBrokenRun() const;
 };
 
 /// `thresholdPercent` is how far below the usual bandwidth a group is slow. By default that follows the noise.

@@ -1,6 +1,7 @@
 #include "core/runs/tuning/tuning.h"
 
 #include "core/base/text.h"
+#include "core/runs/run_traits.h"
 
 #include <fmt/core.h>
 
@@ -12,9 +13,9 @@ namespace {
 
 auto tunedSeriesKey(const RecordedRun& run, const RecordedRow& row)
 {
-    const std::string reduction = row.reduction == "sum" || row.reduction == "none" ? "" : row.reduction;
     return std::tuple(run.kind, run.ranks, run.nodes, run.groupCount.value_or(1), run.aggregation.value_or(1), run.gpu,
-                      run.onCpus(), run.sharesGpus, run.inPlace, row.dtype, reduction, row.graph.value_or(false));
+                      run.onCpus(), run.sharesGpus, run.inPlace, row.dtype, unusualReduction(row),
+                      row.graph.value_or(false));
 }
 
 using TunedSeriesKey = decltype(tunedSeriesKey(RecordedRun(), RecordedRow()));
@@ -76,7 +77,7 @@ std::vector<std::string> confoundingSettings(const Recording& recording)
 bool brokeOff(const RecordedRun& run, const Recording& recording)
 {
     const auto hasFailed = [](const RecordedGroup& group) { return !group.failure.empty(); };
-    if (std::ranges::any_of(run.groups, hasFailed) || (run.failed && run.format != "ringfire-run"))
+    if (std::ranges::any_of(run.groups, hasFailed) || (run.failed && !isFromRunFile(run)))
         return true;
     const auto wentFurther = [&](const RecordedRun& other) {
         return other.kind == run.kind && other.ranks == run.ranks && other.rows.size() > run.rows.size();

@@ -49,9 +49,8 @@ Recording withWinners(const TuningSurvey& survey);
 
 /// In NCCL's spelling. A list, such as ^LL128, stays as it is.
 Tuning tuningOf(const RecordedRun& run);
-/// Text has NCCL's settings only among NCCL's messages, and the report of rccl-tests never.
-bool mayHideSettings(const RecordedRun& run);
-/// Gives such runs the choice that their files' names spell, if the recording then has several, and notes that.
+/// Gives runs that may hide their settings the choice that their files' names spell, if the recording then has
+/// several, and notes that.
 void inferTuningFromNames(Recording& recording);
 
 /// As NCCL spells them.

@@ -1,6 +1,7 @@
 // The algorithm and protocol of a run, from its settings or from the name of its file.
 
 #include "core/base/text.h"
+#include "core/runs/run_traits.h"
 #include "core/runs/tuning/tuning.h"
 
 #include <fmt/core.h>
@@ -47,11 +48,6 @@ Tuning tuningOf(const RecordedRun& run)
         return name.empty() ? run.setting(setting) : name;
     };
     return {spelled("NCCL_ALGO", kNcclAlgorithms), spelled("NCCL_PROTO", kNcclProtocols)};
-}
-
-bool mayHideSettings(const RecordedRun& run)
-{
-    return run.format.ends_with("-text") || run.format == "rccl-tests-report";
 }
 
 void inferTuningFromNames(Recording& recording)

@@ -214,7 +214,7 @@ private slots:
         plan.split = Split::Pairs;
         plan.timeoutSeconds = 8;
         const Run run = runOn(plan, {.brokenLink = {1, 2}});
-        VERIFY_CONTAINS(run.ending, "1 group failed: rank ");
+        VERIFY_CONTAINS(run.ending, "1 group failed on ranks 1, 2 of ");
         QCOMPARE(run.rows.size(), std::size_t{4});
         for (const RunRow& row : run.rows) {
             QCOMPARE(groupsOf(row), "0+3 1+2 0+1 2+3 0+2 1+3"s);

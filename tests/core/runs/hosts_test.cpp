@@ -180,6 +180,13 @@ private slots:
         QCOMPARE(runCli({"hosts", files.path("logs"), "--json"}).json()["slow_hosts"].dump(), "[\"n0 GPU 0xc0\"]"s);
     }
 
+    void aPairOfASlowHostNamesThatHost()
+    {
+        const Scratch files;
+        const Path folder = writePairLogs(files, 5, [](int, int second) { return second == 4 ? 4 : 40; });
+        VERIFY_CONTAINS(runCli({"hosts", folder}).out, "n4 is at fault");
+    }
+
     void tooFewHostsSayThatTheyCannotTell()
     {
         const Scratch files;

@@ -53,6 +53,29 @@ private slots:
         }
     }
 
+    void timesThatAreNotTheMeanOverRanksSaySo()
+    {
+        const std::string log = allReduceLog(2, {{1024, 10}});
+        const std::string mean =
+            "# ringfire-bench 0.1.0, nccl on 2 ranks\n" + log.substr(log.rfind("\n#", log.find("out-of-place")) + 1);
+        const std::string slowest = replaceAll(mean, "2 ranks\n", "2 ranks\n# average: 3\n");
+        VERIFY_CONTAINS(checkLogs(mean, slowest).err, "b: Its times are those of the slowest rank (-a 3)");
+        QVERIFY(!contains(checkLogs(mean, mean).err, "Its times"));
+
+        const auto notesOfJson = [](const std::string& option) {
+            const std::string json = replaceAll("{'args':['all_reduce_perf'," + option + "],'results':[]}", "'", "\"");
+            return join(readNcclTestsJson(json, {}).at(0).notes, " ");
+        };
+        for (const char* option : {"'-a','2'", "'-a2'", "'--average=2'"})
+            VERIFY_CONTAINS(notesOfJson(option), "the fastest rank (-a 2)");
+        QCOMPARE(notesOfJson("'-a','1'"), ""s);
+
+        Run run;
+        run.plan.ranks = 2;
+        run.plan.average = Average::FirstRank;
+        VERIFY_CONTAINS(join(runsOf(run).at(0).notes, " "), "the first rank (-a 0)");
+    }
+
     void aLaunchersTagsInsideRowsChangeNothing()
     {
         const std::string log = allReduceLog(4, {{1024, 10}, {4096, 20}});

@@ -17,9 +17,8 @@ namespace {
 
 void addOpOption(CLI::App& command, std::string& op)
 {
-    command.add_option("--op", op, "The collective that a log measured, if the log does not say")
-        ->check(CLI::IsMember(std::vector<std::string>(kCollectiveNames.begin(), kCollectiveNames.end())))
-        ->type_name("");
+    addChoiceOption(command, "--op", op, kCollectiveNames,
+                    "The collective that a log measured, if the log does not say");
 }
 
 std::vector<SourceSet> setsAt(const std::vector<std::string>& paths)
@@ -77,13 +76,23 @@ void predictSteps(std::vector<Comparison>& comparisons)
     }
 }
 
+std::string describeWrittenPlan(const std::string& output, const Plan& plan, const Recording& recording)
+{
+    std::string text =
+        fmt::format("Wrote {}: {} on {}.\n", printable(output), formatCount(plan.items.size(), "collective"),
+                    formatCount(static_cast<std::size_t>(*plan.ranks), "rank"));
+    for (const Grouping& grouping : plan.groupings)
+        text += fmt::format("  {}: {} of {}\n", printable(grouping.name), formatCount(grouping.groups.size(), "group"),
+                            formatCount(grouping.groups[0].size(), "rank"));
+    if (!plan.groupings.empty() && std::cmp_less(recording.steps->ranks, *plan.ranks))
+        text += "Only the groups of the ranks that were traced are known.\n";
+    return text;
+}
+
 void writeTunerFile(const TuningSurvey& survey, const std::string& output)
 {
     const TunerFile file = tunerFileOf(survey);
-    if (output == kStandardStream)
-        print(file.text());
-    else
-        writeOutput(output, file.text());
+    writeCheckedOutput(output, file.text());
     if (output != kStandardStream)
         printAside(fmt::format("Wrote {}: {}.\n", printable(output), formatCount(file.rules.size(), "rule")));
     if (file.winsLeftOut > 0)
@@ -106,7 +115,7 @@ void addRuns(CLI::App& app)
     CLI::App* command =
         app.add_subcommand("runs", "List the time and bandwidth of collectives in benchmark results, logs or traces");
     command->footer("Example:\n  ringfire-cli runs all_reduce_perf.log --json");
-    command->add_option("PATH", options->paths, "Files, folders or archives")->required()->type_name("");
+    addPathsOption(*command, options->paths, "Files, folders or archives");
     addOpOption(*command, options->op);
     addReadOptions(*command, options->reading);
     options->addTo(*command);
@@ -168,23 +177,12 @@ void addPlan(CLI::App& app)
             warn(
                 fmt::format("a plan has one number of ranks. Groups of {} need plans of their own, from --group-size N",
                             join(others, ", ")));
+        writeCheckedOutput(options->output, writePlan(*chosen));
         const std::string buckets = noteOnBuckets(recording, *chosen);
-        if (options->output == kStandardStream && !buckets.empty())
+        if (options->output != kStandardStream)
+            print(describeWrittenPlan(options->output, *chosen, recording) + (buckets.empty() ? "" : buckets + '\n'));
+        else if (!buckets.empty())
             warn(buckets);
-        if (options->output == kStandardStream)
-            return print(writePlan(*chosen));
-        writeOutput(options->output, writePlan(*chosen));
-        print(fmt::format("Wrote {}: {} on {}.\n", printable(options->output),
-                          formatCount(chosen->items.size(), "collective"),
-                          formatCount(static_cast<std::size_t>(*chosen->ranks), "rank")));
-        for (const Grouping& grouping : chosen->groupings)
-            print(fmt::format("  {}: {} of {}\n", printable(grouping.name),
-                              formatCount(grouping.groups.size(), "group"),
-                              formatCount(grouping.groups[0].size(), "rank")));
-        if (!chosen->groupings.empty() && std::cmp_less(recording.steps->ranks, *chosen->ranks))
-            print("Only the groups of the ranks that were traced are known.\n");
-        if (!buckets.empty())
-            print(buckets + '\n');
     });
 }
 
@@ -208,16 +206,10 @@ void addCompare(CLI::App& app)
     command->add_option("CANDIDATE", options->candidates, "One or more runs or jobs to compare with it")
         ->required()
         ->type_name("");
-    command
-        ->add_option("--threshold", options->threshold,
-                     "The smallest change that counts as slower or faster; the default is 5")
-        ->check(finiteAmount())
-        ->type_name("PERCENT");
-    command
-        ->add_option("--fail-above", options->failAbove,
-                     "Exit with 3 if a row is slower by more than this, or a candidate failed")
-        ->check(finiteAmount())
-        ->type_name("PERCENT");
+    addPercentOption(*command, "--threshold", options->threshold,
+                     "The smallest change that counts as slower or faster; the default is 5");
+    addPercentOption(*command, "--fail-above", options->failAbove,
+                     "Exit with 3 if a row is slower by more than this, or a candidate failed");
     command
         ->add_option("--link-gb-s", options->linkGigabytes,
                      "The link's speed, to show what share of it the bus bandwidth reaches")
@@ -226,8 +218,7 @@ void addCompare(CLI::App& app)
         ->type_name("GB/S");
     addOpOption(*command, options->op);
     addReadOptions(*command, options->reading);
-    options->addTo(*command);
-    options->addMarkdownTo(*command, "Print Markdown");
+    options->addWithMarkdownTo(*command);
     command->callback([options] {
         const double usual = options->thresholdPercent;
         options->thresholdPercent = options->threshold.value_or(std::min(usual, options->failAbove.value_or(usual)));
@@ -267,21 +258,15 @@ void addHosts(CLI::App& app)
     CLI::App* command = app.add_subcommand("hosts", "Find the slow or failing hosts, GPUs and links of a cluster");
     command->footer("Examples:\n  ringfire-bench --split pairs -o pairs.json\n  ringfire-cli hosts pairs.json\n"
                     "  ringfire-cli hosts pairwise-logs/ --strict");
-    command->add_option("PATH", options->paths, "Runs, or logs of nccl-tests, as files, folders or archives")
-        ->required()
-        ->type_name("");
-    command
-        ->add_option("--threshold", options->threshold,
+    addPathsOption(*command, options->paths, "Runs, or logs of nccl-tests, as files, folders or archives");
+    addPercentOption(*command, "--threshold", options->threshold,
                      "How far below the usual bandwidth counts as slow; the default is 20, or more if the times are "
                      "noisy or few")
-        ->check(finiteAmount())
-        ->check(CLI::Range(0.0, 100.0).description(""))
-        ->type_name("PERCENT");
+        ->check(CLI::Range(0.0, 100.0).description(""));
     command->add_flag("--all", options->listsAll, "List every pair, and not only the links at fault");
     command->add_flag("--strict", options->isStrict, "Exit with 3 if anything is slow or failed");
     addOpOption(*command, options->op);
-    options->addTo(*command);
-    options->addMarkdownTo(*command, "Print Markdown");
+    options->addWithMarkdownTo(*command);
     command->callback([options] {
         const auto survey = std::make_shared<const HostSurvey>(
             surveyHosts(openSweep(options->paths, options->op), options->threshold, Progress()));
@@ -292,10 +277,7 @@ void addHosts(CLI::App& app)
                         + ": no run here has figures of known hosts. Give a run of "
                           "ringfire-bench --split pairs, or logs of nccl-tests with their lists of devices");
         options->printReport(hostsReport(survey, options->listsAll));
-        const auto endedBadly = [](const RecordedRun& run) {
-            return run.failed || (run.format == "ringfire-run" && run.complete == false);
-        };
-        if (options->isStrict && (!survey->isAllFine() || std::ranges::any_of(survey->recording->runs, endedBadly)))
+        if (options->isStrict && (!survey->isAllFine() || survey->hasBrokenRun()))
             throw CheckDidNotHold();
     });
 }
@@ -306,29 +288,25 @@ void addTune(CLI::App& app)
         std::vector<std::string> paths;
         std::string op;
         std::string output;
-        double threshold = CompareOptions().thresholdPercent;
+        std::optional<double> threshold;
     };
     const auto options = std::make_shared<Options>();
     CLI::App* command =
         app.add_subcommand("tune", "Which algorithm and protocol wins at each size, and a file for NCCL's tuner");
     command->footer("Example:\n  ringfire-cli tune sweep.json -o nccl_tuner.conf");
-    command
-        ->add_option("PATH", options->paths, "A sweep's run, or runs and logs with different NCCL_ALGO and NCCL_PROTO")
-        ->required()
-        ->type_name("");
+    addPathsOption(*command, options->paths, "A sweep's run, or runs and logs with different NCCL_ALGO and NCCL_PROTO");
     command->add_option("-o,--output", options->output, "The file for NCCL's example tuner, or - to print only that")
         ->type_name("FILE");
-    command->add_option("--threshold", options->threshold, "The smallest gain that counts as a win; the default is 5")
-        ->check(finiteAmount())
-        ->type_name("PERCENT");
+    addPercentOption(*command, "--threshold", options->threshold,
+                     "The smallest gain that counts as a win; the default is 5");
     addOpOption(*command, options->op);
-    options->addTo(*command);
-    options->addMarkdownTo(*command, "Print Markdown");
+    options->addWithMarkdownTo(*command);
     command->callback([options] {
         if (!options->output.empty())
             checkOutputOption(options->output, options->paths);
+        const double threshold = options->threshold.value_or(CompareOptions().thresholdPercent);
         const auto survey = std::make_shared<const TuningSurvey>(
-            surveyTuning(openSweep(options->paths, options->op), options->threshold, Progress()));
+            surveyTuning(openSweep(options->paths, options->op), threshold, Progress()));
         for (const std::string& note : tuningNotes(*survey))
             warn(printable(note));
         if (survey->series.empty())
