@@ -59,7 +59,7 @@ Metric chooseMetric(const Capture& capture, std::optional<std::size_t> rank, con
     if (recorded.empty())
         throw Error(fmt::format("{}: {} recorded nothing for any metric. Choose another rank, or leave out --rank",
                                 capture.name, capture.ranks.at(rank.value_or(0)).label()));
-    throw Error(fmt::format("{}: it has no {}, only {}. To get it, {}", capture.name, name, join(recorded, " and "),
+    throw Error(fmt::format("{}: it has no {}, only {}. To get it, {}", capture.name, name, join(recorded, ", "),
                             infoOf(*metricNamed(name)).howToRecord));
 }
 
@@ -100,7 +100,7 @@ Moment chooseMoment(const DeviceMemory& device, const std::string& text)
         return device.lastMoment();
     if (text == "oom") {
         if (device.ooms.empty())
-            throw Error("the history holds no OOM");
+            throw Error("the history of this rank and device holds no OOM");
         return device.ooms.back().moment;
     }
     if (const std::optional<Moment> moment = parseInteger<Moment>(text)) {

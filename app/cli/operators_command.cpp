@@ -25,12 +25,18 @@ void addOperators(CLI::App& app)
     options->addWithMarkdownTo(*command);
     command->callback([options] {
         const Peaks peaks = options->peaks();
+        const std::shared_ptr<const RuleSet> rules = openRules(options->rules).set;
+        const std::shared_ptr<const Capture> capture = options->load();
+        if (std::ranges::none_of(capture->ranks, infoOf(Metric::GpuTime).isRecorded))
+            throw Error(capture->name
+                        + ": it has no GPU work. Profile with ProfilerActivity.CUDA, or run ringfire-cli summary for "
+                          "where the CPU's time goes");
         options->metric = infoOf(Metric::GpuTime).name;
-        const SceneRequest request = options->open();
+        const SceneRequest request = options->select(capture);
         const Progress progress;
-        const auto listing = std::make_shared<const OperatorListing>(
-            withDeclaredKernels(request.capture, request.rules.get(), progress), request.filter,
-            operatorGroupingNamed(options->by), peaks, progress);
+        const auto listing =
+            std::make_shared<const OperatorListing>(withDeclaredKernels(capture, rules.get(), progress), request.filter,
+                                                    operatorGroupingNamed(options->by), peaks, progress);
         if (options->csv) {
             for (const std::string& note : operatorNotes(*listing))
                 warn(printable(note));

@@ -95,6 +95,7 @@ void runPath(const PathOptions& options)
     PathQuestion question{.path = findJobPath(capture, progress), .top = options.top};
     const JobPath& path = *question.path;
     question.step = chooseStep(path, options.step);
+    question.isDefaultStep = !options.step;
     if (options.benchmark)
         addBenchmarkSpeed(*options.benchmark, ranks, question);
     if (options.findsTakeover)

@@ -69,7 +69,7 @@ void addRulesExport(CLI::App& rules)
     };
     const auto options = std::make_shared<Options>();
     CLI::App* command = rules.add_subcommand("export", "Write a set as TOML, or as JSON for Mosaic");
-    command->footer("Example:\n  ringfire-cli rules export pytorch -o team.toml");
+    command->footer("Example:\n  ringfire-cli rules export team.toml --whole -o all-rules.toml");
     command->add_option("SET", options->set, "A built-in name or a rule file")->required()->type_name("");
     const auto checkEnding = [](const std::string& path) -> std::string {
         const bool known = path.ends_with(".toml") || path.ends_with(".json") || path == kStandardStream;

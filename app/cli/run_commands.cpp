@@ -212,7 +212,7 @@ void addCompare(CLI::App& app)
                      "Exit with 3 if a row is slower by more than this, or a candidate failed");
     command
         ->add_option("--link-gb-s", options->linkGigabytes,
-                     "The link's speed, to show what share of it the bus bandwidth reaches")
+                     "The link's speed in gigabytes a second (400 Gb/s is 50), to compare the bus bandwidth with")
         ->check(finiteAmount())
         ->check(CLI::Range(1e-6, 1e9).description(""))
         ->type_name("GB/S");

@@ -94,7 +94,7 @@ std::vector<std::string> openingOfAdvice(const Advice& advice)
         lines[0] += ' ' + potential;
     lines.push_back(quality.describeError());
     if (!quality.isReliable())
-        lines.back() += " It is not reliable, so each gain is only an upper bound.";
+        lines.emplace_back("Predictions are not reliable for this capture, so each gain is only an upper bound.");
     lines.insert(lines.end(), quality.doubts.begin(), quality.doubts.end());
     return lines;
 }

@@ -47,6 +47,8 @@ std::vector<std::string> collectiveOpening(const CollectiveListing& listing)
         return {fmt::format("{}: the logs of {}", capture.name, ranks)};
     if (filter.step)
         lines[0] += fmt::format(", step {}", *filter.step);
+    if (!listing.calls.empty())
+        lines.emplace_back("Calls, Time, Wait and Exposed are sums over all of these calls.");
     if ((filter.rank || filter.step) && !listing.job->findings.empty())
         lines.emplace_back("The findings are of all ranks and steps.");
     return lines;
@@ -79,8 +81,15 @@ Report collectiveReport(const std::shared_ptr<const CollectiveListing>& listing,
                                              "Exposed",  "Time",    "Wait",  "Median", "p95",  "Alg GB/s", "Bus GB/s"};
         if (hasImbalance(*listing))
             titles.emplace_back("Imbalance");
-        report.add(collectiveCountTable(listing));
-        report.add(firstRows(rows.select(titles), mostRows, "--top"));
+        Table counts = collectiveCountTable(listing);
+        Table bySize = rows.select(titles);
+        counts.column("bytes").title = "Total size";
+        if (job->flight) {
+            hideUnknownColumns(counts);
+            hideUnknownColumns(bySize);
+        }
+        report.add(counts);
+        report.add(firstRows(bySize, mostRows, "--top"));
     } else if (const Table logged = loggedCallTable(job); logged.rowCount > 0) {
         report.add(firstRows(logged, mostRows, "--top"));
     } else if (job->capture->holdsOnlyLogs()) {

@@ -245,15 +245,22 @@ std::vector<std::string> comparisonFindings(const Comparison& comparison)
             findings.push_back(prediction->remark);
     }
     const std::optional<double> link = comparison.options.linkGigabytes;
+    bool exceedsLink = false;
     for (const Recording* side : {comparison.base.get(), comparison.candidate.get()}) {
         const std::optional<double> best = bestBusBandwidth(*side);
         if (!best || (!link && !side->steps))
             continue;
-        std::string text = fmt::format("The best bus bandwidth in {} is {} GB/s", side->name, bandwidthText(*best));
+        std::string text = side->steps
+            ? fmt::format("The fastest call in {} reaches a bus bandwidth of {} GB/s", side->name, bandwidthText(*best))
+            : fmt::format("The best bus bandwidth in {} is {} GB/s", side->name, bandwidthText(*best));
         if (link)
             text += fmt::format(", {:.1f}% of the link's {} GB/s", 100 * *best / *link, *link);
         findings.push_back(text + '.');
+        exceedsLink = exceedsLink || (link && *best > *link);
     }
+    if (exceedsLink)
+        findings.emplace_back(
+            "Bus bandwidth can exceed one link's speed when ranks share a host or use several links.");
     return findings;
 }
 

@@ -182,6 +182,24 @@ Table diffFigureTable(const std::shared_ptr<const Diff>& owner, std::size_t most
     return table;
 }
 
+/// Ranks of one job wait for each other, so neither is "faster".
+bool comparesTwoRanks(const Diff& diff)
+{
+    const auto& [base, candidate] = diff.request.sides;
+    return base.capture == candidate.capture && base.filter.rank && candidate.filter.rank
+        && base.filter.rank != candidate.filter.rank;
+}
+
+bool restsOnTooFewSteps(const Diff& diff)
+{
+    constexpr std::size_t kFewestSteps = 3;
+    const auto& [base, candidate] = diff.request.sides;
+    if (diff.steps.verdict() == StepVerdict::Same || base.filter.step || candidate.filter.step
+        || comparesTwoRanks(diff))
+        return false;
+    return std::min(diff.steps.times.base->count, diff.steps.times.candidate->count) < kFewestSteps;
+}
+
 void addDiffOpening(Report& report, const Diff& diff)
 {
     const std::string base = diff.request.sides.base.describe();
@@ -195,7 +213,10 @@ void addDiffOpening(Report& report, const Diff& diff)
         points.insert(points.begin(), diffHeadline(diff));
     }
     lines.push_back(fmt::format("{}, by the {} rules", diffHeadline(diff), rules));
-    for (const std::string& note : diff.notes) {
+    std::vector<std::string> notes = diff.notes;
+    if (const std::string sum = describeDiffSum(diff); !sum.empty())
+        notes.insert(notes.begin(), fmt::format("The totals are {}.", sum));
+    for (const std::string& note : notes) {
         lines.push_back(note);
         points.push_back(note);
     }
@@ -214,7 +235,7 @@ std::string verdictHeadline(const Diff& diff)
     const auto& [left, right] = diff.request.sides;
     const bool inferred = base->inferred || candidate->inferred;
     const std::string step = inferred ? "an inferred step" : "a " + base->noun();
-    if (left.capture == right.capture && left.filter.rank && right.filter.rank && left.filter.rank != right.filter.rank)
+    if (comparesTwoRanks(diff))
         return fmt::format("{} takes {} on {}, and {} on {}.", withCapital(step),
                            formatWeight(candidate->median, Unit::Time),
                            right.capture->ranks[*right.filter.rank].label(), formatWeight(base->median, Unit::Time),
@@ -228,6 +249,8 @@ std::string slowestStepsNote(const Diff& diff)
     const auto& [base, candidate] = diff.steps.times;
     if (!base || !candidate)
         return {};
+    if (restsOnTooFewSteps(diff))
+        return "That is too few steps to rule out chance. Record at least three on each side.";
     // With gradient accumulation, the median is a step that does not communicate.
     const StepChange slowest{
         {StepTime{base->p95, 0, base->deviation}, StepTime{candidate->p95, 0, candidate->deviation}}};
@@ -241,6 +264,8 @@ std::string slowestStepsNote(const Diff& diff)
 std::string stepHeadline(const Diff& diff)
 {
     const auto& [base, candidate] = diff.steps.times;
+    if (base && candidate && comparesTwoRanks(diff))
+        return verdictHeadline(diff);
     if (base && candidate) {
         const std::string note = slowestStepsNote(diff);
         return fmt::format("{}: a step takes {}, and took {} ({}).{}", kVerdictWords[toIndex(diff.steps.verdict())],
@@ -256,6 +281,19 @@ std::string stepHeadline(const Diff& diff)
         "{} steps, so it is unknown which is faster, and the totals may cover different amounts of work. "
         "Give the profiler a schedule, and call its step() after each iteration.",
         lacking);
+}
+
+std::string describeDiffSum(const Diff& diff)
+{
+    if (diff.unit() != Unit::Time)
+        return {};
+    const auto& [base, candidate] = diff.extents;
+    std::vector<std::string> over;
+    if (!diff.request.perRank && (base.ranks > 1 || candidate.ranks > 1))
+        over.emplace_back("ranks");
+    if (!diff.perStep && (base.mostSteps > 1 || candidate.mostSteps > 1))
+        over.emplace_back("steps");
+    return over.empty() ? "" : "summed over " + join(over, " and ");
 }
 
 std::string diffMetricTitle(const Diff& diff)

@@ -47,7 +47,7 @@ std::vector<std::string> operatorsOpening(const OperatorListing& listing)
     if (listing.filter.rank)
         part += ", " + capture.ranks[*listing.filter.rank].label();
     else if (capture.ranks.size() > 1)
-        part += ", the sum of " + formatCount(capture.ranks.size(), "rank");
+        part += ", summed over " + formatCount(capture.ranks.size(), "rank");
     if (listing.filter.step)
         part += fmt::format(", step {}", *listing.filter.step);
     std::vector lines{fmt::format("{}: {} of GPU time", part, formatWeight(listing.time, Unit::Time))};
@@ -57,9 +57,9 @@ std::vector<std::string> operatorsOpening(const OperatorListing& listing)
                                     formatShare(share.modelledTime, share.gpuTime)));
     if (const std::optional<double> teraflops = share.teraflops()) {
         const std::optional<double> ofPeak = share.shareOfPeakFlops();
-        lines.push_back(
-            fmt::format("Over the elapsed time, idle time included, the known FLOPs come to {} TFLOP/s per GPU{}.",
-                        rateText(*teraflops), ofPeak ? fmt::format(", {} of its peak", percentText(*ofPeak)) : ""));
+        const char* atLeast = share.modelledTime < share.gpuTime ? "at least " : "";
+        lines.push_back(fmt::format("Idle time included, a GPU achieves {}{} TFLOP/s{}.", atLeast, rateText(*teraflops),
+                                    ofPeak ? fmt::format(", or {} of its peak", percentText(*ofPeak)) : ""));
     }
     for (const Roof& roof : listing.roofs)
         lines.push_back("Peak of " + describeRoof(roof));

@@ -1,6 +1,7 @@
 #include "core/report/path_report.h"
 
 #include "core/analysis/job/step_time.h"
+#include "core/base/text.h"
 #include "core/base/time_range.h"
 #include "core/model/frame_text.h"
 #include "core/model/frame_view.h"
@@ -82,8 +83,10 @@ std::vector<std::string> openingOfPath(const PathQuestion& question, const Repla
     const std::string subject = number ? fmt::format("{} {}", step, *number) : "the recording, which has no steps,";
     std::vector lines{fmt::format("{}: {} takes {}. {}", path.capture().name, subject,
                                   formatWeight(quality.measured, Unit::Time), quality.describeError())};
-    for (const std::string& doubt : quality.doubts)
-        lines.push_back("It is not reliable. " + doubt);
+    if (!quality.isReliable())
+        lines.push_back("This path is not reliable. " + join(quality.doubts, " "));
+    if (const std::size_t steps = path.graph().steps.size(); steps > 1 && question.isDefaultStep)
+        lines.push_back(fmt::format("This is the last of {} steps. Choose another with --step.", steps));
     return lines;
 }
 

@@ -9,6 +9,7 @@ namespace ringfire {
 struct PathQuestion {
     std::shared_ptr<const JobPath> path;
     std::size_t step = 0;
+    bool isDefaultStep = false; ///< the last, because none was chosen
     Scenario scenario;
     std::vector<std::string> changes; ///< the scenario in words
     std::vector<std::string> warnings;

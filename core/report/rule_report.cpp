@@ -138,7 +138,7 @@ Report ruleCheckReport(const RuleCheck& check)
     const RuleSet& set = *check.set;
     std::string headline = fmt::format("{}: {}", set.name, formatCount(set.ownRules, "valid rule"));
     if (!set.examples.empty())
-        headline += fmt::format("; {} of {} hold", set.examples.size() - check.failures.size(),
+        headline += fmt::format("; {} of {} passed", set.examples.size() - check.failures.size(),
                                 formatCount(set.examples.size(), "example"));
     if (check.audit)
         headline += fmt::format("; {} dead or shadowed", check.idleRules().size());

@@ -1,6 +1,7 @@
 #include "core/report/runs_report.h"
 
 #include "core/base/text.h"
+#include "core/report/tables/shown_rows.h"
 #include "core/runs/run_traits.h"
 #include "core/table/json.h"
 #include "core/table/table_of.h"
@@ -61,6 +62,7 @@ Table recordedRowTable(const RecordedRun& run, const std::shared_ptr<const void>
     appendRowsOf(rows, run);
     TableOf<RowOfRun> table("rows", std::move(rows), owner);
     addRowColumns(table);
+    hideUnknownColumns(table);
     return table;
 }
 

@@ -11,6 +11,14 @@
 namespace ringfire {
 namespace {
 
+std::string whyNoTime(const RecordedRun& run, const RecordedRow& wanted, std::string_view side)
+{
+    const bool endedEarly = run.failed && run.complete != true;
+    if (endedEarly && (run.rows.empty() || run.rows.back().bytes < wanted.bytes))
+        return fmt::format("the {} failed before this size", side);
+    return fmt::format("outside the sizes that the {} measured", side);
+}
+
 void judgeRow(ComparedRow& row, double thresholdPercent)
 {
     const ComparedSide& base = row.base;
@@ -24,9 +32,9 @@ void judgeRow(ComparedRow& row, double thresholdPercent)
     else
         row.remark = obstacleBetween(*base.run, *candidate.run);
     if (row.remark.empty() && !row.ratio)
-        row.remark = row.row->time
-            ? fmt::format("outside the sizes that the {} measured", base.time ? "candidate" : "baseline")
-            : "no time was recorded";
+        row.remark = !row.row->time ? "no time was recorded"
+            : base.time             ? whyNoTime(*candidate.run, *row.row, "candidate")
+                                    : whyNoTime(*base.run, *row.row, "baseline");
     if (row.remark.empty() && (base.row->wrong > 0 || candidate.row->wrong > 0))
         row.remark = "the results were wrong";
     if (!row.remark.empty())

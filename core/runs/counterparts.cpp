@@ -61,7 +61,7 @@ std::string obstacleBetween(const RecordedRun& base, const RecordedRun& candidat
     if (base.ranks != candidate.ranks)
         return fmt::format("{} ranks against {}", *base.ranks, *candidate.ranks);
     if (!base.backend.empty() && !candidate.backend.empty() && base.onCpus() != candidate.onCpus())
-        return "CPUs against GPUs";
+        return "only one side ran on GPUs";
     return base.sharesGpus == candidate.sharesGpus ? "" : "the ranks of one side share a GPU";
 }
 

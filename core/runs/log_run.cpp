@@ -115,7 +115,7 @@ RecordedRun finishLogRun(LogRun done, std::size_t processes, const KindHints& hi
             return device.host == first.host && device.gpu == first.gpu && device.busId == first.busId;
         });
     if (run.complete == false && run.ending.empty())
-        run.ending = "It has no closing summary, so it was cut short or is an excerpt";
+        run.ending = "It has no closing summary, so the run hung or was killed, or the log is truncated";
     if (!done.brokenLines.empty())
         run.notes.push_back(fmt::format("Left out as cut or damaged: {}, the first at line {}.",
                                         formatCount(done.brokenLines.size(), "row"), done.brokenLines[0]));

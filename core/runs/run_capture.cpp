@@ -74,7 +74,7 @@ public:
         }
         if (m_lost > 0)
             m_capture.problems.push_back(
-                {ProblemKind::BadTime, m_capture.name, m_lost, {}, "a collective that lost a stamp"});
+                {ProblemKind::BadTime, m_capture.name, m_lost, {}, "a collective without a timestamp"});
         return std::move(m_capture);
     }
 

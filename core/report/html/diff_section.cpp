@@ -61,10 +61,8 @@ Html diffSection(DiffRequest request, const Progress& progress)
     const auto diff = std::make_shared<const Diff>(buildDiff(request, progress));
     Html html = diffVerdictBlock(*diff);
     // Beside the time of one step, a sum over steps and ranks must say that it is one.
-    const bool isSum = diff->unit() == Unit::Time && !diff->perStep && !request.perRank;
-    html += heading(
-        {diffHeadline(*diff),
-         fmt::format("{}a box is as wide as both sides together", isSum ? "summed over steps and ranks; " : "")});
+    const std::string sum = describeDiffSum(*diff);
+    html += heading({diffHeadline(*diff), (sum.empty() ? "" : sum + "; ") + "a box is as wide as both sides together"});
     if (diff->graph->flame().stackCount() > 0)
         html +=
             graphHtml(diffGraphOf(*diff, Theme::Light), diffGraphOf(*diff, Theme::Dark), SearchTells::Frames, progress);

@@ -189,12 +189,14 @@ std::string surveyConclusion(const HostSurvey& survey)
 {
     if (survey.isAllFine())
         return "In all sweeps, nothing is slow and nothing failed.";
-    const auto named = [&](GroupVerdict verdict) {
-        const std::vector<std::string> names = survey.membersThatAre(verdict);
-        return names.empty() ? "none" : listInWords(names);
-    };
-    return fmt::format("Hosts and GPUs at fault in any sweep. Slow: {}. Failing: {}.", named(GroupVerdict::Slow),
-                       named(GroupVerdict::Failed));
+    std::string text;
+    for (const auto& [verdict, word] : {std::pair(GroupVerdict::Slow, "Slow"), {GroupVerdict::Failed, "Failing"}}) {
+        if (const std::vector<std::string> names = survey.membersThatAre(verdict); !names.empty())
+            text += fmt::format(" {}: {}.", word, listInWords(names));
+    }
+    if (text.empty())
+        return "Not all is fine, but no single host or GPU is at fault in any sweep.";
+    return "These hosts or GPUs are at fault in some sweep." + text;
 }
 
 } // namespace

@@ -173,7 +173,9 @@ Table collectiveRowTable(const std::shared_ptr<const CollectiveListing>& listing
 
 Table collectiveCountTable(const std::shared_ptr<const CollectiveListing>& listing)
 {
-    const std::string title = fmt::format("By {}", kCountGroupingNames[toIndex(listing->grouping)]);
+    const std::string title = listing->grouping == CountGrouping::Op
+        ? "By operator"
+        : fmt::format("By {}", kCountGroupingNames[toIndex(listing->grouping)]);
     TableOf<CountLine> table("tree", listing->tree, listing);
     table.addData("depth", &CountLine::depth);
     table.add("name", title, Quantity::Text, [](const CountLine& line) { return textOrUnknown(line.label); })

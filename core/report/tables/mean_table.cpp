@@ -93,8 +93,8 @@ std::string collectiveHeadline(const CollectiveMeans& means)
     if (all.count == 0)
         return "No collective passes the filters.";
     if (!all.exposed.isKnown())
-        return fmt::format("A rank calls {} collective{} {}.", meanCountText(all.count), all.count == 1 ? "" : "s",
-                           means.within());
+        return fmt::format("On average, a rank calls {} collective{} {}.", meanCountText(all.count),
+                           all.count == 1 ? "" : "s", means.within());
     const bool isPartial = all.exposed.certainty == Certainty::LowerBound;
     if (all.exposed.number() == 0 && !isPartial)
         return fmt::format("No communication is exposed {}.", means.within());

@@ -13,6 +13,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 namespace ringfire {
 namespace {
@@ -260,7 +261,7 @@ Table operatorTable(const SharedOperators& listing, bool allColumns)
         const auto share = [](const OperatorRow& row) {
             return shareOf(std::max(row.allFlops.time, row.allBytes.time), row.time);
         };
-        table.addShown("Modelled", Quantity::Number, share)
+        table.addShown("Known FLOPs/bytes", Quantity::Number, share)
             .words([share](const OperatorRow& row) { return percentText(share(row)); })
             .help("The share of its time for which FLOPs or bytes are known");
     }
@@ -325,7 +326,7 @@ Table launchTable(const SharedOperators& listing, std::vector<WorkPart> launches
     table.addShown("Registers", Quantity::Number, [=](const WorkPart& part) { return argsOf(part).registers; })
         .unknown("")
         .help("Registers for each thread");
-    table.addShown("Runs", Quantity::Count, &WorkPart::count);
+    table.addShown("Calls", Quantity::Count, &WorkPart::count);
     table.addShown("Total", Quantity::Time, &WorkPart::time);
     table.evidence = table.byRow(
         [=](const WorkPart& part) { return sliceEvidence(*capture, part.longest.rank, part.longest.place); });
@@ -336,11 +337,19 @@ Table workStackTable(const SharedOperators& listing, std::vector<WorkPart> stack
 {
     const Capture* capture = listing->capture.get();
     const auto place = [=](const WorkPart& part) { return placeInModel(*capture, nodeOfWork(*capture, part.longest)); };
+    // An operator that launches two kernels has two stacks, which differ in nothing else.
+    const auto uses = std::make_shared<std::map<std::string, int>>();
+    for (const WorkPart& part : stacks)
+        ++(*uses)[place(part)];
+    const auto label = [=](const WorkPart& part) {
+        const std::string text = place(part);
+        return uses->at(text) > 1 ? shortName(frameOfWork(*capture, part.longest)) + " ‹ " + text : text;
+    };
     TableOf<WorkPart> table("stacks", std::move(stacks), listing);
-    table.addShown("Stack, innermost first", Quantity::Text, place).tip([=](const WorkPart& part) {
+    table.addShown("Stack, innermost first", Quantity::Text, label).tip([=](const WorkPart& part) {
         return shortName(frameOfWork(*capture, part.longest)) + '\n' + replaceAll(place(part), " ‹ ", "\n");
     });
-    table.addShown("Runs", Quantity::Count, &WorkPart::count);
+    table.addShown("Calls", Quantity::Count, &WorkPart::count);
     table.addShown("Total", Quantity::Time, &WorkPart::time);
     table.evidence = table.byRow([=](const WorkPart& part) {
         return flameEvidence(*capture, Metric::GpuTime, listing->filter, nodeOfWork(*capture, part.longest));

@@ -38,7 +38,7 @@ Table measuredRowTable(const std::shared_ptr<const Run>& run, bool inPlace)
     table.addShown("Slowest", Quantity::Time, traced(&Spread::most));
     table.addShown("Wrong", Quantity::Number, [=](const RunRow& row) { return measured(row).wrong; })
         .help("Elements whose result was wrong");
-    table.addShown("Lost", Quantity::Number, [=](const RunRow& row) { return measured(row).lost; })
+    table.addShown("Untimed", Quantity::Number, [=](const RunRow& row) { return measured(row).lost; })
         .help("Calls whose timestamps the tracer lost");
     for (Column& column : table.columns)
         column.unknown = "–";
@@ -60,7 +60,7 @@ Table overheadTable(const std::shared_ptr<const Run>& run)
     addPercent("Overhead", &Cost::percent);
     addPercent("Lowest", &Cost::leastPercent);
     addPercent("Highest", &Cost::mostPercent);
-    table.addShown("Lost", Quantity::Number, &OverheadRow::lost);
+    table.addShown("Untimed", Quantity::Number, &OverheadRow::lost);
     return table;
 }
 

@@ -21,6 +21,17 @@ Table firstRows(const Table& table, std::size_t most, std::string_view option)
     return first;
 }
 
+void hideUnknownColumns(Table& table)
+{
+    for (Column& column : table.columns) {
+        std::size_t row = 0;
+        while (row < table.rowCount && !column.read(row).isKnown())
+            ++row;
+        if (row == table.rowCount)
+            column.title.clear();
+    }
+}
+
 Table withoutBlankColumns(Table table, const std::vector<std::size_t>& rows)
 {
     std::erase_if(table.columns, [&](const Column& column) {

@@ -1,6 +1,7 @@
 #include "core/report/tables/step_tables.h"
 
 #include "core/analysis/flame/evidence.h"
+#include "core/report/tables/shown_rows.h"
 #include "core/table/table_of.h"
 
 #include <fmt/core.h>
@@ -18,17 +19,6 @@ std::string slownessOf(const StepRow& row)
     if (!row.isSlow || row.usualTime.value_or(0) == 0)
         return row.isSlow ? "slow" : "";
     return fmt::format("{:.1f}× usual", static_cast<double>(row.time) / static_cast<double>(*row.usualTime));
-}
-
-void hideColumnsWithoutValues(Table& table)
-{
-    for (Column& column : table.columns) {
-        std::size_t row = 0;
-        while (row < table.rowCount && !column.read(row).isKnown())
-            ++row;
-        if (row == table.rowCount)
-            column.title.clear();
-    }
 }
 
 } // namespace
@@ -73,7 +63,7 @@ Table stepTable(const std::shared_ptr<const StepListing>& listing, std::vector<S
         .words(slownessOf)
         .stress(stressOf)
         .help("Against the median of this rank's steps of the same phase and about the same size");
-    hideColumnsWithoutValues(table);
+    hideUnknownColumns(table);
     table.evidence = table.byRow([&capture](const StepRow& row) {
         const Metric metric = capture.ranks[row.rank].streams.empty() ? Metric::CpuTime : Metric::GpuTime;
         return flameEvidence(capture, metric, Filter{.rank = row.rank, .step = row.number});
@@ -93,7 +83,7 @@ Table batchPhaseTable(const std::shared_ptr<const StepListing>& listing)
     table.add("tokens", "Tokens", Quantity::Count, &PhaseRow::tokens);
     table.add("gpu_busy_ns", "GPU busy", Quantity::Time, &PhaseRow::gpuBusy);
     table.add("host_gap_ns", "Host gap", Quantity::Time, &PhaseRow::hostGap);
-    hideColumnsWithoutValues(table);
+    hideUnknownColumns(table);
     return table;
 }
 

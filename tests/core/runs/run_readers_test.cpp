@@ -76,6 +76,16 @@ private slots:
         VERIFY_CONTAINS(join(runsOf(run).at(0).notes, " "), "the first rank (-a 0)");
     }
 
+    void theSizesThatAFailedRunLacksSayWhy()
+    {
+        const std::string whole = allReduceLog(2, {{1024, 10}, {4096, 20}});
+        const std::string shorter = allReduceLog(2, {{1024, 10}});
+        const std::string failed = shorter.substr(0, shorter.find("# Out of bounds")) + "gpu7: Test NCCL failure x\n";
+        QVERIFY(checkLogs(whole, failed).json()["rows"][1]["remark"] == "the candidate failed before this size");
+        QVERIFY(checkLogs(whole, shorter).json()["rows"][1]["remark"]
+                == "outside the sizes that the candidate measured");
+    }
+
     void aLaunchersTagsInsideRowsChangeNothing()
     {
         const std::string log = allReduceLog(4, {{1024, 10}, {4096, 20}});
