@@ -8,6 +8,8 @@
 namespace ringfire::cli {
 namespace {
 
+constexpr std::array<std::string_view, 2> kThemeChoices{"light", "dark"};
+
 OutputFormat flameFormatFor(const std::string& path)
 {
     if (path.ends_with(".svg"))
@@ -45,7 +47,7 @@ void addExplain(CLI::App& app)
         std::string rules{kDefaultRules};
     };
     const auto options = std::make_shared<Options>();
-    CLI::App* command = app.add_subcommand("explain", "Why a stack gets its domain");
+    CLI::App* command = app.add_subcommand("explain", "Which rule gives a stack its domain, and why");
     command->footer("Example:\n  ringfire-cli explain 'train;backward (torch/_tensor.py:12);c10d::allreduce_'");
     command->add_option("STACK", options->stack, "Frames from the root inwards, with semicolons between")
         ->required()
@@ -92,9 +94,7 @@ void addFlame(CLI::App& app)
     command->add_flag("--by-layer", options->stacks.backwardByLayer,
                       "Put backward work under the modules of its forward pass");
     command->add_flag("--split-wait", options->stacks.splitWait, "Show each collective's wait apart from its transfer");
-    command->add_option("--theme", options->theme, "The colours of an SVG")
-        ->check(CLI::IsMember({"light", "dark"}))
-        ->type_name("");
+    addChoiceOption(*command, "--theme", options->theme, kThemeChoices, "The colours of an SVG");
     command->callback([options] {
         const OutputFormat format = flameFormatFor(options->output);
         checkOutputOption(options->output, options->paths, format);
@@ -109,12 +109,12 @@ void addFlame(CLI::App& app)
         checkDomain(*request.rules, options->domain);
         const Scene scene = buildScene(request, Progress());
         if (scene.flame->stackCount() == 0)
-            warn("nothing has any weight here, so the graph is empty");
+            warn("nothing was recorded in this part of the capture, so the graph is empty");
         const Theme theme = options->theme == "dark" ? Theme::Dark : Theme::Light;
         if (options->output == kStandardStream)
             writeFolded(scene, print);
         else if (format == OutputFormat::Other)
-            writeOutput(options->output, flameSvg(scene, theme));
+            writeCheckedOutput(options->output, flameSvg(scene, theme));
         else
             exportStacks(scene, format, options->output);
     });

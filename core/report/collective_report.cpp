@@ -4,19 +4,12 @@
 #include "core/report/tables/breakdown_table.h"
 #include "core/report/tables/log_tables.h"
 #include "core/report/tables/pipeline_table.h"
+#include "core/report/tables/shown_rows.h"
 
 #include <fmt/core.h>
 
 namespace ringfire {
 namespace {
-
-Table topRowsOf(const Table& table, std::size_t most)
-{
-    Table top = table.first(most);
-    if (table.rowCount > most)
-        top.footnote = fmt::format("and {}; see --top", formatCount(table.rowCount - most, "more row"));
-    return top;
-}
 
 Table gpuTimeTable(const CollectiveListing& listing)
 {
@@ -54,6 +47,8 @@ std::vector<std::string> collectiveOpening(const CollectiveListing& listing)
         return {fmt::format("{}: the logs of {}", capture.name, ranks)};
     if (filter.step)
         lines[0] += fmt::format(", step {}", *filter.step);
+    if (!listing.calls.empty())
+        lines.emplace_back("Calls, Time, Wait and Exposed are sums over all of these calls.");
     if ((filter.rank || filter.step) && !listing.job->findings.empty())
         lines.emplace_back("The findings are of all ranks and steps.");
     return lines;
@@ -79,17 +74,24 @@ Report collectiveReport(const std::shared_ptr<const CollectiveListing>& listing,
         if (flight->causes.empty())
             report.say({flight->allClear()});
         else if (!flight->waits.empty() && flight->dumps != 1)
-            report.add(topRowsOf(flightWaitTable(job), mostRows));
+            report.add(firstRows(flightWaitTable(job), mostRows, "--top"));
     }
     if (!listing->calls.empty()) {
         std::vector<std::string_view> titles{"Operator", "Backend", "Group", "Ranks",  "Type", "Size",     "Calls",
                                              "Exposed",  "Time",    "Wait",  "Median", "p95",  "Alg GB/s", "Bus GB/s"};
         if (hasImbalance(*listing))
             titles.emplace_back("Imbalance");
-        report.add(collectiveCountTable(listing));
-        report.add(topRowsOf(rows.select(titles), mostRows));
+        Table counts = collectiveCountTable(listing);
+        Table bySize = rows.select(titles);
+        counts.column("bytes").title = "Total size";
+        if (job->flight) {
+            hideUnknownColumns(counts);
+            hideUnknownColumns(bySize);
+        }
+        report.add(counts);
+        report.add(firstRows(bySize, mostRows, "--top"));
     } else if (const Table logged = loggedCallTable(job); logged.rowCount > 0) {
-        report.add(topRowsOf(logged, mostRows));
+        report.add(firstRows(logged, mostRows, "--top"));
     } else if (job->capture->holdsOnlyLogs()) {
         report.say({"To have the logs list each collective, set NCCL_DEBUG=INFO and NCCL_DEBUG_SUBSYS=INIT,COLL."});
     } else if (!job->flight && callsOf(*job->capture, {}).empty()) {
@@ -103,7 +105,7 @@ Report collectiveReport(const std::shared_ptr<const CollectiveListing>& listing,
             report.add(meanwhileTable(job, straggler));
     }
     if (!job->pipelines.empty())
-        report.add(topRowsOf(pipelineStageTable(job, pacingPipeline(job->pipelines)), mostRows));
+        report.add(firstRows(pipelineStageTable(job, pacingPipeline(job->pipelines)), mostRows, "--top"));
     if (job->pacingRank)
         report.add(gpuTimeTable(*listing));
     return report;

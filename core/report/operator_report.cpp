@@ -2,12 +2,14 @@
 
 #include "core/base/text.h"
 #include "core/report/summary.h"
+#include "core/report/tables/shown_rows.h"
 #include "core/table/json.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <map>
+#include <numeric>
 
 namespace ringfire {
 namespace {
@@ -45,19 +47,19 @@ std::vector<std::string> operatorsOpening(const OperatorListing& listing)
     if (listing.filter.rank)
         part += ", " + capture.ranks[*listing.filter.rank].label();
     else if (capture.ranks.size() > 1)
-        part += ", the sum of " + formatCount(capture.ranks.size(), "rank");
+        part += ", summed over " + formatCount(capture.ranks.size(), "rank");
     if (listing.filter.step)
         part += fmt::format(", step {}", *listing.filter.step);
     std::vector lines{fmt::format("{}: {} of GPU time", part, formatWeight(listing.time, Unit::Time))};
     const PeakShare& share = listing.share;
     if (share.modelledTime > 0)
-        lines.push_back(fmt::format("Without communication, {} of it has FLOPs or bytes.",
+        lines.push_back(fmt::format("FLOPs or bytes are known for {} of the GPU time outside communication.",
                                     formatShare(share.modelledTime, share.gpuTime)));
     if (const std::optional<double> teraflops = share.teraflops()) {
         const std::optional<double> ofPeak = share.shareOfPeakFlops();
-        lines.push_back(fmt::format("Idle time included, the counted FLOPs come to {} TFLOP/s on a GPU{}.",
-                                    rateText(*teraflops),
-                                    ofPeak ? fmt::format(", {} of its peak", percentText(*ofPeak)) : ""));
+        const char* atLeast = share.modelledTime < share.gpuTime ? "at least " : "";
+        lines.push_back(fmt::format("Idle time included, a GPU achieves {}{} TFLOP/s{}.", atLeast, rateText(*teraflops),
+                                    ofPeak ? fmt::format(", or {} of its peak", percentText(*ofPeak)) : ""));
     }
     for (const Roof& roof : listing.roofs)
         lines.push_back("Peak of " + describeRoof(roof));
@@ -73,16 +75,11 @@ Table stretchOfTable(const Table& table, std::size_t first, std::size_t count, s
         if (column.words)
             column.words = [words = column.words, first](std::size_t row) { return words(first + row); };
     }
-    std::erase_if(part.columns, [&](const Column& column) {
-        bool isBlank = true;
-        for (std::size_t row = 0; row < part.rowCount; ++row)
-            isBlank = isBlank && column.text(row).empty();
-        return isBlank;
-    });
     if (count > most)
-        part.footnote =
-            fmt::format("And {} more, which --top lists.", formatCount(static_cast<std::int64_t>(count - most)));
-    return part;
+        part.footnote = moreRowsNote(count - most, "--top");
+    std::vector<std::size_t> rows(part.rowCount);
+    std::iota(rows.begin(), rows.end(), 0);
+    return withoutBlankColumns(std::move(part), rows);
 }
 
 } // namespace
@@ -121,7 +118,7 @@ std::vector<std::string> operatorNotes(const OperatorListing& listing)
 
     std::vector<std::string> notes = listing.advice;
     for (const Lack& lack : lacks) {
-        notes.push_back(fmt::format("{} lacks a figure because {}{}.",
+        notes.push_back(fmt::format("Some figures of {} are unknown because {}{}.",
                                     elideMiddle(operatorRowName(listing, *lack.heaviest), 60), lack.heaviest->note,
                                     lack.rows > 1 ? fmt::format(" ({} in all)", formatCount(lack.rows, "row")) : ""));
     }

@@ -1,6 +1,7 @@
 #include "core/report/path_report.h"
 
 #include "core/analysis/job/step_time.h"
+#include "core/base/text.h"
 #include "core/base/time_range.h"
 #include "core/model/frame_text.h"
 #include "core/model/frame_view.h"
@@ -82,8 +83,10 @@ std::vector<std::string> openingOfPath(const PathQuestion& question, const Repla
     const std::string subject = number ? fmt::format("{} {}", step, *number) : "the recording, which has no steps,";
     std::vector lines{fmt::format("{}: {} takes {}. {}", path.capture().name, subject,
                                   formatWeight(quality.measured, Unit::Time), quality.describeError())};
-    for (const std::string& doubt : quality.doubts)
-        lines.push_back("It is not reliable. " + doubt);
+    if (!quality.isReliable())
+        lines.push_back("This path is not reliable. " + join(quality.doubts, " "));
+    if (const std::size_t steps = path.graph().steps.size(); steps > 1 && question.isDefaultStep)
+        lines.push_back(fmt::format("This is the last of {} steps. Choose another with --step.", steps));
     return lines;
 }
 
@@ -110,7 +113,7 @@ std::string describePrediction(const ReplayQuality& quality, Nanos gain)
 {
     const std::string amount = formatWeight(std::abs(gain), Unit::Time);
     if (!quality.isReliable()) {
-        return fmt::format("The replay {}, but it is not reliable, so this is no prediction.",
+        return fmt::format("The replay {}, but it is not reliable, so do not take this as a prediction.",
                            gain == 0 ? "does not change"
                                      : fmt::format("gets {} {}", amount, gain > 0 ? "shorter" : "longer"));
     }
@@ -140,10 +143,9 @@ Report pathReport(const PathQuestion& question, const Progress& progress)
 
     std::vector<std::string> warnings = question.warnings;
     if (sustained > predicted + predicted / 100) {
-        warnings.push_back(
-            fmt::format("This one step would take only {}, and its path is that long, because the GPU works "
-                        "off its backlog in it. The CPU needs {} for every step.",
-                        formatWeight(predicted, Unit::Time), formatWeight(sustained, Unit::Time)));
+        warnings.push_back(fmt::format("The path below takes only {}, because the GPU works off queued work in this "
+                                       "step. Step after step, the CPU limits the job to {}.",
+                                       formatWeight(predicted, Unit::Time), formatWeight(sustained, Unit::Time)));
     }
     warnings.insert(warnings.end(), quality.remarks.begin(), quality.remarks.end());
     warnings.insert(warnings.end(), path.graph().warnings.begin(), path.graph().warnings.end());

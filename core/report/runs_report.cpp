@@ -1,6 +1,8 @@
 #include "core/report/runs_report.h"
 
 #include "core/base/text.h"
+#include "core/report/tables/shown_rows.h"
+#include "core/runs/run_traits.h"
 #include "core/table/json.h"
 #include "core/table/table_of.h"
 
@@ -44,11 +46,11 @@ void addRowColumns(TableOf<RowOfRun>& table)
     table.addShown("Type", Quantity::Text, [](RowOfRun at) { return typeText(*at.row); });
     table.add("time_ns", "Time", Quantity::Time, [](RowOfRun at) { return middleOf(at.row->time); });
     table.add("time_low_ns", "Fastest", Quantity::Time, [](RowOfRun at) { return lowOf(at.row->time); });
-    table.add("time_high_ns", "Slow", Quantity::Time, [](RowOfRun at) { return highOf(at.row->time); });
+    table.add("time_high_ns", "p95/p99", Quantity::Time, [](RowOfRun at) { return highOf(at.row->time); });
     table.add("busbw_gb_s", "Bus GB/s", Quantity::Number, &RowOfRun::busBandwidth).words([](RowOfRun at) {
         return bandwidthText(*at.busBandwidth());
     });
-    table.add("wrong", "Wrong", Quantity::Count, [](RowOfRun at) { return at.row->wrong; });
+    table.add("wrong", "Wrong values", Quantity::Count, [](RowOfRun at) { return at.row->wrong; });
     table.addData("graph", [](RowOfRun at) { return at.row->graph; });
     table.addData("redop", [](RowOfRun at) { return textOrUnknown(at.row->reduction); });
     table.addData("calls", [](RowOfRun at) { return at.row->calls > 0 ? Cell(at.row->calls) : Cell(); });
@@ -60,6 +62,7 @@ Table recordedRowTable(const RecordedRun& run, const std::shared_ptr<const void>
     appendRowsOf(rows, run);
     TableOf<RowOfRun> table("rows", std::move(rows), owner);
     addRowColumns(table);
+    hideUnknownColumns(table);
     return table;
 }
 
@@ -195,8 +198,8 @@ Cell kindCell(std::optional<CollectiveKind> kind)
 std::string typeText(const RecordedRow& row)
 {
     std::string text = row.dtype.empty() ? "?" : torchTypeName(row.dtype);
-    if (!row.reduction.empty() && row.reduction != "sum" && row.reduction != "none")
-        text += ' ' + row.reduction;
+    if (const std::string reduction = unusualReduction(row); !reduction.empty())
+        text += ' ' + reduction;
     if (row.graph == true)
         text += ", graph";
     return text;

@@ -1,4 +1,5 @@
 #include "core/runs/counterparts.h"
+#include "core/runs/run_traits.h"
 
 #include <fmt/core.h>
 
@@ -33,8 +34,7 @@ bool isSameSize(Bytes wanted, Bytes measured, const RecordedRun& own, Bytes grai
     if (gap >= grain)
         return false;
     // A job's small sizes cannot be benchmarked more closely.
-    const bool isReplayed =
-        own.format == "trace" && hasChunkPerRank(*own.kind) && measured == replayedSize(wanted, grain);
+    const bool isReplayed = isFromTrace(own) && hasChunkPerRank(*own.kind) && measured == replayedSize(wanted, grain);
     return isReplayed || gap * 100 <= wanted;
 }
 
@@ -61,7 +61,7 @@ std::string obstacleBetween(const RecordedRun& base, const RecordedRun& candidat
     if (base.ranks != candidate.ranks)
         return fmt::format("{} ranks against {}", *base.ranks, *candidate.ranks);
     if (!base.backend.empty() && !candidate.backend.empty() && base.onCpus() != candidate.onCpus())
-        return "CPUs against GPUs";
+        return "only one side ran on GPUs";
     return base.sharesGpus == candidate.sharesGpus ? "" : "the ranks of one side share a GPU";
 }
 

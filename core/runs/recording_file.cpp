@@ -9,7 +9,6 @@
 #include "core/runs/tuning/tuning.h"
 
 #include <fmt/core.h>
-#include <nlohmann/json.hpp>
 
 #include <algorithm>
 #include <map>
@@ -181,7 +180,7 @@ Recording readRecordingFrom(const std::vector<SourceSet>& sets, std::optional<Co
             }
             recording.otherFiles.push_back(source->name());
             if (!isMarker)
-                recording.notes.push_back(fmt::format("Skipped {}, which is no recorded run.", source->name()));
+                recording.notes.push_back(fmt::format("Skipped {}, which is not a recorded run.", source->name()));
         }
     }
     if (files.empty())

@@ -132,7 +132,7 @@ Table rankTimeTable(const std::shared_ptr<const HostSurvey>& survey, std::option
     table.add("rank", "Rank", Quantity::Number, [](RankOfRun at) { return at.device->rank; });
     table.add("host", "Host", Quantity::Text, [](RankOfRun at) { return at.device->host; });
     table.add("gpu", "GPU", Quantity::Number, [](RankOfRun at) { return at.device->gpu; }).unknown("");
-    table.add("time_ns", "Its own time", Quantity::Time, [](RankOfRun at) { return wholeNanos(at.nanos); });
+    table.add("time_ns", "Time", Quantity::Time, [](RankOfRun at) { return wholeNanos(at.nanos); });
     return table;
 }
 
@@ -140,6 +140,20 @@ Table rankTimeTable(const std::shared_ptr<const HostSurvey>& survey, std::option
 bool needsItsOwnRow(const SurveyedGroup& group)
 {
     return group.verdict != GroupVerdict::Fine && group.cause != PairCause::Member;
+}
+
+/// The group's own remark or, for a pair that a host or GPU spoils, which end that is.
+Cell groupRemarkCell(GroupOfSweep at)
+{
+    if (at.group->cause != PairCause::Member || !at.group->remark.empty())
+        return textOrUnknown(at.group->remark);
+    std::vector<std::string> names;
+    for (const std::size_t member : at.group->members) {
+        if (at.sweep->members[member].verdict == at.group->verdict)
+            names.push_back(at.sweep->members[member].name);
+    }
+    return names.empty() ? Cell()
+                         : Cell(fmt::format("{} {} at fault", listInWords(names), names.size() == 1 ? "is" : "are"));
 }
 
 std::string blameWords(const HostSweep& sweep)
@@ -175,12 +189,14 @@ std::string surveyConclusion(const HostSurvey& survey)
 {
     if (survey.isAllFine())
         return "In all sweeps, nothing is slow and nothing failed.";
-    const auto named = [&](GroupVerdict verdict) {
-        const std::vector<std::string> names = survey.membersThatAre(verdict);
-        return names.empty() ? "none" : listInWords(names);
-    };
-    return fmt::format("Hosts and GPUs at fault in any sweep. Slow: {}. Failing: {}.", named(GroupVerdict::Slow),
-                       named(GroupVerdict::Failed));
+    std::string text;
+    for (const auto& [verdict, word] : {std::pair(GroupVerdict::Slow, "Slow"), {GroupVerdict::Failed, "Failing"}}) {
+        if (const std::vector<std::string> names = survey.membersThatAre(verdict); !names.empty())
+            text += fmt::format(" {}: {}.", word, listInWords(names));
+    }
+    if (text.empty())
+        return "Not all is fine, but no single host or GPU is at fault in any sweep.";
+    return "These hosts or GPUs are at fault in some sweep." + text;
 }
 
 } // namespace
@@ -193,7 +209,7 @@ std::string sweepTitle(const HostSweep& sweep)
         title += fmt::format(" of {}", formatWeight(sweep.row->bytes, Unit::Size));
     title += fmt::format(" on {}", formatCount(static_cast<std::size_t>(run.ranks.value_or(0)), "rank"));
     if (sweep.isOfPairs())
-        title += fmt::format(", pairs of {} {}s", sweep.members.size(), memberNoun(sweep));
+        title += fmt::format(", pairs among {} {}s", sweep.members.size(), memberNoun(sweep));
     else
         title += fmt::format(", {} {}", sweep.shape == GroupShape::Host ? "within" : "across",
                              formatCount(sweep.members.size(), "host"));
@@ -225,16 +241,17 @@ std::vector<std::string> sweepFindings(const HostSweep& sweep)
 {
     std::vector<std::string> findings;
     if (const std::optional<double> usual = sweep.busBandwidth(sweep.usualNanos))
-        findings.push_back(fmt::format("The usual bus bandwidth is {} GB/s, and below {} of that a {} is slow.",
-                                       bandwidthText(*usual), wholePercentText(sweep.slowShare), groupNoun(sweep)));
+        findings.push_back(
+            fmt::format("The usual bus bandwidth is {} GB/s, and anything below {} of that counts as a slow {}.",
+                        bandwidthText(*usual), wholePercentText(sweep.slowShare), groupNoun(sweep)));
     else if (sweep.groups.size() == 1)
         findings.emplace_back(
             "To find a slow host, GPU or link, run ringfire-bench --split pairs, or give a log of each pair.");
     if (3 * sweep.count(GroupVerdict::Slow) > sweep.groups.size()
         && std::ranges::count(sweep.members, GroupVerdict::Slow, &SurveyedMember::verdict) == 0
         && sweep.groups.size() > 3)
-        findings.emplace_back(
-            "That so many are slow may mean two kinds of path, or pairs that ran at once and shared one.");
+        findings.emplace_back("With so many slow, the network may have two kinds of route, or pairs that ran at the "
+                              "same time may have shared a link.");
     const std::size_t possible = sweep.members.size() * (sweep.members.size() - 1) / 2;
     if (sweep.isOfPairs() && possible > sweep.groups.size())
         findings.push_back(fmt::format("Not measured: {}.", formatCount(possible - sweep.groups.size(), "pair")));
@@ -272,12 +289,6 @@ std::vector<std::string> surveyNotes(const HostSurvey& survey)
     }
     notes.insert(notes.begin(), survey.doubts.begin(), survey.doubts.end());
     notes.insert(notes.end(), survey.notes.begin(), survey.notes.end());
-    // A log's ending is its group's remark, but that of a run of many groups is nobody's.
-    for (const RecordedRun& run : survey.recording->runs) {
-        const std::string note = fmt::format("{}: {}", baseName(run.file), run.ending);
-        if (run.format == "ringfire-run" && !run.ending.empty() && std::ranges::count(notes, note) == 0)
-            notes.push_back(note);
-    }
     return notes;
 }
 
@@ -307,16 +318,15 @@ Table groupTable(const std::shared_ptr<const HostSurvey>& survey, std::size_t sw
     table.addShown("Bus GB/s", Quantity::Number, &GroupOfSweep::busBandwidth)
         .words([](GroupOfSweep at) { return bandwidthText(*at.busBandwidth()); })
         .unknown("");
-    table.addShown("Of usual", Quantity::Number, &GroupOfSweep::share)
+    table.addShown("Share of usual", Quantity::Number, &GroupOfSweep::share)
         .words([](GroupOfSweep at) { return wholePercentText(*at.share()); })
         .unknown("");
     table.addShown("Verdict", Quantity::Text, [](GroupOfSweep at) { return groupVerdictText(*at.sweep, *at.group); })
         .stress(
             [](GroupOfSweep at) { return at.group->verdict == GroupVerdict::Fine ? Stress::None : Stress::Strong; });
-    table.addShown("Remark", Quantity::Text, [](GroupOfSweep at) { return textOrUnknown(at.group->remark); })
-        .unknown("")
-        .longest(100)
-        .tip([](GroupOfSweep at) { return fmt::format("{}\n{}", at.group->file, at.group->remark); });
+    table.addShown("Remark", Quantity::Text, groupRemarkCell).unknown("").longest(100).tip([](GroupOfSweep at) {
+        return fmt::format("{}\n{}", at.group->file, at.group->remark);
+    });
     return table;
 }
 
@@ -349,12 +359,12 @@ Report hostsReport(const std::shared_ptr<const HostSurvey>& survey, bool listsAl
         }
     }
     if (idle > 0 && !listsIdle)
-        report.say(
-            {fmt::format("Not listed, with nothing like them to compare with: {}.", formatCount(idle, "result"))});
+        report.say({fmt::format("The list leaves out {} with nothing similar to compare with. --all shows everything.",
+                                formatCount(idle, "result"))});
     if (survey->sweeps.size() - idle > 1)
         report.say({surveyConclusion(*survey)});
     if (!survey->doubts.empty())
-        report.say({"A fault may have escaped these verdicts. " + printable(join(survey->doubts, " "))});
+        report.say({"These verdicts may miss a fault. " + printable(join(survey->doubts, " "))});
     report.say(surveyNotes(*survey), Form::Markdown);
     std::vector<GroupOfSweep> all = pairs;
     all.insert(all.end(), others.begin(), others.end());

@@ -14,8 +14,6 @@
 namespace ringfire {
 namespace {
 
-constexpr std::string_view kExposedHelp = "The part of the time in which nothing is computed beside it";
-
 /// The profiler's settings do nothing for a dump.
 std::vector<std::string> adviceOnDumps(const std::vector<CollectiveRow>& rows)
 {
@@ -92,7 +90,7 @@ void addHowLongItTakes(TableOf<CollectiveRow>& table)
     table
         .add("wait_ns", "Wait", Quantity::Time,
              [](const Row& row) { return sumOfCalls(row.wait, row.splitCalls, row); })
-        .help("The part of the time spent waiting for other ranks");
+        .help(kWaitHelp);
     table.addData("timed_count", &Row::timedCalls);
     table.addData("split_count", &Row::splitCalls);
     table.add("median_ns", "Median", Quantity::Time, duration(&TimeSpread::median)).help("Of one call, with its wait");
@@ -103,18 +101,18 @@ void addHowLongItTakes(TableOf<CollectiveRow>& table)
         .help("The median time from launch to start");
     table.add("algbw_gb_s", "Alg GB/s", Quantity::Number, &Row::algorithmBandwidth)
         .words([](const Row& row) { return bandwidthText(*row.algorithmBandwidth); })
-        .help("Size over the median transfer or, where the wait is unknown, the median time");
+        .help("Algorithm bandwidth: the size divided by the median time, without the wait where that is known");
     table.add("busbw_gb_s", "Bus GB/s", Quantity::Number, &Row::busBandwidth)
         .words([](const Row& row) { return bandwidthText(*row.busBandwidth); })
-        .help("The same, scaled by kind and group size to compare with a link's speed");
+        .help("Bus bandwidth, as in nccl-tests: the figure to compare with a link's speed");
     table.add("imbalance", "Imbalance", Quantity::Number, &Row::imbalance)
         .words([](const Row& row) { return isUneven(row) ? fmt::format("{:.2f}x", *row.imbalance) : ""; })
         .unknown("")
-        .help("An all-to-all's largest split over its mean");
+        .help("An all-to-all's largest split divided by its mean split");
     table
         .add("exposed_ns", "Exposed", Quantity::Time,
              [](const Row& row) { return sumOfCalls(row.exposed, row.timedCalls, row); })
-        .help(std::string(kExposedHelp));
+        .help(kExposedHelp);
 }
 
 /// "send of 4.00 MiB to rank 3", or describeCall() for a call that has no one peer.
@@ -175,7 +173,9 @@ Table collectiveRowTable(const std::shared_ptr<const CollectiveListing>& listing
 
 Table collectiveCountTable(const std::shared_ptr<const CollectiveListing>& listing)
 {
-    const std::string title = fmt::format("By {}", kCountGroupingNames[toIndex(listing->grouping)]);
+    const std::string title = listing->grouping == CountGrouping::Op
+        ? "By operator"
+        : fmt::format("By {}", kCountGroupingNames[toIndex(listing->grouping)]);
     TableOf<CountLine> table("tree", listing->tree, listing);
     table.addData("depth", &CountLine::depth);
     table.add("name", title, Quantity::Text, [](const CountLine& line) { return textOrUnknown(line.label); })
@@ -187,7 +187,7 @@ Table collectiveCountTable(const std::shared_ptr<const CollectiveListing>& listi
     table.add("bytes", "Size", Quantity::Size, &CountLine::bytes);
     table.add("time_ns", "Time", Quantity::Time, &CountLine::time);
     table.add("wait_ns", "Wait", Quantity::Time, &CountLine::wait);
-    table.add("exposed_ns", "Exposed", Quantity::Time, &CountLine::exposed).help(std::string(kExposedHelp));
+    table.add("exposed_ns", "Exposed", Quantity::Time, &CountLine::exposed).help(kExposedHelp);
     table.depth = table.byRow(&CountLine::depth);
     table.evidence = table.byRow([listing](const CountLine& line) {
         return callEvidence(*listing->job->capture, line.longest, listing->filter);
@@ -264,7 +264,7 @@ Table lateCallTable(const std::shared_ptr<const JobAnalysis>& job, const Straggl
     });
     table.addData("bytes", [&capture](const LateCalls& late) { return callOf(capture, late.worst).bytes; });
     table.add("count", "Calls", Quantity::Number, &LateCalls::count);
-    table.add("lateness_ns", "By", Quantity::Time, &LateCalls::lateness);
+    table.add("lateness_ns", "Late by", Quantity::Time, &LateCalls::lateness);
     return table;
 }
 
@@ -277,11 +277,11 @@ Table meanwhileTable(const std::shared_ptr<const JobAnalysis>& job, const Stragg
     TableOf<ExcessFrame> table("meanwhile", straggler.meanwhile, job);
     table.addData("frame", [=](const ExcessFrame& excess) { return textOrUnknown(frameOf(excess).name); });
     table
-        .addShown(straggler.onGpu ? "Meanwhile on its GPU" : "Meanwhile on its CPU", Quantity::Text,
+        .addShown(straggler.onGpu ? "Extra time on its GPU" : "Extra time on its CPU", Quantity::Text,
                   [=](const ExcessFrame& excess) { return shortName(frameOf(excess)); })
         .longest(70);
-    table.add("own_ns", "Own", Quantity::Time, &ExcessFrame::own);
-    table.add("others_ns", "Others", Quantity::Time, &ExcessFrame::others);
+    table.add("own_ns", "This rank", Quantity::Time, &ExcessFrame::own);
+    table.add("others_ns", "Other ranks", Quantity::Time, &ExcessFrame::others);
     table.addData("stack", [&capture](const ExcessFrame& excess) {
         return textOrUnknown(writeStack(capture.tree.stack(excess.node), capture.frames));
     });
@@ -295,8 +295,9 @@ Table flightWaitTable(const std::shared_ptr<const JobAnalysis>& job)
     table.addShown("For", Quantity::Text, [](const FlightWait& wait) {
         return wait.waitsFor.empty() ? Cell() : Cell(describeRanks(wait.waitsFor));
     });
-    table.addShown("Steps from a cause", Quantity::Number, &FlightWait::steps);
     table.addShown("In", Quantity::Text, [](const FlightWait& wait) { return wait.place.text(); });
+    table.addShown("Hops to the cause", Quantity::Number, &FlightWait::steps)
+        .help("1 if these ranks wait for the cause itself, 2 if they wait for ranks that do, and so on");
     table.evidence = table.byRow([&capture = *job->capture](const FlightWait& wait) -> std::optional<ViewState> {
         const std::optional<CallId> call = rowOf(capture, wait.place);
         return call ? std::optional(callEvidence(capture, *call, {.rank = call->rank})) : std::nullopt;

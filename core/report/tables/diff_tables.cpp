@@ -23,6 +23,8 @@ std::string relativeChange(double base, double candidate)
     const double percent = 100 * (candidate - base) / base;
     if (std::abs(percent) < 0.05)
         return "<0.1%";
+    if (candidate / base > 1000)
+        return ">1000x";
     if (percent >= 900)
         return fmt::format("{:.0f}x", candidate / base);
     return fmt::format("{:+.1f}%", std::max(percent, -99.9));
@@ -152,7 +154,7 @@ Table operatorChangeTable(const Diff& diff)
         return fromTo(formatCell(callsCell(row.calls.base), Quantity::Count),
                       formatCell(callsCell(row.calls.candidate), Quantity::Count));
     });
-    table.addShown("One call", Quantity::Number, [=](const OperatorChange& row) {
+    table.addShown("Mean call", Quantity::Number, [=](const OperatorChange& row) {
         const auto& [base, candidate] = row.mean;
         return fromTo(formatCell(base ? base : candidate, Quantity::Time),
                       formatCell(candidate ? candidate : base, Quantity::Time));

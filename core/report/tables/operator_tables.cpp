@@ -13,6 +13,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 namespace ringfire {
 namespace {
@@ -106,7 +107,7 @@ void addOperatorTimes(TableOf<OperatorRow>& table, bool withP95)
     table
         .addShown("Calls", Quantity::Count,
                   [](const OperatorRow& row) { return inferredIf(row.hasInferredCalls, row.calls.size()); })
-        .help("Those that launched GPU work");
+        .help("The calls that launched GPU work");
     table.addShown("Total", Quantity::Time, &OperatorRow::time).help("The sum of their kernels, copies and memsets");
     table.addShown("Mean", Quantity::Time,
                    [](const OperatorRow& row) { return inferredIf(row.hasInferredCalls, row.mean()); });
@@ -145,14 +146,15 @@ void addOperatorRates(TableOf<OperatorRow>& table, bool withBound)
     addRate("TFLOP/s", &OperatorRow::teraflops, rateText);
     addRate("GB/s", &OperatorRow::gigabytesPerSecond, rateText);
     addRate("Of peak", &OperatorRow::shareOfPeak, percentText)
-        .help("Of the peak rate or the peak bandwidth, whichever limits it. Caches can take it past 100%");
+        .help("The share of the GPU's peak FLOP/s or peak bandwidth, whichever limits the operator. Caches can take it "
+              "past 100%");
     if (withBound)
         table
             .addShown("Bound", Quantity::Text,
                       [](const OperatorRow& row) { return nameOfChoice(row.bound(), kBoundNames); })
             .unknown("");
     table
-        .addShown("Above roofline", Quantity::Time,
+        .addShown("Possible saving", Quantity::Time,
                   [](const OperatorRow& row) {
                       return inferredIf(row.isEstimate || row.hasInferredCalls, row.timeAboveRoofline());
                   })
@@ -259,9 +261,9 @@ Table operatorTable(const SharedOperators& listing, bool allColumns)
         const auto share = [](const OperatorRow& row) {
             return shareOf(std::max(row.allFlops.time, row.allBytes.time), row.time);
         };
-        table.addShown("Modelled", Quantity::Number, share)
+        table.addShown("Known FLOPs/bytes", Quantity::Number, share)
             .words([share](const OperatorRow& row) { return percentText(share(row)); })
-            .help("The part of its time that the rates cover");
+            .help("The share of its time for which FLOPs or bytes are known");
     }
     if (isModelled)
         addOperatorRates(table, allColumns);
@@ -321,10 +323,10 @@ Table launchTable(const SharedOperators& listing, std::vector<WorkPart> launches
         .unknown("");
     table.addShown("Block", Quantity::Number, [=](const WorkPart& part) { return launchShapeText(argsOf(part).block); })
         .unknown("");
-    table.addShown("Regs", Quantity::Number, [=](const WorkPart& part) { return argsOf(part).registers; })
+    table.addShown("Registers", Quantity::Number, [=](const WorkPart& part) { return argsOf(part).registers; })
         .unknown("")
         .help("Registers for each thread");
-    table.addShown("Runs", Quantity::Count, &WorkPart::count);
+    table.addShown("Calls", Quantity::Count, &WorkPart::count);
     table.addShown("Total", Quantity::Time, &WorkPart::time);
     table.evidence = table.byRow(
         [=](const WorkPart& part) { return sliceEvidence(*capture, part.longest.rank, part.longest.place); });
@@ -335,11 +337,19 @@ Table workStackTable(const SharedOperators& listing, std::vector<WorkPart> stack
 {
     const Capture* capture = listing->capture.get();
     const auto place = [=](const WorkPart& part) { return placeInModel(*capture, nodeOfWork(*capture, part.longest)); };
+    // An operator that launches two kernels has two stacks, which differ in nothing else.
+    const auto uses = std::make_shared<std::map<std::string, int>>();
+    for (const WorkPart& part : stacks)
+        ++(*uses)[place(part)];
+    const auto label = [=](const WorkPart& part) {
+        const std::string text = place(part);
+        return uses->at(text) > 1 ? shortName(frameOfWork(*capture, part.longest)) + " ‹ " + text : text;
+    };
     TableOf<WorkPart> table("stacks", std::move(stacks), listing);
-    table.addShown("Stack, innermost first", Quantity::Text, place).tip([=](const WorkPart& part) {
+    table.addShown("Stack, innermost first", Quantity::Text, label).tip([=](const WorkPart& part) {
         return shortName(frameOfWork(*capture, part.longest)) + '\n' + replaceAll(place(part), " ‹ ", "\n");
     });
-    table.addShown("Runs", Quantity::Count, &WorkPart::count);
+    table.addShown("Calls", Quantity::Count, &WorkPart::count);
     table.addShown("Total", Quantity::Time, &WorkPart::time);
     table.evidence = table.byRow([=](const WorkPart& part) {
         return flameEvidence(*capture, Metric::GpuTime, listing->filter, nodeOfWork(*capture, part.longest));
