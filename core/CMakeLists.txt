@@ -43,7 +43,8 @@ target_link_libraries(ringfire_core
         Iconv::Iconv LibArchive::LibArchive)
 target_include_directories(ringfire_core SYSTEM PRIVATE ${UTFCPP_INCLUDE_DIR})
 target_precompile_headers(ringfire_core PRIVATE
-    <absl/container/flat_hash_map.h> <fmt/core.h> <algorithm> <filesystem> <functional> <map> <memory> <mutex>)
+    <absl/container/flat_hash_map.h> <absl/container/flat_hash_set.h> <fmt/core.h> <algorithm> <cmath> <deque>
+    <filesystem> <functional> <map> <memory> <mutex> <numeric> <ranges> <set> <thread>)
 set_source_files_properties(import/trace/trace_scanner.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
     # GCC clears the fields of each event with "rep stos", which is slower than memset at that size.

@@ -14,10 +14,7 @@ Advice adviceOnPaths(const CaptureOptions& options)
     const std::shared_ptr<const RuleSet> rules = openRules(options.rules).set;
     const auto capture = withDeclaredKernels(options.load(), rules.get(), progress);
     const auto job = std::make_shared<const JobAnalysis>(analyseJob(capture, progress));
-    std::optional<JobPath> path;
-    if (hasCriticalPath(*capture))
-        path.emplace(capture, job->matching, progress);
-    return adviseOn(job, path ? &*path : nullptr, Verdicts(rules, capture->frames, capture->tree, progress), progress);
+    return adviseOn(job, Verdicts(rules, capture->frames, capture->tree, progress), progress);
 }
 
 } // namespace

@@ -244,7 +244,7 @@ std::string verdictHeadline(const Diff& diff)
                        formatWeight(candidate->median, Unit::Time), formatWeight(base->median, Unit::Time));
 }
 
-std::string slowestStepsNote(const Diff& diff)
+std::string stepVerdictCaveat(const Diff& diff)
 {
     const auto& [base, candidate] = diff.steps.times;
     if (!base || !candidate)
@@ -267,7 +267,7 @@ std::string stepHeadline(const Diff& diff)
     if (base && candidate && comparesTwoRanks(diff))
         return verdictHeadline(diff);
     if (base && candidate) {
-        const std::string note = slowestStepsNote(diff);
+        const std::string note = stepVerdictCaveat(diff);
         return fmt::format("{}: a step takes {}, and took {} ({}).{}", kVerdictWords[toIndex(diff.steps.verdict())],
                            candidate->describe(), base->describe(), relativeText({base->median, candidate->median}),
                            note.empty() ? "" : ' ' + note);

@@ -11,7 +11,7 @@ std::string stepHeadline(const Diff& diff);
 /// Its short form, "Faster: a step takes 72.0 ms, and took 100 ms." Empty unless both sides have steps.
 std::string verdictHeadline(const Diff& diff);
 /// Empty unless the verdict rests on too few steps, or the slowest steps moved in a way that the median did not.
-std::string slowestStepsNote(const Diff& diff);
+std::string stepVerdictCaveat(const Diff& diff);
 /// "summed over ranks and steps". Empty unless the totals are times, and sums.
 std::string describeDiffSum(const Diff& diff);
 /// "GPU time per step".

@@ -6,6 +6,10 @@
 
 namespace ringfire {
 
+// The parts of TableOf that need no template.
+Column& appendColumn(Table& table, std::string_view key, std::string_view title, Quantity quantity, ByRow<Cell> read);
+ByRow<Cell> cellReader(std::shared_ptr<const void> rows, Cell (*read)(const void* rows, std::size_t row));
+
 /// Builds a Table over rows of one type. Each `read` is a member of the row, or a function of it.
 ///
 ///     TableOf<DomainTotal> table("domains", scene->totals->domains, scene);
@@ -56,17 +60,16 @@ public:
         return [rows = m_rows, read = std::move(read)](std::size_t row) { return std::invoke(read, rows.get()[row]); };
     }
 
-    Options add(std::string name, std::string title, Quantity quantity, auto read)
+    Options add(std::string_view name, std::string_view title, Quantity quantity, auto read)
     {
-        columns.push_back({std::move(name), std::move(title), quantity, byRow(std::move(read))});
-        return {*this, columns.back()};
+        return {*this, appendColumn(*this, name, title, quantity, cellsOf(std::move(read)))};
     }
     /// For programs alone.
-    void addData(std::string name, auto read) { add(std::move(name), {}, Quantity::Text, std::move(read)); }
+    void addData(std::string_view name, auto read) { add(name, {}, Quantity::Text, std::move(read)); }
     /// For people alone.
-    Options addShown(std::string title, Quantity quantity, auto read)
+    Options addShown(std::string_view title, Quantity quantity, auto read)
     {
-        return add({}, std::move(title), quantity, std::move(read));
+        return add({}, title, quantity, std::move(read));
     }
     /// For people alone: a percentage, with a bar.
     Options addShare(std::string title, auto part, Weight whole)
@@ -77,6 +80,18 @@ public:
     }
 
 private:
+    /// A lambda without captures needs no std::function of its own, which is slow to compile.
+    template <typename Read>
+    [[nodiscard]] ByRow<Cell> cellsOf(Read read) const
+    {
+        if constexpr (std::is_empty_v<Read> && std::is_default_constructible_v<Read>)
+            return cellReader(m_rows, [](const void* rows, std::size_t row) -> Cell {
+                return Read()(static_cast<const Row*>(rows)[row]);
+            });
+        else
+            return byRow(std::move(read));
+    }
+
     struct Kept {
         std::vector<Row> rows;
         std::shared_ptr<const void> owner;

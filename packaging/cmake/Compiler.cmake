@@ -11,6 +11,8 @@ endif()
 string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers)
+# Nothing here is a shared library, so a function may be inlined into its neighbours.
+add_compile_options(-fno-semantic-interposition)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
     # GCC 12 raises both inside the standard library's own string and optional code.
     add_compile_options(-Wno-restrict -Wno-maybe-uninitialized)

@@ -53,7 +53,7 @@ void DiffSummary::describe(const Diff& diff)
              qs(diffHeadline(diff))}};
     }
     // That a side has no steps is a caveat, and no result.
-    notes.insert(notes.begin(), base && candidate ? slowestStepsNote(diff) : stepHeadline(diff));
+    notes.insert(notes.begin(), base && candidate ? stepVerdictCaveat(diff) : stepHeadline(diff));
     m_headline->setText(qs(base && candidate ? verdictHeadline(diff) : diffHeadline(diff)));
     m_figures->setFigures(figures);
     m_figures->setVisible(!figures.empty());

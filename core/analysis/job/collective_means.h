@@ -15,9 +15,8 @@ struct MeanCalls {
 
 /// The rows of a table of collectives, averaged over the ranks and steps that pass its filter.
 struct CollectiveMeans {
-    using Span = Period::Kind;
 
-    Span span = Span::Steps; ///< the recording if the calls have no steps
+    Period::Kind span = Period::Kind::Steps; ///< the recording if the calls have no steps
     std::size_t ranks = 0;
     std::size_t steps = 0; ///< the most that one of those ranks has
     std::size_t leftOut = 0; ///< calls outside every step

@@ -31,7 +31,7 @@ Html diffVerdictBlock(const Diff& diff)
     // That a side has no steps is a caveat, and no result.
     return element("p", kClasses.at(toIndex(diff.steps.verdict())),
                    hasSteps ? verdictHeadline(diff) : diffHeadline(diff))
-        + figureRow(figures) + remark(hasSteps ? slowestStepsNote(diff) : stepHeadline(diff))
+        + figureRow(figures) + remark(hasSteps ? stepVerdictCaveat(diff) : stepHeadline(diff))
         + remark(join(diff.notes, " "));
 }
 

@@ -99,7 +99,7 @@ std::string collectiveHeadline(const CollectiveMeans& means)
     if (all.exposed.number() == 0 && !isPartial)
         return fmt::format("No communication is exposed {}.", means.within());
     const std::string exposed = formatWeight(std::llround(*all.exposed.number()), Unit::Time);
-    if (means.span == CollectiveMeans::Span::Range)
+    if (means.span == Period::Kind::Range)
         return fmt::format("The calls that touch the range, counted whole, are exposed for {}{}.",
                            isPartial ? "at least " : "", exposed);
     return fmt::format("{}{} of communication is exposed {}.", isPartial ? "At least " : "", exposed, means.within());

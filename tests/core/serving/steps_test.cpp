@@ -1,3 +1,4 @@
+#include "core/analysis/metrics/step_cursor.h"
 #include "core/analysis/steps/step_listing.h"
 #include "core/model/arguments.h"
 #include "core/saved/saved_view.h"
@@ -279,6 +280,21 @@ private slots:
             for (const char* key : {"graph_launches", "graph_kernels", "graph_kernels_matched", "graph_ns_by_operator"})
                 QCOMPARE(report.at(key).dump(), entry.at(key).dump());
         }
+    }
+
+    void aCursorFindsTheSameStepsAsASearch()
+    {
+        QVERIFY(holds(200, [] {
+            Rank rank;
+            Nanos start = 0;
+            for (std::int64_t number = *rc::gen::inRange(-5, 1); number < 0; ++number) {
+                start += *rc::gen::inRange(0, 10);
+                rank.steps.push_back({number, {start, start + *rc::gen::inRange(0, 12)}});
+            }
+            StepCursor cursor(rank);
+            for (const int time : *rc::gen::container<std::vector<int>>(40, rc::gen::inRange(-5, 60)))
+                RC_ASSERT(cursor.stepAt(time) == rank.stepAt(time));
+        }));
     }
 };
 
