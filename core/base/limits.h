@@ -33,6 +33,8 @@ constexpr Limit kPickleObjects{"objects of one type, or memo entries, in a pickl
 constexpr Limit kPickleItems{"items in a pickle's lists and dicts", 1'000'000'000};
 constexpr Limit kPickleStack{"values waiting on a pickle's stack", 50'000'000};
 constexpr Limit kPickleExpansion{"values for each byte of a pickle, once its sharing is expanded", 10'000};
+/// A larger rank, or size of a group, is taken for damage.
+constexpr int kMostRanks = 1 << 20;
 /// An event that claims more never ended: its end was never set, or is the clock's own value.
 constexpr std::int64_t kLongestEventNs = std::int64_t{30} * 24 * 3600 * 1'000'000'000;
 } // namespace limits

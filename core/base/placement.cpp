@@ -61,7 +61,7 @@ public:
         const std::string value = text(variable);
         const auto parsed = parseInteger<int>(value);
         if (!value.empty() && !(parsed >= 0))
-            throw Error(fmt::format("{} is \"{}\", which is no rank or count", variable, printable(value)));
+            throw Error(fmt::format("{} is \"{}\", which is not a rank or a count", variable, printable(value)));
         return parsed;
     }
 
@@ -164,9 +164,7 @@ std::string firstNodeOf(std::string_view list)
         name += length == 0 ? list.substr(0, 1) : list.substr(1, list.find_first_of(",-]") - 1);
         list.remove_prefix(length + 1);
     }
-    const bool isName = std::ranges::all_of(name, [](char c) {
-        return isDigit(c) || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '-' || c == '_' || c == '.';
-    });
+    const bool isName = std::ranges::all_of(name, isHostCharacter);
     return isName && !name.starts_with('-') ? name : "";
 }
 

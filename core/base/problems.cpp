@@ -22,7 +22,7 @@ Wording wording(ProblemKind kind)
     case DamagedCompression:
         return {"damaged-compression", "the compressed data is damaged; what came before was read"};
     case Truncated: return {"truncated", "the file stops early; every complete event was kept"};
-    case UnreadableEvent: return {"unreadable-event", "text that is no event was skipped"};
+    case UnreadableEvent: return {"unreadable-event", "text that is not a valid event was skipped"};
     case RepairedString: return {"repaired-string", "a string that was not valid was repaired, and its event kept"};
     case BadTime: return {"bad-time", "an event with no usable time or duration was dropped"};
     case NegativeDuration: return {"negative-duration", "an event with a negative duration was dropped"};
@@ -33,17 +33,19 @@ Wording wording(ProblemKind kind)
         return {"unreadable-record", "a memory record with no usable action, address or size was skipped"};
     case MissingFree:
         return {"missing-free", "an address was allocated again with no free between, which ended its first use"};
-    case UnrecordedMemory: return {"unrecorded-memory", "some allocations left no event, so the true peak is higher"};
-    case MismatchedRanks: return {"mismatched-ranks", "these ranks are summed, but may not be of one recording"};
+    case UnrecordedMemory:
+        return {"unrecorded-memory", "some allocations were not recorded, so the true peak is higher"};
+    case MismatchedRanks: return {"mismatched-ranks", "these ranks are summed, but may come from different recordings"};
     case UnaddressedMemory:
         return {"unaddressed-memory",
-                "memory events were left out, for this old version of PyTorch records no addresses in them", false};
+                "memory events were left out, because this old version of PyTorch records no addresses in them", false};
     case RepeatedRank: return {"repeated-rank", "a rank has several files, which open as separate captures", false};
     case MissingRanks: return {"missing-ranks", "totals cover only some of the job's ranks", false};
     case ClippedPythonFrame:
         return {"clipped-python-frame", "a Python frame that outlasts its caller was clipped to it", false};
-    case BorrowedStacks: return {"borrowed-stacks", "kernels of graphs have stacks from a trace of the capture", false};
-    case UnmatchedGraphs: return {"unmatched-graphs", "no kernel was matched with a captured graph", false};
+    case BorrowedStacks:
+        return {"borrowed-stacks", "kernels in CUDA graphs have stacks from a trace of the graph capture", false};
+    case UnmatchedGraphs: return {"unmatched-graphs", "no kernel was matched with a captured CUDA graph", false};
     case MissingStepFrame: return {"missing-step-frame", "no frame has the name that was given for steps", false};
     case MissingParts: return {"missing-parts", "the pack lacks some of its parts"};
     case SkippedFile: break;

@@ -24,6 +24,22 @@ constexpr bool isDigit(char c)
     return c >= '0' && c <= '9';
 }
 
+/// Of ASCII.
+constexpr bool isLetterOrDigit(char c)
+{
+    return isDigit(c) || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
+}
+
+constexpr bool isWordCharacter(char c)
+{
+    return isLetterOrDigit(c) || c == '_';
+}
+
+constexpr bool isHostCharacter(char c)
+{
+    return isWordCharacter(c) || c == '-' || c == '.';
+}
+
 constexpr bool contains(std::string_view text, std::string_view part)
 {
     return text.find(part) != std::string_view::npos;
@@ -53,6 +69,9 @@ std::optional<Integer> parseInteger(std::string_view text, int base = 10)
     const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value, base);
     return error == std::errc() && end == text.data() + text.size() ? std::optional(value) : std::nullopt;
 }
+
+/// The same for a number that may have a fraction or an exponent, or be "inf" or "nan".
+std::optional<double> parseReal(std::string_view text);
 
 std::vector<std::string_view> split(std::string_view text, char separator);
 std::string join(const std::vector<std::string>& parts, std::string_view separator);

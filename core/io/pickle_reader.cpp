@@ -234,7 +234,7 @@ private:
     {
         // Picklers number what they remember as they go, and each takes more than a byte.
         if (index > positionOf(m_at) + UINT8_MAX)
-            refuseDamage("a memo number is out of all proportion");
+            refuseDamage("a memo index is too large");
         limits::kPickleObjects.check(index);
         while (m_memo.size() <= index)
             m_memo.push({});
@@ -282,7 +282,7 @@ private:
                                               "refused; nothing was run. A memory snapshot holds only plain data",
                                               positionOf(m_opcode), name));
         }
-        refuseDamage(fmt::format("0x{:02x} is no opcode for data in protocols 2 to 5", opcode));
+        refuseDamage(fmt::format("0x{:02x} is not an opcode for data in protocols 2 to 5", opcode));
     }
 
     /// False at the end of the pickle.

@@ -104,14 +104,13 @@ constexpr auto kKernelPatterns = std::to_array<KernelPattern>({
 std::string spacedWords(std::string_view name)
 {
     const auto isUpper = [](char c) { return c >= 'A' && c <= 'Z'; };
-    const auto isWordPart = [&](char c) { return isUpper(c) || isDigit(c) || (c >= 'a' && c <= 'z'); };
     std::string words;
     char last = '_';
     for (const char c : name) {
-        const bool startsWord = !isWordPart(last) || isDigit(c) != isDigit(last) || (isUpper(c) && !isUpper(last));
-        if (isWordPart(c) && startsWord)
+        const bool startsWord = !isLetterOrDigit(last) || isDigit(c) != isDigit(last) || (isUpper(c) && !isUpper(last));
+        if (isLetterOrDigit(c) && startsWord)
             words += ' ';
-        if (isWordPart(c) || c == ':')
+        if (isLetterOrDigit(c) || c == ':')
             words += c;
         last = c;
     }

@@ -385,7 +385,7 @@ try {
     if (json.contains(marker) && !json[marker].is_number_unsigned())
         throw Error(fmt::format(R"("{}" must be a whole number without a point, such as {})", marker, kFirstFormat));
     if (!json.contains(marker))
-        throw Error(fmt::format(R"(this is no {}: it lacks "{}": {})", kind, marker, kFirstFormat));
+        throw Error(fmt::format(R"(this is not a {}: it lacks "{}": {})", kind, marker, kFirstFormat));
     if (json[marker] > (std::is_same_v<T, Plan> ? kFirstFormat : kGroupedFormat))
         throw Error(fmt::format("format {} is newer than this Ringfire reads. Update Ringfire", json[marker].dump()));
     T value;

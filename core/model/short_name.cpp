@@ -15,11 +15,6 @@ namespace {
 constexpr std::string_view kAnonymous = "(anonymous namespace)";
 constexpr std::string_view kUnnamedScope = "<unnamed>"; ///< the same, as Nsight Systems writes it
 
-bool isWordCharacter(char c)
-{
-    return c == '_' || std::isalnum(static_cast<unsigned char>(c)) != 0;
-}
-
 std::string_view lastComponents(std::string_view qualified, int count)
 {
     std::size_t start = qualified.size() + 2;

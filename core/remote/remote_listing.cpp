@@ -46,7 +46,7 @@ std::string pathFromHome(std::string_view path)
         throw Error("the folder cannot be read");
     if (word == "no-find")
         throw Error("the host lacks GNU find. Copy the files with scp, and open the copies");
-    throw Error("the host's answer makes no sense");
+    throw Error("the host's reply could not be understood");
 }
 
 } // namespace
@@ -79,7 +79,7 @@ RemoteListing readListing(const std::function<std::string()>& nextField)
         file.written = nextField();
     }
     if (!listing.isFolder && listing.files.size() != 1)
-        throw Error("it cannot be read, or is no plain file");
+        throw Error("it cannot be read, or is not a plain file");
     std::ranges::sort(listing.files, {}, &RemoteFile::name);
     return listing;
 }

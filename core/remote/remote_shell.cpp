@@ -176,7 +176,8 @@ std::string RemoteShell::readField()
         if (end != std::string_view::npos)
             return field;
     }
-    throw Error("the host's answer makes no sense. Check that its login scripts print nothing without a terminal");
+    throw Error(
+        "the host's reply could not be understood. Check that its login scripts print nothing without a terminal");
 }
 
 int RemoteShell::exitStatus()

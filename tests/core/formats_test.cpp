@@ -268,7 +268,8 @@ private slots:
         const Scratch scratch;
         std::filesystem::copy(dataPath("flight/skipped/pickle"), scratch.path("dumps"));
         scratch.write("rank0.folded", "a;b 1\n");
-        VERIFY_CONTAINS(runCli({"summary", scratch.path(), "--rank", "2"}).err, "rank 2 has nothing to weigh");
+        VERIFY_CONTAINS(runCli({"summary", scratch.path(), "--rank", "2"}).err,
+                        "rank 2 recorded nothing for any metric");
     }
 
     void glooDumpsWithoutTheCulpritDoNotRuleOutAHang()

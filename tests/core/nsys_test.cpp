@@ -249,7 +249,7 @@ private slots:
         QCOMPARE(sceneOf(capture).totals->total, 5);
         VERIFY_CONTAINS(errorOf([&] { loadText(database(good).substr(0, 5000)); }), "database cannot be read");
         VERIFY_CONTAINS(errorOf([&] { loadText(database("")); }), "--trace=cuda,nvtx");
-        VERIFY_CONTAINS(errorOf([&] { loadText(database("", "CREATE TABLE t (a);")); }), "no export of Nsight");
+        VERIFY_CONTAINS(errorOf([&] { loadText(database("", "CREATE TABLE t (a);")); }), "not an export of Nsight");
     }
 
     void aReportGetsItsCommand()

@@ -98,7 +98,7 @@ private slots:
     void refusesTheAbsurd()
     {
         VERIFY_CONTAINS(refusalOf("\x80\x04\x8d\xff\xff\xff\xff\xff\xff\xff\x7f."), "bytes in one string");
-        VERIFY_CONTAINS(refusalOf("\x80\x04Nr\xff\xff\xff\x7f."), "memo number");
+        VERIFY_CONTAINS(refusalOf("\x80\x04Nr\xff\xff\xff\x7f."), "memo index");
         VERIFY_CONTAINS(refusalOf("\x80\x04h\x07."), "never stored");
         VERIFY_CONTAINS(refusalOf("\x80\x04" + repeated("(", 100'000)), "levels of nesting");
         VERIFY_CONTAINS(refusalOf("\x80\x04N" + repeated("\x85", 100'000) + "."), "levels of nesting");

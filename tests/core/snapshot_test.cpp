@@ -148,7 +148,7 @@ private slots:
 
     void whatIsNoSnapshotIsRefused()
     {
-        VERIFY_CONTAINS(errorOf([] { loadText(pickleOf({1, 2})); }), "no memory snapshot");
+        VERIFY_CONTAINS(errorOf([] { loadText(pickleOf({1, 2})); }), "not a memory snapshot");
         VERIFY_CONTAINS(errorOf([] { loadText(SyntheticSnapshot().pickle()); }), "the snapshot is empty");
         const std::string sharedEvents =
             "\x80\x02}X\x0d\0\0\0device_traces](](}"s + std::string(2000, '2') + 'e' + std::string(2000, '2') + "es.";

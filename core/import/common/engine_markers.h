@@ -11,7 +11,7 @@ struct EngineMarker {
     Batch batch;
 };
 
-/// Nothing if the name is no marker's. A number beyond belief is unknown.
+/// Nothing if the name is no marker's. An implausibly large number is unknown.
 std::optional<EngineMarker> engineMarkerOf(std::string_view name);
 /// Whether a frame is named as an EngineMarker::frame is.
 bool isMarkerFrame(const Frame& frame);

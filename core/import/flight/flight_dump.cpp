@@ -1,5 +1,6 @@
 #include "core/import/flight/flight_dump.h"
 
+#include "core/base/limits.h"
 #include "core/base/text.h"
 #include "core/io/bounded_text.h"
 #include "core/io/pickle.h"
@@ -106,7 +107,7 @@ public:
     {
         const Value entries = m_form.get(root, "entries");
         if (!m_form.isList(entries) && !m_form.isDict(m_form.get(root, "pg_config")))
-            throw NotACapture("this is no Flight Recorder dump: it has neither entries nor pg_config");
+            throw NotACapture("this is not a Flight Recorder dump: it has neither entries nor pg_config");
         for (const auto& [name, config] : m_form.fields(m_form.get(root, "pg_config")))
             m_dump.configs.push_back(
                 {std::string(keep(name)), std::string(textAt(config, "desc")), ranksIn(m_form.get(config, "ranks"))});
@@ -157,7 +158,6 @@ private:
     /// A list, or mostly one written as a string. Empty if any of it is no rank.
     [[nodiscard]] std::vector<int> ranksIn(const Value& value) const
     {
-        constexpr int kMostRanks = 1 << 20;
         const auto items = m_form.items(value);
         std::vector<std::optional<std::int64_t>> written;
         written.reserve(items.size());
@@ -170,7 +170,7 @@ private:
         std::vector<int> ranks;
         ranks.reserve(written.size());
         for (const std::optional<std::int64_t>& rank : written) {
-            if (!rank || *rank < 0 || *rank >= kMostRanks)
+            if (!rank || *rank < 0 || *rank >= limits::kMostRanks)
                 return {};
             ranks.push_back(static_cast<int>(*rank));
         }

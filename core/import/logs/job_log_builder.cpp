@@ -182,7 +182,8 @@ private:
                 process.rank.reset();
         }
         if (m_run && !m_log.worldSize)
-            m_log.notes.emplace_back("No communicator in the logs spans the job, so NCCL's lines give no ranks.");
+            m_log.notes.emplace_back(
+                "No communicator in the logs includes every rank, so the global ranks of NCCL's lines are unknown.");
     }
 
     /// A timeout in a file that no run starts in may be of any run, and a wrong host would be drained.
@@ -277,8 +278,7 @@ JobLog joinLogs(const std::vector<const LogRecords*>& files, std::optional<Nanos
     if (!chosen.note.empty())
         log.notes.insert(log.notes.begin(), chosen.note);
     if (log.hosts.size() < knownHosts)
-        log.notes.emplace_back(
-            "Nothing tells which of those jobs the capture is of, so its ranks get no hosts from them.");
+        log.notes.emplace_back("The capture could come from any of those jobs, so the hosts of its ranks are unknown.");
     return log;
 }
 

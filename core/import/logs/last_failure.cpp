@@ -138,7 +138,7 @@ void settleLastEnds(std::vector<LoggedExit> exits, const std::vector<LoggedExcep
         if (gap > kLongestEndingSeconds && exits.back().time < timeout.time) {
             first = exits.end();
         } else if (gap > kLongestEndingSeconds && first->time > out.timeouts.back().time) {
-            out.notes.push_back(fmt::format("An earlier attempt hung, by {}.", timeout.line.place()));
+            out.notes.push_back(fmt::format("An earlier attempt hung: see {}.", timeout.line.place()));
             out.timeouts.clear();
             out.progress.clear();
         }

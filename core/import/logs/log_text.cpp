@@ -1,16 +1,12 @@
 #include "core/import/logs/log_text.h"
 
+#include "core/base/limits.h"
 #include "core/base/text.h"
 
 #include <algorithm>
 
 namespace ringfire {
 namespace {
-
-bool isWordCharacter(char c)
-{
-    return isDigit(c) || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_';
-}
 
 /// `clock` starts "10:20:07".
 std::optional<LogTime> timeOnDay(std::optional<unsigned> month, std::optional<unsigned> day, std::string_view clock)
@@ -44,7 +40,7 @@ std::optional<std::int64_t> leadingNumber(std::string_view text)
 std::optional<int> leadingRank(std::string_view text)
 {
     const std::optional<std::int64_t> number = leadingNumber(text);
-    return number >= 0 && number <= kMostLoggedRanks ? std::optional(static_cast<int>(*number)) : std::nullopt;
+    return number >= 0 && number <= limits::kMostRanks ? std::optional(static_cast<int>(*number)) : std::nullopt;
 }
 
 std::string_view leadingVersion(std::string_view text)
@@ -74,8 +70,7 @@ std::optional<LogTime> timeWithoutYear(std::string_view text)
 std::string_view labelOfLine(std::string_view line)
 {
     line = trimmed(line);
-    const auto isInName = [](char c) { return isWordCharacter(c) || c == '-' || c == '.'; };
-    const std::string_view name(line.begin(), std::ranges::find_if_not(line, isInName));
+    const std::string_view name(line.begin(), std::ranges::find_if_not(line, isHostCharacter));
     const std::string_view rest = line.substr(name.size());
     return rest == ":" || rest.starts_with(": ") ? name : std::string_view();
 }

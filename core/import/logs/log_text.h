@@ -6,9 +6,6 @@
 
 namespace ringfire {
 
-/// The largest rank, and the largest size of a group, that is believed.
-constexpr int kMostLoggedRanks = 1 << 20;
-
 /// The letters, digits and underscores that `text` starts with.
 std::string_view leadingWord(std::string_view text);
 /// The whole number that `text` starts with, after any spaces.

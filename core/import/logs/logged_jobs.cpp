@@ -98,9 +98,9 @@ ChosenLogs chooseJob(const LogFiles& files, std::optional<Nanos> recordedAt)
         if (recordedAt && job.first != chosenId && order(job).first == fit)
             chosen.rivals.push_back(job.second);
     }
-    chosen.note =
-        fmt::format("The logs are of {} jobs, and only those of job {} are used. For another, give its files.",
-                    jobs.size(), chosenId);
+    chosen.note = fmt::format(
+        "The logs come from {} jobs, and only those of job {} are used. For another job, give only its files.",
+        jobs.size(), chosenId);
     return chosen;
 }
 

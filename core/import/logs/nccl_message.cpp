@@ -7,11 +7,6 @@
 namespace ringfire {
 namespace {
 
-bool isHostCharacter(char c)
-{
-    return isDigit(c) || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '-' || c == '_' || c == '.';
-}
-
 /// Takes the characters that pass a test off the end of `text`.
 std::string_view takeLast(std::string_view& text, bool (*passes)(char))
 {

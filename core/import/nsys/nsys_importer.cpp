@@ -437,7 +437,7 @@ private:
             throw Error("the export holds no usable event (" + problems[0].explanation() + "). Export it again");
         if (m_database.select("StringIds", {"id"}).next())
             throw Error("the export holds no CUDA or NVTX events. Record with nsys profile --trace=cuda,nvtx");
-        throw NotACapture("this SQLite database is no export of Nsight Systems. Open the file that "
+        throw NotACapture("this SQLite database is not an export of Nsight Systems. Open the file that "
                           "nsys export --type sqlite wrote");
     }
 

@@ -41,9 +41,7 @@ constexpr std::array<std::string_view, 7> kNsysMemoryKinds{"Pageable", "Pinned",
 std::string pathForShell(const std::filesystem::path& path)
 {
     std::string text = (path.native().starts_with('-') ? "./" : "") + path.string();
-    const auto isPlain = [](char c) {
-        return isDigit(c) || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || contains("/._-", {&c, 1});
-    };
+    const auto isPlain = [](char c) { return isHostCharacter(c) || c == '/'; };
     if (std::ranges::all_of(text, isPlain))
         return text;
     if (printable(text) == text)

@@ -62,7 +62,7 @@ public:
         const bool listsSegments = segments.isList()
             && (m_pickle.items(segments).empty() || std::ranges::any_of(m_pickle.items(segments), isSegment));
         if (!listsSegments && !histories.isList() && !m_pickle.isTruncated())
-            throw NotACapture("this pickle has no segments or device_traces, so it is no memory snapshot. Open the "
+            throw NotACapture("this pickle has no segments or device_traces, so it is not a memory snapshot. Open the "
                               "file that torch.cuda.memory._dump_snapshot() wrote");
 
         std::size_t index = 0;

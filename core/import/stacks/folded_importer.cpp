@@ -1,5 +1,6 @@
 #include "core/base/text.h"
 #include "core/import/common/importer.h"
+#include "core/io/lines.h"
 #include "core/model/frame_text.h"
 
 #include <re2/re2.h>
@@ -30,11 +31,10 @@ std::optional<FoldedLine> parseLine(std::string_view line)
         return std::nullopt;
     if (const auto weight = parseInteger<Weight>(number))
         return FoldedLine{stack, *weight};
-    double value = 0;
-    const auto [end, error] = std::from_chars(number.data(), number.data() + number.size(), value);
-    if (error != std::errc() || end != number.data() + number.size() || value > 9e18)
+    const std::optional<double> value = parseReal(number);
+    if (!value || *value > 9e18)
         return std::nullopt;
-    return FoldedLine{stack, std::llround(value), value != std::round(value)};
+    return FoldedLine{stack, std::llround(*value), *value != std::round(*value)};
 }
 
 /// Lines of a training log end in numbers too, as "Epoch 1; step 100; loss 2.51" does.
@@ -82,9 +82,8 @@ public:
     {
     }
 
-    void read(std::string_view raw)
+    void read(std::string_view raw, Place place)
     {
-        const Place place = Place::line(++m_lines);
         std::string_view text = trimmed(raw);
         std::string mended;
         if (!isUtf8(text)) {
@@ -148,7 +147,6 @@ private:
     bool m_fromExportStacks;
     bool m_innermostFirst;
     bool m_hasCalls = false;
-    std::uint64_t m_lines = 0;
     Weight m_total = 0;
 };
 
@@ -181,24 +179,15 @@ bool surelyHoldsFoldedStacks(std::string_view head)
 
 void importFolded(InputFile& input, const ImportOptions& options, const Progress&, ImportedFile& out)
 {
-    constexpr std::size_t kBlockBytes = std::size_t{256} << 10;
-    FoldedReader reader(out, input.peek(kBlockBytes));
-    const char lineEnd =
-        contains(input.peek(kBlockBytes), "\r") && !contains(input.peek(kBlockBytes), "\n") ? '\r' : '\n';
-    for (std::size_t bytes = kBlockBytes;;) {
-        const std::string_view text = input.peek(bytes);
-        const bool isLast = text.size() < bytes;
-        const std::size_t whole = isLast ? text.size() : text.rfind(lineEnd);
-        if (whole == std::string_view::npos) {
-            limits::kEventBytes.check(bytes *= 2);
-            continue;
-        }
-        for (const std::string_view line : split(text.substr(0, whole), lineEnd))
-            reader.read(line);
-        input.skip(isLast ? whole : whole + 1);
-        if (isLast)
-            break;
-    }
+    constexpr Limit kFoldedBytes{"bytes of folded stacks", std::size_t{64} << 30};
+    const std::string_view head = input.peek(std::size_t{256} << 10);
+    FoldedReader reader(out, head);
+    // Where carriage returns alone end the lines, forEachLine() gives them all one number.
+    const bool hasLineFeeds = contains(head, "\n") || !contains(head, "\r");
+    std::uint64_t pieces = 0;
+    forEachLine(input, kFoldedBytes, [&](std::string_view line, std::uint64_t number) {
+        reader.read(line, Place::line(hasLineFeeds ? number : ++pieces));
+    });
     if (out.rank.samples.empty() || (options.foundInFolder && !reader.hasCalls()))
         throw NotACapture("no line holds a stack and a weight, as \"main;work 12\" does");
 }

@@ -1,10 +1,10 @@
 #include "core/import/stacks/speedscope_file.h"
 
 #include "core/base/problems.h"
+#include "core/base/text.h"
 
 #include <nlohmann/json.hpp>
 
-#include <charconv>
 #include <cmath>
 #include <istream>
 
@@ -52,7 +52,7 @@ public:
         else if (part == Part::Event && m_key == "type" && (text == "O" || text == "C"))
             profile().events.back().opens = text == "O";
         else
-            return number(numberIn(text));
+            return number(parseReal(text).value_or(NAN));
         return true;
     }
 
@@ -90,13 +90,6 @@ private:
         Event,
         Other
     };
-
-    static double numberIn(std::string_view text)
-    {
-        double value = 0;
-        const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-        return error == std::errc() && end == text.data() + text.size() ? value : NAN;
-    }
 
     static std::optional<std::uint32_t> asIndex(double value)
     {

@@ -1,5 +1,6 @@
 #include "core/import/trace/call_arguments.h"
 
+#include "core/base/limits.h"
 #include "core/base/text.h"
 #include "core/import/trace/json_items.h"
 
@@ -10,7 +11,6 @@ namespace {
 
 /// More than any tensor has, and few enough that sizes can be multiplied by a group's and summed.
 constexpr std::int64_t kMostElements = std::int64_t{1} << 38;
-constexpr std::int64_t kMostGroupRanks = std::int64_t{1} << 20;
 
 std::string_view itemAt(std::string_view list, int place)
 {
@@ -92,7 +92,7 @@ void readInputs(const RecordedInputs& inputs, const CollectiveWord& word, CallAr
     std::uint32_t outputTensors = 0;
     out.elementsOut = elementsAt(word.output, outputTensors);
     out.elementsIn = elementsAt(word.input, out.inputTensors);
-    out.peer = countIn(itemAt(inputs.values, word.peer), 0, kMostGroupRanks);
+    out.peer = countIn(itemAt(inputs.values, word.peer), 0, limits::kMostRanks);
     if (word.splits != CollectiveWord::kNone)
         out.imbalance = std::max(imbalanceOfSplits(itemAt(inputs.values, word.splits)),
                                  imbalanceOfSplits(itemAt(inputs.values, word.splits + 1)));
@@ -122,7 +122,7 @@ CallArguments readCallArguments(std::string_view text, const CollectiveWord& wor
             const auto type = elementTypeNamed(value);
             out.dtype = type ? type->name : keep(value);
         } else if (key == "Group size") {
-            out.groupSize = countIn(value, 1, kMostGroupRanks);
+            out.groupSize = countIn(value, 1, limits::kMostRanks);
         } else if (key == "Process Group Name" || (key == "Process Group ID" && out.groupName.empty())) {
             out.groupName = keep(value);
         } else if (key == "Process Group Description") {
@@ -134,7 +134,7 @@ CallArguments readCallArguments(std::string_view text, const CollectiveWord& wor
         } else if (key == "Seq") {
             out.sequence = countIn(value, 0, INT64_MAX);
         } else if (key == "Src Rank" || key == "Dst Rank") {
-            out.peer = countIn(value, 0, kMostGroupRanks);
+            out.peer = countIn(value, 0, limits::kMostRanks);
         }
     }
     if (word.layer != CollectiveLayer::Record && word.layer != CollectiveLayer::Kernel && out.recordedName.empty())

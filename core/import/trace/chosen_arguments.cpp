@@ -44,10 +44,8 @@ std::optional<Bytes> byteCountIn(std::string_view number)
 /// Inductor writes 0 for what it could not count.
 std::optional<std::int64_t> statedAmountIn(std::string_view number, double unit)
 {
-    double value = 0;
-    const auto [end, error] = std::from_chars(number.data(), number.data() + number.size(), value);
-    const bool makesSense = end == number.data() + number.size() && value * unit >= 1 && value * unit < 1e18;
-    return makesSense ? std::optional(std::llround(value * unit)) : std::nullopt;
+    const double amount = parseReal(number).value_or(0) * unit;
+    return amount >= 1 && amount < 1e18 ? std::optional(std::llround(amount)) : std::nullopt;
 }
 
 } // namespace

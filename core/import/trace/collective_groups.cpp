@@ -1,3 +1,4 @@
+#include "core/base/limits.h"
 #include "core/base/text.h"
 #include "core/import/trace/collective_draft.h"
 
@@ -82,12 +83,11 @@ std::vector<std::optional<std::uint32_t>> groupsOfPairs(const RankCollectives& t
 
 void completeGroup(ProcessGroup& group, std::optional<int> worldSize)
 {
-    constexpr int kMostListedRanks = 1 << 20;
     if (group.description == "undefined")
         group.description.clear();
     if (!group.size && !group.ranks.empty())
         group.size = static_cast<int>(group.ranks.size());
-    if (group.ranks.empty() && group.size && group.size == worldSize && group.size <= kMostListedRanks)
+    if (group.ranks.empty() && group.size && group.size == worldSize && group.size <= limits::kMostRanks)
         group.ranks = GroupRanks::ofWorld(*group.size);
     // Older versions number groups within a rank, so the name alone does not tell them apart.
     if (group.key.empty())

@@ -1,3 +1,4 @@
+#include "core/base/limits.h"
 #include "core/base/sort.h"
 #include "core/base/text.h"
 #include "core/import/trace/collective_draft.h"
@@ -138,9 +139,8 @@ private:
         const bool scatters = call.kind == CollectiveKind::ReduceScatter || call.kind == CollectiveKind::Scatter;
         const std::int64_t chunk = (gathers ? call.elementsIn : call.elementsOut).value_or(0);
         const std::int64_t whole = (gathers ? call.elementsOut : call.elementsIn).value_or(0);
-        constexpr std::int64_t kMostRanks = 1 << 20;
         if (!call.groupSize && call.parts == 0 && (gathers || scatters) && chunk > 0 && whole > 0 && whole % chunk == 0
-            && whole / chunk <= kMostRanks)
+            && whole / chunk <= limits::kMostRanks)
             call.groupSize = static_cast<int>(whole / chunk);
         call.groupInferred = said.groupName.empty();
         if (call.groupInferred)

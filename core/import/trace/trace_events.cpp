@@ -263,8 +263,7 @@ private:
         const std::optional<EngineMarker> marker = kind == FrameKind::Annotation ? engineMarkerOf(name) : std::nullopt;
         Frame frame = kind == FrameKind::Python ? splitPythonName(name) : Frame{name, {}, kind};
         if (kind == FrameKind::None && !file.empty()) {
-            frame = {name, file, file.ends_with(".py") || file.starts_with('<') ? FrameKind::Python : kind,
-                     parseInteger<std::uint32_t>(fields.line).value_or(0)};
+            frame = {name, file, kindImpliedBy(file), parseInteger<std::uint32_t>(fields.line).value_or(0)};
         } else if (name.starts_with("ProfilerStep#") && !isGpuWork(kind) && kind != FrameKind::Python) {
             label.step = parseInteger<std::int64_t>(frame.name.substr(kStepFrame.size() + 1));
             if (label.step)

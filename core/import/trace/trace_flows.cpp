@@ -1,6 +1,7 @@
 #include "core/import/trace/trace_flows.h"
 
 #include "core/base/sort.h"
+#include "core/model/frame_view.h"
 
 namespace ringfire {
 namespace {
@@ -15,7 +16,7 @@ struct FlowEnd {
 std::uint32_t evaluationAround(const Track& thread, std::uint32_t row, const ImportedFile& file)
 {
     const NodeId parent = file.tree.parent(thread.nodes[row]);
-    if (!file.frames[file.tree.frame(parent)].name.starts_with("autograd::engine::evaluate_function"))
+    if (!evaluatesAutogradNode(file.frames[file.tree.frame(parent)]))
         return row;
     constexpr std::uint32_t kMostRowsOfHooks = 20'000;
     for (std::uint32_t back = 1; back <= row && back < kMostRowsOfHooks; ++back) {

@@ -42,7 +42,7 @@ std::string readHeader(InputFile& input)
         if (text.size() < bytes)
             break;
     }
-    throw NotACapture("this JSON has no traceEvents list, so it is no profiler trace. Open the file that "
+    throw NotACapture("this JSON has no traceEvents list, so it is not a profiler trace. Open the file that "
                       "torch.profiler's export_chrome_trace() wrote");
 }
 
@@ -70,7 +70,6 @@ std::string textOfKey(std::string_view text, std::string_view key)
 /// Some versions write the base although their times already count from the epoch.
 Nanos clockBaseOf(std::string_view text, const Rank& rank)
 {
-    constexpr Nanos kYear2001 = 1'000'000'000'000'000'000;
     constexpr std::string_view kKey = "\"baseTimeNanoseconds\"";
     const std::size_t key = text.find(kKey);
     const std::size_t first = key == kAbsent ? kAbsent : text.find_first_not_of(" \t\r\n:\"", key + kKey.size());
@@ -78,10 +77,10 @@ Nanos clockBaseOf(std::string_view text, const Rank& rank)
         return 0;
     const Nanos base =
         parseInteger<Nanos>(text.substr(first, text.find_first_not_of("0123456789", first) - first)).value_or(0);
-    const auto isAbsolute = [](const Track& track) { return track.starts.back() > kYear2001; };
+    const auto isAbsolute = [](const Track& track) { return track.starts.back() > kSeptember2001; };
     const bool absolute =
         std::ranges::any_of(rank.threads, isAbsolute) || std::ranges::any_of(rank.streams, isAbsolute);
-    return absolute || base > 3 * kYear2001 ? 0 : base;
+    return absolute || base > 3 * kSeptember2001 ? 0 : base;
 }
 
 std::string firstGpuName(std::string_view text)
