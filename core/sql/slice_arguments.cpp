@@ -1,9 +1,7 @@
 #include "core/sql/slice_arguments.h"
 
 #include "core/base/text.h"
-#include "core/import/common/held_arguments.h"
 #include "core/import/trace/json_items.h"
-#include "core/model/arguments.h"
 
 #include <fmt/core.h>
 
@@ -21,11 +19,9 @@ Cell typedArgument(std::string_view text)
 {
     if (const auto whole = parseInteger<std::int64_t>(text))
         return *whole;
-    double real = 0;
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), real);
     const bool isWhollyDigits = text.find_first_not_of("-0123456789") == std::string_view::npos;
-    if (error == std::errc() && end == text.data() + text.size() && std::isfinite(real) && !isWhollyDigits)
-        return real;
+    if (const std::optional<double> real = parseReal(text); real && std::isfinite(*real) && !isWhollyDigits)
+        return *real;
     return text == "null" ? Cell() : Cell(text);
 }
 
@@ -42,38 +38,6 @@ Cell itemOfArgument(const Cell& list, std::size_t place)
         return {};
     const bool isQuoted = item->data()[-1] == '"';
     return isQuoted ? Cell(decodeJsonString(*item).text) : typedArgument(*item);
-}
-
-Cell launchShapeArgument(const std::optional<LaunchShape>& shape)
-{
-    return shape ? Cell(fmt::format("[{},{},{}]", (*shape)[0], (*shape)[1], (*shape)[2])) : Cell();
-}
-
-/// Nothing if the model keeps no such argument.
-std::optional<Cell> heldArgument(const FoundSlice& slice, std::string_view name)
-{
-    const Rank& rank = slice.rank();
-    const EventArgs& args = rank.argsOf(slice.place());
-    const auto list = [&](StringId text) { return textOrUnknown(rank.argsPool.text[text]); };
-    if (name == "Input Dims" || name == "Input dims")
-        return list(args.shapes);
-    if (name == "Input type")
-        return list(args.types);
-    if (name == "Input Strides")
-        return list(args.strides);
-    if (name == "Concrete Inputs")
-        return list(args.concreteInputs);
-    if (name == "grid" || name == "block")
-        return launchShapeArgument(name == "grid" ? args.grid : args.block);
-    if (name == "registers per thread")
-        return Cell(args.registers);
-    if (name == "shared memory")
-        return Cell(args.sharedMemory);
-    if (name == "bytes")
-        return Cell(args.bytes);
-    if (name == "device" && slice.place().onGpu)
-        return Cell(rank.streams[slice.place().track].device);
-    return std::nullopt;
 }
 
 Cell argumentNamed(const std::vector<Argument>& arguments, std::string_view name)
@@ -113,48 +77,33 @@ Cell SliceArguments::valueOf(std::uint32_t id, std::string_view key)
 
 Cell SliceArguments::wholeValueOf(std::uint32_t id, std::string_view name)
 {
-    if (std::optional<Cell> held = heldArgument(m_slices[id], name))
-        return std::move(*held);
+    const FoundSlice slice = m_slices[id];
+    if (const std::optional<std::string> held = heldArgumentOf(slice.rank(), slice.place(), name))
+        return held->empty() ? Cell() : typedArgument(*held);
     if (std::optional<Cell> recorded = collectiveValueOf(id, name))
         return std::move(*recorded);
     return valueInFile(id, name);
 }
 
-void SliceArguments::findCalls()
-{
-    const Capture& capture = m_slices.capture();
-    for (std::size_t frame = 0; frame < capture.frames.size(); ++frame)
-        m_isCollective.push_back(collectiveWordOf(capture.frames[toId<FrameId>(frame)]).has_value());
-    for (std::uint32_t rank = 0; rank < capture.ranks.size(); ++rank) {
-        m_progress.throwIfCancelled();
-        for (const Collective& call : capture.ranks[rank].collectives.calls) {
-            for (const std::optional<EventPlace>& place : {call.call, call.work}) {
-                if (!place || call.recordedName == kNoText)
-                    continue;
-                const std::uint32_t id = m_slices.idOf(rank, *place);
-                if (carriesCallArguments(capture.frames[m_slices.frameOf(m_slices[id])])) {
-                    const auto [entry, added] = m_calls.try_emplace(id, &call);
-                    entry->second = added ? &call : nullptr;
-                }
-            }
-        }
-    }
-}
-
 std::optional<Cell> SliceArguments::collectiveValueOf(std::uint32_t id, std::string_view name)
 {
-    if (m_isCollective.empty())
-        findCalls();
+    const FrameTable& frames = m_slices.capture().frames;
+    while (m_isCollective.size() < frames.size()) {
+        const Frame frame = frames[toId<FrameId>(m_isCollective.size())];
+        m_isCollective.push_back(collectiveWordOf(frame).has_value());
+        m_carriesCallArguments.push_back(m_isCollective.back() && carriesCallArguments(frame));
+    }
     const FoundSlice slice = m_slices[id];
-    if (!m_isCollective[toIndex(m_slices.frameOf(slice))]) {
+    const std::size_t frame = toIndex(m_slices.frameOf(slice));
+    if (!m_isCollective[frame]) {
         const bool onlyCollectivesHaveIt = name.ends_with(" msg nelems") || name.starts_with("Process Group ")
             || name == "Collective name" || name == "Group size";
         return onlyCollectivesHaveIt ? std::optional(Cell()) : std::nullopt;
     }
-    const auto call = m_calls.find(id);
-    if (call == m_calls.end() || !call->second)
+    if (!m_carriesCallArguments[frame])
         return std::nullopt;
-    const Cell value = argumentNamed(recordedArgumentsOf(*call->second, slice.rank().collectives), name);
+    const CallArgumentIndex& calls = m_calls.try_emplace(slice.track.rankIndex, slice.rank()).first->second;
+    const Cell value = argumentNamed(calls.argumentsAt(slice.place()), name);
     return value.isKnown() ? std::optional(value) : std::nullopt;
 }
 

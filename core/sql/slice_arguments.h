@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/import/common/held_arguments.h"
 #include "core/sql/slices.h"
 #include "core/table/cell.h"
 
@@ -19,16 +20,14 @@ private:
     Cell wholeValueOf(std::uint32_t id, std::string_view name);
     /// Nothing if only the file can tell.
     std::optional<Cell> collectiveValueOf(std::uint32_t id, std::string_view name);
-    void findCalls();
     Cell valueInFile(std::uint32_t id, std::string_view name);
     /// Keeps every argument that has been asked for so far.
     void readRun(std::uint32_t firstId);
 
     const Slices& m_slices;
     Progress& m_progress;
-    std::vector<bool> m_isCollective; ///< by frame
-    /// The call whose record or kernel a slice is. Null for a kernel that several share.
-    absl::flat_hash_map<std::uint32_t, const Collective*> m_calls;
+    std::vector<bool> m_isCollective, m_carriesCallArguments; ///< by frame
+    std::map<std::uint32_t, CallArgumentIndex> m_calls; ///< by the index of the rank
     /// By name, and then by the first slice of each run of rows that has been read.
     std::map<std::string, std::map<std::uint32_t, std::vector<Cell>>, std::less<>> m_read;
 };

@@ -9,50 +9,28 @@
 namespace ringfire {
 namespace {
 
-constexpr auto kHeldKeys = std::to_array<std::string_view>(
-    {"Input Dims", "Input type", "Input Strides", "Concrete Inputs", "grid", "block", "registers per thread",
-     "shared memory", "bytes", "device", "Collective name", "In msg nelems", "Out msg nelems", "dtype", "Group size",
-     "Seq", "Process Group Name", "Process Group Description"});
-
-class ArgumentList {
-public:
-    void add(std::string_view key, std::string_view text)
-    {
-        if (!text.empty())
-            m_arguments.push_back({std::string(key), std::string(text)});
-    }
-    void add(std::string_view key, std::optional<std::int64_t> number)
-    {
-        if (number)
-            add(key, std::to_string(*number));
-    }
-    void add(std::string_view key, const std::optional<LaunchShape>& shape)
-    {
-        if (shape)
-            add(key, fmt::format("[{},{},{}]", (*shape)[0], (*shape)[1], (*shape)[2]));
-    }
-    std::vector<Argument> take() { return std::move(m_arguments); }
-
-private:
-    std::vector<Argument> m_arguments;
-};
-
-void addEventArgs(const Rank& rank, EventPlace place, ArgumentList& list)
+std::string argumentText(std::optional<std::int64_t> number)
 {
-    const EventArgs& args = rank.argsOf(place);
-    const TextTable& text = rank.argsPool.text;
-    list.add("Input Dims", text[args.shapes]);
-    list.add("Input type", text[args.types]);
-    list.add("Input Strides", text[args.strides]);
-    list.add("Concrete Inputs", text[args.concreteInputs]);
-    list.add("grid", args.grid);
-    list.add("block", args.block);
-    list.add("registers per thread", args.registers);
-    list.add("shared memory", args.sharedMemory);
-    list.add("bytes", args.bytes);
-    if (place.onGpu)
-        list.add("device", rank.streams[place.track].device);
+    return number ? std::to_string(*number) : "";
 }
+
+std::string argumentText(const std::optional<LaunchShape>& shape)
+{
+    return shape ? fmt::format("[{},{},{}]", (*shape)[0], (*shape)[1], (*shape)[2]) : "";
+}
+
+void addIfKnown(std::vector<Argument>& list, std::string_view key, std::string_view text)
+{
+    if (!text.empty())
+        list.push_back({std::string(key), std::string(text)});
+}
+
+constexpr auto kEventKeys =
+    std::to_array<std::string_view>({"Input Dims", "Input type", "Input Strides", "Concrete Inputs", "grid", "block",
+                                     "registers per thread", "shared memory", "bytes", "device"});
+constexpr auto kCallKeys =
+    std::to_array<std::string_view>({"Collective name", "In msg nelems", "Out msg nelems", "dtype", "Group size", "Seq",
+                                     "Process Group Name", "Process Group Description"});
 
 /// The model says "float32" where a collective's record says "Float".
 std::string scalarTypeNameOf(std::string_view dtype)
@@ -82,30 +60,88 @@ bool isOnlyChildOfItsKind(const Rank& rank, EventPlace child, EventPlace parent)
     return true;
 }
 
+std::vector<Argument> recordedArgumentsOf(const Collective& call, const RankCollectives& table)
+{
+    if (call.recordedName == kNoText)
+        return {};
+    const bool hasRecordedSizes = call.parts == 0 && call.kind != CollectiveKind::Barrier;
+    std::vector<Argument> list;
+    addIfKnown(list, "Collective name", table.text[call.recordedName]);
+    if (hasRecordedSizes && call.role != PeerRole::Receive)
+        addIfKnown(list, "In msg nelems", argumentText(call.elementsIn));
+    if (hasRecordedSizes && call.role != PeerRole::Send)
+        addIfKnown(list, "Out msg nelems", argumentText(call.elementsOut));
+    addIfKnown(list, "dtype", scalarTypeNameOf(table.text[call.dtype]));
+    addIfKnown(list, "Group size", argumentText(call.groupSize));
+    addIfKnown(list, "Seq", argumentText(call.sequence));
+    if (!call.groupInferred) {
+        addIfKnown(list, "Process Group Name", table.groups[call.group].name);
+        addIfKnown(list, "Process Group Description", table.groups[call.group].description);
+    }
+    return list;
+}
+
 class HeldArguments final : public ArgumentSource {
 public:
     [[nodiscard]] std::vector<Argument> read(const Rank& rank, EventPlace place, const Frame& frame,
-                                             Progress&) const override
+                                             Progress& progress) const override
     {
-        ArgumentList list;
-        addEventArgs(rank, place, list);
-        std::vector<Argument> arguments = list.take();
-        const std::vector<Collective>& calls = rank.collectives.calls;
-        const auto isOwn = [&](const Collective& call) {
-            return call.call == place || call.work == place
-                || (call.call && isOnlyChildOfItsKind(rank, place, *call.call));
-        };
-        // A kernel that several calls share has the arguments of none.
-        if (carriesCallArguments(frame) && std::ranges::count_if(calls, isOwn) == 1)
-            std::ranges::move(recordedArgumentsOf(*std::ranges::find_if(calls, isOwn), rank.collectives),
-                              std::back_inserter(arguments));
-        return arguments;
+        return readRows(rank, place, {&frame, 1}, progress).front();
     }
 
-    [[nodiscard]] bool keeps(std::string_view key) const override { return std::ranges::count(kHeldKeys, key) > 0; }
+    [[nodiscard]] std::vector<std::vector<Argument>> readRows(const Rank& rank, EventPlace first,
+                                                              std::span<const Frame> frames, Progress&) const override
+    {
+        std::optional<CallArgumentIndex> calls;
+        std::vector<std::vector<Argument>> lists;
+        for (EventPlace place = first; lists.size() < frames.size(); ++place.row) {
+            const bool isOfCall = carriesCallArguments(frames[lists.size()]);
+            std::vector<Argument>& list = lists.emplace_back();
+            for (const std::string_view key : kEventKeys)
+                addIfKnown(list, key, heldArgumentOf(rank, place, key).value_or(""));
+            if (!isOfCall)
+                continue;
+            if (!calls)
+                calls.emplace(rank);
+            std::ranges::move(calls->argumentsAt(place), std::back_inserter(list));
+        }
+        return lists;
+    }
+
+    [[nodiscard]] bool keeps(std::string_view key) const override
+    {
+        return std::ranges::count(kEventKeys, key) > 0 || std::ranges::count(kCallKeys, key) > 0;
+    }
 };
 
 } // namespace
+
+std::optional<std::string> heldArgumentOf(const Rank& rank, EventPlace place, std::string_view key)
+{
+    const EventArgs& args = rank.argsOf(place);
+    const TextTable& text = rank.argsPool.text;
+    if (key == "Input Dims" || key == "Input dims")
+        return std::string(text[args.shapes]);
+    if (key == "Input type")
+        return std::string(text[args.types]);
+    if (key == "Input Strides")
+        return std::string(text[args.strides]);
+    if (key == "Concrete Inputs")
+        return std::string(text[args.concreteInputs]);
+    if (key == "grid")
+        return argumentText(args.grid);
+    if (key == "block")
+        return argumentText(args.block);
+    if (key == "registers per thread")
+        return argumentText(args.registers);
+    if (key == "shared memory")
+        return argumentText(args.sharedMemory);
+    if (key == "bytes")
+        return argumentText(args.bytes);
+    if (key == "device" && place.onGpu)
+        return std::to_string(rank.streams[place.track].device);
+    return std::nullopt;
+}
 
 bool carriesCallArguments(const Frame& frame)
 {
@@ -113,25 +149,38 @@ bool carriesCallArguments(const Frame& frame)
     return word && (word->layer == CollectiveLayer::Record || word->layer == CollectiveLayer::Kernel);
 }
 
-std::vector<Argument> recordedArgumentsOf(const Collective& call, const RankCollectives& table)
+CallArgumentIndex::CallArgumentIndex(const Rank& rank)
+    : m_rank(rank)
 {
-    if (call.recordedName == kNoText)
-        return {};
-    const bool hasRecordedSizes = call.parts == 0 && call.kind != CollectiveKind::Barrier;
-    ArgumentList list;
-    list.add("Collective name", table.text[call.recordedName]);
-    if (hasRecordedSizes && call.role != PeerRole::Receive)
-        list.add("In msg nelems", call.elementsIn);
-    if (hasRecordedSizes && call.role != PeerRole::Send)
-        list.add("Out msg nelems", call.elementsOut);
-    list.add("dtype", scalarTypeNameOf(table.text[call.dtype]));
-    list.add("Group size", call.groupSize);
-    list.add("Seq", call.sequence);
-    if (!call.groupInferred) {
-        list.add("Process Group Name", table.groups[call.group].name);
-        list.add("Process Group Description", table.groups[call.group].description);
+    const auto add = [this](EventPlace place, const Collective& call) {
+        if (const Collective*& owner = m_calls.try_emplace(place, &call).first->second; owner != &call)
+            owner = nullptr;
+    };
+    for (const Collective& call : rank.collectives.calls) {
+        if (call.call)
+            add(*call.call, call);
+        if (call.work)
+            add(*call.work, call);
     }
-    return list.take();
+}
+
+const Collective* CallArgumentIndex::callAt(EventPlace place) const
+{
+    const auto after = m_calls.upper_bound(place);
+    if (after == m_calls.begin())
+        return nullptr;
+    const auto& [nearest, call] = *std::prev(after);
+    if (nearest == place || !call)
+        return call;
+    // Only an operator is named like "c10d.allreduce_". Any other call is its own record, and may hold that of a wait.
+    const bool isOperator = call->call == nearest && contains(m_rank.collectives.text[call->op], ".");
+    return isOperator && isOnlyChildOfItsKind(m_rank, place, nearest) ? call : nullptr;
+}
+
+std::vector<Argument> CallArgumentIndex::argumentsAt(EventPlace place) const
+{
+    const Collective* call = callAt(place);
+    return call ? recordedArgumentsOf(*call, m_rank.collectives) : std::vector<Argument>();
 }
 
 std::shared_ptr<const ArgumentSource> heldArguments()

@@ -1,4 +1,6 @@
 #include "core/base/text.h"
+#include "core/model/arguments.h"
+#include "core/pack/pack_files.h"
 #include "core/sql/query_examples.h"
 #include "core/sql/query_report.h"
 #include "core/sql/sql_export.h"
@@ -173,6 +175,40 @@ private slots:
                      .dump(),
                  R"([[1024,"allreduce",null]])"s);
         VERIFY_CONTAINS(errorOf([&] { resultOf(catalog, "SELECT EXTRACT_ARG(2, 'args.odd')"); }), "gone.json");
+    }
+
+    void aRecordHasTheArgumentsOfItsOwnCallInATraceAndInAPack()
+    {
+        SyntheticTrace trace = smallTrace();
+        trace.collective("allreduce", 70, 5, 1024);
+        // A call that goes through no operator, and that waits before it returns.
+        trace.op("record_param_comms", 80, 10, "'Collective name':'broadcast','dtype':'Float','In msg nelems':8");
+        trace.op("record_param_comms", 85, 2, "'Collective name':'wait'");
+        const Scratch files;
+        const Path path = files.write("trace.json", trace.text());
+        Progress progress;
+        writePack({.paths = {path}, .output = files.path("job.ringfire")}, progress);
+        const std::string query =
+            "SELECT EXTRACT_ARG(id, 'args.In msg nelems') FROM slice WHERE name = 'record_param_comms'";
+        const auto packed = load(files.path("job.ringfire"));
+        SqlCatalog ofPack(inputsFor(packed));
+        SqlCatalog ofTrace(inputsFor(load(path)));
+        SqlCatalog ofRemovedTrace(inputsFor(load(path)));
+        QCOMPARE(rowsOf(ofPack, query).dump(), "[[1024],[8],[null]]"s);
+        QCOMPARE(rowsOf(ofTrace, query).dump(), "[[1024],[8],[null]]"s);
+        remove(path);
+        QCOMPARE(rowsOf(ofRemovedTrace, query + " LIMIT 2").dump(), "[[1024],[8]]"s);
+
+        // What the timeline shows of the same slices.
+        const Rank& rank = packed->ranks[0];
+        std::vector<std::string> names;
+        for (EventPlace place; place.row < rank.threads[0].nodes.size(); ++place.row) {
+            const Frame frame = packed->frames[packed->tree.frame(rank.threads[0].nodes[place.row])];
+            const std::vector<Argument> arguments = rank.arguments->read(rank, place, frame, progress);
+            if (frame.name == "record_param_comms")
+                names.push_back(arguments.empty() ? "none" : arguments[0].value);
+        }
+        QCOMPARE(join(names, " "), "allreduce broadcast none"s);
     }
 
     void totalsAreThoseOfTheCommands()
