@@ -15,25 +15,16 @@
 namespace ringfire {
 namespace {
 
-constexpr std::string_view kDatabaseMagic{"SQLite format 3\0", 16};
 constexpr Limit kUnpackedDatabase{"bytes in a compressed database, once unpacked", std::size_t{32} << 30};
 
 bool isPlainDatabase(const std::filesystem::path& path)
 {
+    constexpr std::size_t kMagicBytes = 16;
     std::error_code ignored;
-    std::string head(kDatabaseMagic.size(), ' ');
+    std::string head(kMagicBytes, ' ');
     if (std::filesystem::is_regular_file(path, ignored))
         std::ifstream(path, std::ios::binary).read(head.data(), static_cast<std::streamsize>(head.size()));
     return looksLikeDatabase(head);
-}
-
-std::string databaseUri(const std::filesystem::path& path)
-{
-    std::string uri = "file:";
-    std::error_code ignored;
-    for (const char c : std::filesystem::absolute(path, ignored).string())
-        uri += fmt::format("%{:02X}", static_cast<unsigned char>(c));
-    return uri;
 }
 
 [[noreturn]] void refuseDatabase(int status, std::string_view table, const Progress& progress)
@@ -52,19 +43,7 @@ std::string databaseUri(const std::filesystem::path& path)
     throw Error(fmt::format("a temporary file cannot be written ({}). Set TMPDIR to a folder with room", cause));
 }
 
-Connection connect(const std::string& uri, int access, int& status)
-{
-    sqlite3* connection = nullptr;
-    status = sqlite3_open_v2(uri.c_str(), &connection, access | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX, nullptr);
-    return {connection, sqlite3_close_v2};
-}
-
 } // namespace
-
-bool looksLikeDatabase(std::string_view head)
-{
-    return head.starts_with(kDatabaseMagic);
-}
 
 DamagedDatabase::DamagedDatabase(std::string_view table, const char* cause)
     : Error(fmt::format("{}the database cannot be read ({}). Export or copy it again",
@@ -133,7 +112,7 @@ std::string_view TableRows::blob(std::string_view column) const
     return {static_cast<const char*>(start), static_cast<std::size_t>(sqlite3_column_bytes(m_statement.get(), place))};
 }
 
-TemporaryDatabase::TemporaryDatabase(bool isWritable)
+TemporaryDatabase::TemporaryDatabase(SqliteAccess access)
 {
     std::error_code error;
     const std::filesystem::path folder = std::filesystem::temp_directory_path(error);
@@ -141,26 +120,22 @@ TemporaryDatabase::TemporaryDatabase(bool isWritable)
     file = std::make_unique<Descriptor>(::mkostemp(name.data(), O_CLOEXEC));
     if (file->number() < 0)
         refuseTemporaryFile(std::generic_category().message(errno));
-    int status = SQLITE_OK;
-    connection =
-        connect(databaseUri(name) + "?nolock=1", isWritable ? SQLITE_OPEN_READWRITE : SQLITE_OPEN_READONLY, status);
+    connection = openSqlite(name, access);
     ::unlink(name.c_str());
-    if (status != SQLITE_OK)
-        refuseTemporaryFile(sqlite3_errstr(status));
+    if (!connection)
+        refuseTemporaryFile(sqlite3_errstr(SQLITE_CANTOPEN));
 }
 
 Database::Database(InputFile& input, const Progress& progress)
     : m_progress(progress)
 {
     const std::optional<std::filesystem::path> path = input.source().localPath();
-    int status = SQLITE_OK;
-    // An immutable file is never locked, and no journal is read or made.
     if (path && isPlainDatabase(*path))
-        m_connection = connect(databaseUri(*path) + "?immutable=1", SQLITE_OPEN_READONLY, status);
+        m_connection = openSqlite(*path, SqliteAccess::ReadImmutable);
     else
         openCopy(input);
-    if (status != SQLITE_OK)
-        refuseDatabase(status, {}, m_progress);
+    if (!m_connection)
+        refuseDatabase(SQLITE_CANTOPEN, {}, m_progress);
     distrust();
     prepare("PRAGMA cell_size_check = ON", {}, {}).next();
     prepare("PRAGMA mmap_size = 0", {}, {}).next();
@@ -171,7 +146,6 @@ Database::Database(InputFile& input, const Progress& progress)
 
 void Database::distrust()
 {
-    constexpr int kStepsBetweenLooks = 10'000;
     sqlite3* connection = m_connection.get();
     sqlite3_db_config(connection, SQLITE_DBCONFIG_DEFENSIVE, 1, nullptr);
     for (const int option : {SQLITE_DBCONFIG_ENABLE_VIEW, SQLITE_DBCONFIG_ENABLE_TRIGGER,
@@ -179,15 +153,13 @@ void Database::distrust()
         sqlite3_db_config(connection, option, 0, nullptr);
     sqlite3_drop_modules(connection, nullptr);
     sqlite3_limit(connection, SQLITE_LIMIT_LENGTH, static_cast<int>(limits::kEventBytes.most));
-    sqlite3_progress_handler(
-        connection, kStepsBetweenLooks,
-        [](void* self) { return static_cast<int>(static_cast<Database*>(self)->m_progress.cancelled.load()); }, this);
+    stopWhenCancelled(connection, m_progress);
 }
 
 void Database::openCopy(InputFile& input)
 {
     constexpr std::size_t kBlockBytes = std::size_t{256} << 10;
-    TemporaryDatabase copy(false);
+    TemporaryDatabase copy(SqliteAccess::Read);
     for (std::string_view block; !(block = input.peek(kBlockBytes)).empty(); input.skip(block.size())) {
         kUnpackedDatabase.check(input.position() + block.size());
         if (!copy.file->writeAll(block, input.position()))
@@ -212,7 +184,7 @@ TableRows Database::prepare(const std::string& sql, std::vector<std::string_view
         status != SQLITE_OK)
         refuseDatabase(status, table, m_progress);
     TableRows rows;
-    rows.m_statement = {statement, sqlite3_finalize};
+    rows.m_statement.reset(statement);
     rows.m_columns = std::move(columns);
     rows.m_table = table;
     rows.m_progress = &m_progress;

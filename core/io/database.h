@@ -2,16 +2,12 @@
 
 #include "core/io/descriptor.h"
 #include "core/io/input_file.h"
+#include "core/io/sqlite.h"
 
 #include <optional>
 #include <vector>
 
-struct sqlite3;
-struct sqlite3_stmt;
-
 namespace ringfire {
-
-bool looksLikeDatabase(std::string_view head);
 
 /// SQLite cannot read a file.
 class DamagedDatabase : public Error {
@@ -43,21 +39,19 @@ private:
     friend class Database;
     [[nodiscard]] int placeOf(std::string_view column) const;
 
-    std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> m_statement{nullptr, nullptr};
+    SqliteStatement m_statement;
     std::vector<std::string_view> m_columns;
     std::string m_table;
     const Progress* m_progress = nullptr;
 };
 
-using Connection = std::unique_ptr<sqlite3, int (*)(sqlite3*)>;
-
 /// An empty SQLite file in TMPDIR that has no name, so that nothing is left behind however the program ends.
 struct TemporaryDatabase {
     /// Throws an Error that names no file.
-    explicit TemporaryDatabase(bool isWritable);
+    explicit TemporaryDatabase(SqliteAccess access);
 
     std::unique_ptr<Descriptor> file;
-    Connection connection{nullptr, nullptr};
+    SqliteHandle connection;
 };
 
 /// An SQLite file that is not trusted. Only the stored columns of plain tables can be read, so no view, trigger or
@@ -80,7 +74,7 @@ private:
     [[nodiscard]] TableRows prepare(const std::string& sql, std::vector<std::string_view> columns,
                                     std::string_view table) const;
 
-    Connection m_connection{nullptr, nullptr};
+    SqliteHandle m_connection;
     std::vector<std::string> m_tables;
     const Progress& m_progress;
 };

@@ -2,10 +2,10 @@
 
 #include "core/base/text.h"
 #include "core/io/archive_reader.h"
-#include "core/io/database.h"
 #include "core/io/lines.h"
 #include "core/io/pickle.h"
 #include "core/io/spool.h"
+#include "core/io/sqlite.h"
 
 #include <fmt/core.h>
 #include <re2/re2.h>
@@ -144,7 +144,7 @@ private:
     void noteForeign(const std::string& name)
     {
         if (m_foreign.file.empty())
-            m_foreign = {ProblemKind::SkippedFile, name, 0, {}, "this is no capture that Ringfire reads"};
+            m_foreign = {ProblemKind::SkippedFile, name, 0, {}, "this file holds no capture that Ringfire reads"};
         ++m_foreign.count;
     }
 

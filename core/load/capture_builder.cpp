@@ -1,8 +1,10 @@
 #include "core/load/capture_builder.h"
 
+#include "core/base/limits.h"
 #include "core/base/text.h"
 #include "core/base/word_lists.h"
 #include "core/load/file_times.h"
+#include "core/load/folders.h"
 
 #include <fmt/core.h>
 
@@ -42,12 +44,12 @@ std::optional<Problem> mismatchIn(const FileGroup& group, const std::string& nam
     return std::nullopt;
 }
 
-std::string nameOf(const FileGroup& files)
+FileGroup filesOfJob(const JobFiles& job)
 {
-    if (std::ranges::all_of(files, [&](const ImportedFile* file) { return file->rank.file == files[0]->rank.file; }))
-        return printable(baseName(files[0]->rank.file));
-    const std::filesystem::path folder = folderAround(files);
-    return printable(folder.has_filename() ? folder.filename().string() : folder.string());
+    FileGroup files;
+    for (const FileGroup& group : job)
+        files.insert(files.end(), group.begin(), group.end());
+    return files;
 }
 
 /// Gives `capture` the frames and stacks of all files, and points their rows at these.
@@ -122,10 +124,9 @@ void absorbRank(Rank& rank, Rank& other)
 /// ", without ranks 2 and 6". Empty if some file's rank is unknown.
 std::string wordsOnAbsentRanks(const FileGroup& group, std::int64_t world)
 {
-    constexpr std::int64_t kLargestWorldListed = 1 << 20;
     std::vector<int> present;
     for (const ImportedFile* file : group) {
-        if (!file->rank.number || *file->rank.number >= world || world > kLargestWorldListed)
+        if (!file->rank.number || *file->rank.number >= world || world > limits::kMostRanks)
             return {};
         present.push_back(*file->rank.number);
     }
@@ -153,18 +154,35 @@ std::vector<Rank> takeRanks(const FileGroup& files, bool isOneProcess)
 
 } // namespace
 
-Capture mergeJob(const JobFiles& job, const StackPool& pool, const Progress& progress)
+std::vector<std::string> captureNamesOf(const std::vector<JobFiles>& jobs)
 {
-    Capture capture;
-    FileGroup files;
+    std::map<std::filesystem::path, std::size_t> jobsByFolder;
+    for (const JobFiles& job : jobs)
+        ++jobsByFolder[folderAround(filesOfJob(job))];
+    std::vector<std::string> names;
+    names.reserve(jobs.size());
+    for (const JobFiles& job : jobs) {
+        const FileGroup files = filesOfJob(job);
+        const ImportedFile& first = *files[0];
+        const std::filesystem::path folder = folderAround(files);
+        const bool isOneFile =
+            std::ranges::all_of(files, [&](const ImportedFile* file) { return file->rank.file == first.rank.file; });
+        const bool standsForFolder = first.foundInFolder && jobsByFolder[folder] == 1;
+        names.push_back(isOneFile && !standsForFolder ? printable(baseName(first.rank.file)) : captureNameOf(folder));
+    }
+    return names;
+}
+
+Capture mergeJob(const JobFiles& job, std::string name, const StackPool& pool, const Progress& progress)
+{
+    Capture capture{.name = std::move(name)};
+    const FileGroup files = filesOfJob(job);
     std::vector<Evidence> evidence;
     evidence.reserve(job.size());
     for (const FileGroup& group : job) {
-        files.insert(files.end(), group.begin(), group.end());
         evidence.push_back(evidenceOf(group));
         capture.worldSize = std::max(capture.worldSize, worldSizeOf(group));
     }
-    capture.name = nameOf(files);
     for (const FileGroup& group : job) {
         if (const auto mismatch = mismatchIn(group, capture.name))
             capture.problems.push_back(*mismatch);
@@ -186,14 +204,15 @@ Capture mergeJob(const JobFiles& job, const StackPool& pool, const Progress& pro
     for (std::size_t i = 0; i < job.size() && capture.ranks.size() > 1; ++i) {
         if (std::cmp_less(job[i].size(), world)) {
             const std::string kind = job.size() > 1 ? fmt::format("{} of ", kEvidenceNames[toIndex(evidence[i])]) : "";
-            const bool ousts = evidence[i] == Evidence::Stacks && holdsEvidence(job, Evidence::Dump);
+            const bool hidesDumps = evidence[i] == Evidence::Stacks && holdsEvidence(job, Evidence::Dump);
             capture.problems.push_back(
                 {ProblemKind::MissingRanks,
                  capture.name,
                  1,
                  {},
                  fmt::format("{}{} of {}{}{}", kind, job[i].size(), world, wordsOnAbsentRanks(job[i], world),
-                             ousts ? ", in place of those of all dumps" : "")});
+                             hidesDumps ? ". Their stacks are shown in place of those in the Flight Recorder dumps"
+                                        : "")});
         }
     }
     return capture;

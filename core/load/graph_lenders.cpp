@@ -1,6 +1,7 @@
 #include "core/load/graph_lenders.h"
 
 #include "core/import/graphs/graph_capture.h"
+#include "core/load/folders.h"
 #include "core/load/rank_sets.h"
 #include "core/load/source_set.h"
 
@@ -8,11 +9,6 @@
 
 namespace ringfire {
 namespace {
-
-std::ptrdiff_t sharedDepthOf(const std::filesystem::path& a, const std::filesystem::path& b)
-{
-    return std::distance(a.begin(), std::ranges::mismatch(a, b).in1);
-}
 
 /// A pipe cannot be read again.
 bool needsCapture(const ImportedFile* file)
@@ -74,7 +70,7 @@ GraphLoans findGraphLoans(const std::vector<const ImportedFile*>& files)
         const std::filesystem::path own = folderOf(*files[i]);
         std::map<std::ptrdiff_t, GraphCaptures> byNearness;
         for (const auto& [folder, captures] : byFolder)
-            std::ranges::copy(captures, std::back_inserter(byNearness[sharedDepthOf(own, folder)]));
+            std::ranges::copy(captures, std::back_inserter(byNearness[sharedDepth(own, folder)]));
         loans.borrowers.emplace_back(i, std::move(byNearness.rbegin()->second));
     }
     return loans;

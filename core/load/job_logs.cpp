@@ -7,7 +7,7 @@
 #include "core/import/logs/stack_dump_reader.h"
 #include "core/io/bounded_text.h"
 #include "core/io/lines.h"
-#include "core/load/job_sets.h"
+#include "core/load/folders.h"
 #include "core/model/flight.h"
 #include "core/model/frame_text.h"
 
@@ -37,15 +37,6 @@ bool mayBecomeLog(const Source& source, std::string_view head, bool foundInFolde
     if (!source.stamp())
         return !looksLikeFolded(head);
     return !foundInFolder || hasNameOfLog(source.name());
-}
-
-template <typename Files>
-std::filesystem::path folderAroundFiles(const Files& files, auto nameOf)
-{
-    std::filesystem::path folder = folderOfFile(std::invoke(nameOf, files[0]));
-    for (const auto& file : files)
-        folder = sharedFolder(folder, folderOfFile(std::invoke(nameOf, file)));
-    return folder;
 }
 
 /// An export of a flame graph beside a log is not its job.
@@ -133,8 +124,8 @@ Capture captureOfLogs(const std::shared_ptr<const JobLog>& log)
 {
     Capture capture{.worldSize = log->worldSize};
     const std::filesystem::path named =
-        log->files.size() == 1 ? std::filesystem::path(log->files[0]) : folderAroundFiles(log->files, std::identity());
-    capture.name = printable(named.has_filename() ? named.filename().string() : named.string());
+        log->files.size() == 1 ? std::filesystem::path(log->files[0]) : folderAround(log->files, std::identity());
+    capture.name = captureNameOf(named);
     TreeBuilder tree;
     for (const DumpedProcess& process : log->dumpedProcesses)
         capture.ranks.push_back(rankOfDump(process, capture.frames, tree));
@@ -154,13 +145,13 @@ std::map<std::vector<std::size_t>, std::vector<std::size_t>> logsByNearness(cons
 {
     std::map<std::size_t, std::filesystem::path> folders;
     for (const std::size_t capture : capturesThatTakeLogs(captures))
-        folders[capture] = folderAroundFiles(captures[capture].ranks, &Rank::file);
+        folders[capture] = folderAround(captures[capture].ranks, &Rank::file);
     std::map<std::size_t, std::vector<std::size_t>> logsOfCaptures;
     for (std::size_t log = 0; log < logs.size(); ++log) {
         const std::filesystem::path own = folderOfFile(*logs[log]->file);
         std::map<std::ptrdiff_t, std::vector<std::size_t>> byDepth;
         for (const auto& [capture, folder] : folders)
-            byDepth[std::ranges::distance(sharedFolder(own, folder))].push_back(capture);
+            byDepth[sharedDepth(own, folder)].push_back(capture);
         for (const std::size_t capture : byDepth.empty() ? std::vector<std::size_t>() : byDepth.rbegin()->second)
             logsOfCaptures[capture].push_back(log);
     }

@@ -1,5 +1,7 @@
 #include "core/load/job_sets.h"
 
+#include "core/load/folders.h"
+
 #include <algorithm>
 #include <utility>
 
@@ -12,8 +14,7 @@ bool areNeighbours(const FileGroup& a, const FileGroup& b)
     const std::filesystem::path first = folderAround(a);
     const std::filesystem::path second = folderAround(b);
     return a[0]->set == b[0]->set
-        || std::max(std::ranges::distance(first), std::ranges::distance(second))
-        <= std::ranges::distance(sharedFolder(first, second)) + 1;
+        || std::max(std::ranges::distance(first), std::ranges::distance(second)) <= sharedDepth(first, second) + 1;
 }
 
 bool canShareJob(const FileGroup& a, const FileGroup& b)
@@ -50,20 +51,9 @@ std::optional<int> worldSizeOf(const FileGroup& group)
     return std::ranges::max(group, {}, &ImportedFile::worldSize)->worldSize;
 }
 
-std::filesystem::path sharedFolder(const std::filesystem::path& a, const std::filesystem::path& b)
-{
-    std::filesystem::path shared;
-    for (auto part = a.begin(), end = std::ranges::mismatch(a, b).in1; part != end; ++part)
-        shared /= *part;
-    return shared;
-}
-
 std::filesystem::path folderAround(const FileGroup& files)
 {
-    std::filesystem::path folder = folderOf(*files[0]);
-    for (const ImportedFile* file : files)
-        folder = sharedFolder(folder, folderOf(*file));
-    return folder;
+    return folderAround(files, [](const ImportedFile* file) { return file->rank.file; });
 }
 
 bool holdsTimedEvents(const ImportedFile& file)
@@ -93,7 +83,7 @@ std::vector<JobFiles> joinFormats(const std::vector<FileGroup>& groups)
     for (const auto& [first, firstFolder] : joiners) {
         for (const auto& [second, secondFolder] : joiners) {
             if (first < second && evidenceOf(groups[first]) != evidenceOf(groups[second]))
-                pairs.emplace_back(-std::ranges::distance(sharedFolder(firstFolder, secondFolder)), first, second);
+                pairs.emplace_back(-sharedDepth(firstFolder, secondFolder), first, second);
         }
     }
     std::ranges::sort(pairs);

@@ -9,7 +9,6 @@ using JobFiles = std::vector<FileGroup>;
 
 Evidence evidenceOf(const FileGroup& group);
 std::optional<int> worldSizeOf(const FileGroup& group);
-std::filesystem::path sharedFolder(const std::filesystem::path& a, const std::filesystem::path& b);
 /// The innermost folder that holds them all.
 std::filesystem::path folderAround(const FileGroup& files);
 

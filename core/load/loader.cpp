@@ -7,6 +7,7 @@
 #include "core/load/job_logs.h"
 #include "core/load/packs.h"
 #include "core/load/richness.h"
+#include "core/load/thread_split.h"
 
 #include <fmt/core.h>
 #include <re2/re2.h>
@@ -186,7 +187,7 @@ void noteRepeatedRanks(std::vector<Capture>& captures)
 Loaded loadSources(const std::vector<SourceSet>& sets, Progress& progress, ChunkOptions chunks,
                    const FileDigester& digest, const ReadChoices& choices)
 {
-    Loaded loaded{.stamps = stampsOf(sets)};
+    Loaded loaded;
     const GraphCaptures givenGraphs = readGraphCaptures(choices.graphs, chunks, progress, loaded.refusals);
     std::deque<Candidate> candidates;
     std::map<fs::path, std::size_t> seen; // to its candidate
@@ -201,16 +202,18 @@ Loaded loadSources(const std::vector<SourceSet>& sets, Progress& progress, Chunk
                 repeats.emplace_back(set, first->second);
                 continue;
             }
-            progress.bytesTotal += source->stamp().value_or(FileStamp()).size;
+            if (const std::optional<FileStamp> stamp = source->stamp()) {
+                loaded.stamps[source->name()] = *stamp;
+                progress.bytesTotal += stamp->size;
+            }
             candidates.push_back({source, set, sets[set].isFolder, {}, {}});
             if (sets[set].isFolder)
                 barrenFolders[set] = "the folder holds no capture that Ringfire reads";
         }
     }
 
-    // Whole files run side by side when there are enough of them; spare cores share a file's chunks.
-    const auto filesAtOnce = static_cast<unsigned>(std::clamp<std::size_t>(candidates.size() / 2, 1, chunks.threads));
-    chunks.threads = (chunks.threads + filesAtOnce - 1) / filesAtOnce;
+    const auto [filesAtOnce, threadsPerFile] = ThreadSplit(candidates.size(), chunks.threads);
+    chunks.threads = threadsPerFile;
     StackPool pool;
     const auto read = [&](std::size_t i, const GraphCaptures& graphs) {
         importCandidate(candidates[i], {chunks, false, choices.stepFrame, graphs}, digest, pool, progress);
@@ -241,10 +244,12 @@ Loaded loadSources(const std::vector<SourceSet>& sets, Progress& progress, Chunk
     }
     std::vector<Capture> captures;
     std::vector<Membership> members;
-    for (const JobFiles& job : joinFormats(groupRanks(files))) {
+    const std::vector<JobFiles> jobs = joinFormats(groupRanks(files));
+    const std::vector<std::string> names = captureNamesOf(jobs);
+    for (const JobFiles& job : jobs) {
         for (const ImportedFile* file : job | std::views::join)
             members.push_back({file->set, captures.size()});
-        captures.push_back(mergeJob(job, pool, progress));
+        captures.push_back(mergeJob(job, names[captures.size()], pool, progress));
     }
     noteRepeatedRanks(captures);
     std::ranges::copy(attachLogsOf(candidates, captures), std::back_inserter(members));

@@ -1,15 +1,13 @@
 #include "core/load/output_file.h"
 
 #include "core/base/text.h"
-#include "core/import/common/importer.h"
-#include "core/import/flight/flight_importer.h"
 #include "core/import/nsys/nsys_names.h"
 #include "core/import/pack/pack_database.h"
 #include "core/io/archive_reader.h"
 #include "core/io/bounded_text.h"
-#include "core/io/database.h"
 #include "core/io/lines.h"
-#include "core/io/pickle.h"
+#include "core/io/sqlite.h"
+#include "core/load/importers.h"
 #include "core/load/job_logs.h"
 #include "core/load/report_mark.h"
 #include "core/load/run_format.h"
@@ -26,6 +24,22 @@ struct Occupant {
     std::optional<OutputFormat> format;
 };
 
+/// What Ringfire wrote itself, though it may read as a capture or a recorded run.
+std::optional<Occupant> ownOccupantOf(std::string_view head)
+{
+    if (looksLikePack(head))
+        return Occupant{"a pack", OutputFormat::Pack};
+    if (applicationIdOf(head) == kSqlTablesMark)
+        return Occupant{"the tables of a capture", OutputFormat::SqlTables};
+    if (looksLikeSpeedscope(head) && contains(head, R"("exporter":"ringfire@)"))
+        return Occupant{"a speedscope profile", OutputFormat::Speedscope};
+    if (runFormatOf(head) == RunFormat::Own)
+        return Occupant{"a run of the benchmark", OutputFormat::Run};
+    if (holdsSavedView(head))
+        return Occupant{"a saved view"};
+    return std::nullopt;
+}
+
 /// What a file holds, if that is worth keeping.
 std::optional<Occupant> occupantOf(const std::shared_ptr<const Source>& source)
 {
@@ -37,30 +51,15 @@ std::optional<Occupant> occupantOf(const std::shared_ptr<const Source>& source)
     const std::string_view head = withoutTitle(input.peek(kBytesLookedAt));
     if (looksLikeArchive(head))
         return Occupant{"an archive"};
-    if (looksLikeFlightDump(head))
-        return Occupant{"a Flight Recorder dump"};
-    if (looksLikePickle(head))
-        return Occupant{"a snapshot or another pickle"};
-    if (looksLikePack(head))
-        return Occupant{"a pack", OutputFormat::Pack};
-    constexpr std::size_t kApplicationIdAt = 68;
-    if (looksLikeDatabase(head) && head.find(kSqlTablesMark, kApplicationIdAt) == kApplicationIdAt)
-        return Occupant{"the tables of a capture", OutputFormat::SqlTables};
-    if (looksLikeDatabase(head) || isNsysReport(source->name(), head))
-        return Occupant{"a report of Nsight Systems or another database"};
-    if (source->name().ends_with(kPackEnding) && contains(head, "\"ringfire_view\""))
-        return Occupant{"a saved view"};
-    if (looksLikeSpeedscope(head)) {
-        const bool isOwn = contains(head, R"("exporter":"ringfire@)");
-        return Occupant{"a speedscope profile", isOwn ? std::optional(OutputFormat::Speedscope) : std::nullopt};
+    if (isNsysReport(source->name(), head))
+        return Occupant{"a report of Nsight Systems"};
+    if (const std::optional<Occupant> own = ownOccupantOf(head))
+        return own;
+    if (const Importer* importer = sureImporterOf(head)) {
+        // Folded stacks do not say who wrote them.
+        const bool isFolded = importer->read == importFolded;
+        return Occupant{importer->description, isFolded ? std::optional(OutputFormat::Folded) : std::nullopt};
     }
-    const RunFormat run = runFormatOf(head);
-    if (run == RunFormat::Capture)
-        return Occupant{"a trace"};
-    if (run == RunFormat::Own)
-        return Occupant{"a run of the benchmark", OutputFormat::Run};
-    if (surelyHoldsFoldedStacks(head))
-        return Occupant{"folded stacks", OutputFormat::Folded};
     if (runFormatOfFile(source, progress) != RunFormat::None)
         return Occupant{"a recorded run of collectives"};
     if (ProblemLog ignored; readIfLog(source, head, false, progress, ignored))

@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/load/file_times.h"
+#include "core/load/folders.h"
 
 #include <algorithm>
 #include <map>
@@ -309,12 +310,6 @@ std::vector<FileGroup> inOrderOf(const FileGroup& files, const std::vector<Piece
 }
 
 } // namespace
-
-std::filesystem::path folderOfFile(const std::string& name)
-{
-    std::error_code ignored;
-    return std::filesystem::absolute(name, ignored).lexically_normal().parent_path();
-}
 
 std::filesystem::path folderOf(const ImportedFile& file)
 {

@@ -9,7 +9,6 @@ using FileGroup = std::vector<ImportedFile*>;
 /// Decides which files of a format are ranks of one recording. Each group is in the order of its ranks.
 std::vector<FileGroup> groupRanks(const std::vector<ImportedFile*>& files);
 
-std::filesystem::path folderOfFile(const std::string& name);
 std::filesystem::path folderOf(const ImportedFile& file);
 bool sameSteps(const ImportedFile& a, const ImportedFile& b);
 /// Whether it is of the Flight Recorder.

@@ -3,8 +3,8 @@
 #include "core/base/text.h"
 #include "core/import/common/importer.h"
 #include "core/io/bounded_text.h"
-#include "core/io/database.h"
 #include "core/io/lines.h"
+#include "core/io/sqlite.h"
 
 #include <nlohmann/json.hpp>
 

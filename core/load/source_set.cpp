@@ -257,18 +257,6 @@ std::vector<SourceSet> sourcesAtEach(const Paths& paths, Progress& progress)
     return sets;
 }
 
-FileStamps stampsOf(const std::vector<SourceSet>& sets)
-{
-    FileStamps stamps;
-    for (const SourceSet& set : sets) {
-        for (const std::shared_ptr<const Source>& source : set.sources) {
-            if (const std::optional<FileStamp> stamp = source->stamp())
-                stamps[source->name()] = *stamp;
-        }
-    }
-    return stamps;
-}
-
 std::string patternOfName(const std::string& name)
 {
     static const RE2 kNumber(R"(\d+)", RE2::Latin1);

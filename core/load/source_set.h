@@ -31,7 +31,6 @@ std::vector<SourceSet> sourcesAtEach(const Paths& paths, Progress& progress);
 
 /// By the names of their sources.
 using FileStamps = std::map<std::string, FileStamp>;
-FileStamps stampsOf(const std::vector<SourceSet>& sets);
 
 /// "rank_#.json", which the files of all ranks share.
 std::string patternOfName(const std::string& name);

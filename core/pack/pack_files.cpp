@@ -6,6 +6,7 @@
 #include "core/import/pack/packed_source.h"
 #include "core/load/graph_lenders.h"
 #include "core/load/output_file.h"
+#include "core/load/thread_split.h"
 
 #include <fmt/core.h>
 
@@ -100,8 +101,8 @@ PackSummary addToPack(const std::vector<PackInput>& inputs, const ReadChoices& c
     for (const PackInput& input : inputs)
         progress.bytesTotal += input.file.size;
 
-    const auto filesAtOnce = static_cast<unsigned>(std::clamp<std::size_t>(inputs.size() / 2, 1, cores));
-    const ImportOptions options{{(cores + filesAtOnce - 1) / filesAtOnce}, false, choices.stepFrame, graphs};
+    const auto [filesAtOnce, threadsPerFile] = ThreadSplit(inputs.size(), cores);
+    const ImportOptions options{{threadsPerFile}, false, choices.stepFrame, graphs};
     contents.files.resize(inputs.size());
     std::vector<PackedOutcome> outcomes(inputs.size());
     parallelFor(inputs.size(), filesAtOnce, [&](std::size_t i) {

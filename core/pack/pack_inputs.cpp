@@ -1,7 +1,7 @@
 #include "core/pack/pack_inputs.h"
 
 #include "core/base/text.h"
-#include "core/load/job_sets.h"
+#include "core/load/folders.h"
 #include "core/runs/recording_file.h"
 
 #include <fmt/core.h>

@@ -3,7 +3,7 @@
 #include "core/base/text.h"
 #include "core/io/atomic_file.h"
 #include "core/io/bounded_text.h"
-#include "core/io/database.h"
+#include "core/io/sqlite.h"
 #include "core/table/view_json.h"
 
 #include <fmt/core.h>
@@ -88,7 +88,7 @@ void checkSavedTimes(TimeRange times, std::string_view what)
 {
     constexpr Nanos kFarthest = INT64_MAX / 4;
     if (times.start > times.end || times.start < -kFarthest || times.end > kFarthest)
-        throw Error(fmt::format("the times of {} are no range", what));
+        throw Error(fmt::format("the times of {} are not a valid range", what));
 }
 
 SavedCapture captureFromJson(const SavedJson& value, const std::filesystem::path& folder)
@@ -110,7 +110,8 @@ SavedCapture captureFromJson(const SavedJson& value, const std::filesystem::path
 void checkSavedVersion(const SavedJson& document)
 {
     if (!document.is_object() || !document.contains(kVersionKey) || !document[kVersionKey].is_number_unsigned())
-        throw Error(fmt::format("\"{}\" must give its format as a whole number, so it is no saved view", kVersionKey));
+        throw Error(
+            fmt::format("\"{}\" must give its format as a whole number, so it is not a saved view", kVersionKey));
     if (document[kVersionKey] > kSavedViewVersion)
         throw Error(fmt::format("it has format {}, and this Ringfire reads up to {}. Use a newer release",
                                 document[kVersionKey].dump(), kSavedViewVersion));
@@ -210,7 +211,7 @@ void saveView(const SavedView& saved, const std::filesystem::path& path)
 {
     std::error_code absent;
     if (is_regular_file(path, absent) && file_size(path, absent) > 0 && !looksLikeSavedView(path))
-        throw Error(printable(path.string()) + " is no saved view, so it was not replaced. Choose another name.");
+        throw Error(printable(path.string()) + " is not a saved view, so it was not replaced. Choose another name.");
     writeFileAtomically(path, writeSavedView(saved, folderOfView(path)));
 }
 

@@ -54,19 +54,16 @@ SqlConnection::SqlConnection(SqlCatalog& catalog, Progress& progress)
     : m_catalog(catalog)
     , m_progress(progress)
 {
-    constexpr int kStepsBetweenLooks = 1000;
     sqlite3* opened = nullptr;
     const int status = sqlite3_open_v2(":memory:", &opened, SQLITE_OPEN_READONLY | SQLITE_OPEN_NOMUTEX, nullptr);
-    m_handle = {opened, sqlite3_close_v2};
+    m_handle.reset(opened);
     if (status != SQLITE_OK)
         throw std::bad_alloc();
     restrictToReading();
     addVirtualTables(*this);
     sqlite3_create_function(opened, "extract_arg", 2, SQLITE_UTF8 | SQLITE_DETERMINISTIC, this, extractArgument,
                             nullptr, nullptr);
-    sqlite3_progress_handler(
-        opened, kStepsBetweenLooks,
-        [](void* watched) { return static_cast<int>(static_cast<Progress*>(watched)->cancelled.load()); }, &progress);
+    stopWhenCancelled(opened, progress);
 }
 
 void SqlConnection::restrictToReading()

@@ -1,15 +1,10 @@
 #pragma once
 
+#include "core/io/sqlite.h"
 #include "core/sql/slice_arguments.h"
 #include "core/sql/sql_catalog.h"
 
-struct sqlite3;
-struct sqlite3_stmt;
-
 namespace ringfire {
-
-using SqliteHandle = std::unique_ptr<sqlite3, int (*)(sqlite3*)>;
-using SqliteStatement = std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)>;
 
 /// An empty database in memory, with a catalog's tables and EXTRACT_ARG, for one query. It can only read those.
 class SqlConnection {
@@ -45,7 +40,7 @@ private:
     std::exception_ptr m_failure;
     bool m_hasRefused = false;
     std::optional<SliceArguments> m_arguments;
-    SqliteHandle m_handle{nullptr, nullptr};
+    SqliteHandle m_handle;
 };
 
 } // namespace ringfire

@@ -30,7 +30,7 @@ SqliteStatement prepareOnlyStatement(const SqlConnection& connection, std::strin
 {
     if (const std::size_t zero = query.find('\0'); zero != std::string_view::npos)
         throw QueryError(query, zero, "it holds a zero byte");
-    SqliteStatement only(nullptr, sqlite3_finalize);
+    SqliteStatement only;
     for (std::size_t start = 0; start < query.size();) {
         sqlite3_stmt* prepared = nullptr;
         const char* rest = nullptr;
@@ -38,7 +38,7 @@ SqliteStatement prepareOnlyStatement(const SqlConnection& connection, std::strin
                                &rest)
             != SQLITE_OK)
             refuseQuery(connection, query, start);
-        SqliteStatement statement(prepared, sqlite3_finalize);
+        SqliteStatement statement(prepared);
         const std::size_t firstWord = query.find_first_not_of(" \t\r\n", start);
         // VACUUM asks the authorizer nothing until it runs.
         if (statement && (sqlite3_stmt_readonly(prepared) == 0 || sqlite3_column_count(prepared) == 0))

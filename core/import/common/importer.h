@@ -63,7 +63,7 @@ struct ImportedFile {
 /// Tells the format by content and reads the file. Throws an Error, which does not name the file.
 ImportedFile importFile(const std::shared_ptr<const Source>& source, const ImportOptions& options, Progress& progress);
 
-// Each format has a test of a file's first bytes, a reader, and a row in the table of core/load/import_file.cpp.
+// Each format has a test of a file's first bytes, a reader, and a row in the table of core/load/importers.cpp.
 bool looksLikeTrace(std::string_view head);
 void importTrace(InputFile& input, const ImportOptions& options, const Progress& progress, ImportedFile& out);
 bool looksLikeSnapshot(std::string_view head);

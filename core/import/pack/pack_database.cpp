@@ -10,19 +10,8 @@ namespace ringfire {
 namespace {
 
 constexpr SectionId kContentsSection = 0;
-constexpr std::uint32_t kPackApplicationId = 0x52'46'50'4B; // "RFPK"
-// Where SQLite's header has them.
-constexpr std::size_t kUserVersionOffset = 60;
-constexpr std::size_t kApplicationIdOffset = 68;
+constexpr std::string_view kPackApplicationId = "RFPK";
 constexpr std::size_t kPackHeaderBytes = 100;
-
-std::uint32_t headerNumberAt(std::string_view head, std::size_t offset)
-{
-    std::uint32_t number = 0;
-    for (const char byte : head.substr(offset, sizeof number))
-        number = (number << 8) | static_cast<unsigned char>(byte);
-    return number;
-}
 
 /// It covers the place of a piece too, so that none can pass for another.
 std::int64_t checksumOfPiece(SectionId section, std::string_view column, std::size_t piece, std::string_view data)
@@ -34,21 +23,16 @@ std::int64_t checksumOfPiece(SectionId section, std::string_view column, std::si
     return checksum;
 }
 
-void checkPackWriting(int status)
+std::string describeFailedPacking(std::string_view cause)
 {
-    if (status == SQLITE_NOMEM)
-        throw std::bad_alloc();
-    if (status != SQLITE_OK && status != SQLITE_DONE)
-        throw Error(fmt::format("the pack cannot be built in a temporary file ({}). Set TMPDIR to a folder with room",
-                                sqlite3_errstr(status)));
+    return fmt::format("the pack cannot be built in a temporary file ({}). Set TMPDIR to a folder with room", cause);
 }
 
 } // namespace
 
 bool looksLikePack(std::string_view head)
 {
-    return looksLikeDatabase(head) && head.size() >= kApplicationIdOffset
-        && headerNumberAt(head, kApplicationIdOffset) == kPackApplicationId;
+    return applicationIdOf(head) == kPackApplicationId;
 }
 
 bool isPack(const std::shared_ptr<const Source>& source)
@@ -65,8 +49,8 @@ PackReader::PackReader(const std::shared_ptr<const Source>& source)
     InputFile input(source, m_uncounted);
     const std::string_view head = input.peek(kPackHeaderBytes);
     if (!looksLikePack(head))
-        throw Error("this is no pack");
-    const std::uint32_t version = headerNumberAt(head, kUserVersionOffset);
+        throw Error("this is not a pack");
+    const std::uint32_t version = userVersionOf(head);
     if (version > kPackVersion)
         throw Error(fmt::format("this pack has format {}, and this Ringfire reads only up to {}. Open it with a newer "
                                 "Ringfire",
@@ -130,34 +114,24 @@ std::vector<std::string> PackReader::namesOfAllFiles() const
 }
 
 PackWriter::PackWriter()
+    : m_writer(std::move(m_temporary.connection), kPackApplicationId, kPackVersion, describeFailedPacking)
 {
-    execute(fmt::format("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; "
-                        "PRAGMA application_id = {}; PRAGMA user_version = {}; BEGIN; "
-                        "CREATE TABLE pieces(section INTEGER, name TEXT, piece INTEGER, checksum INTEGER, data BLOB); "
-                        "CREATE INDEX pieces_by_section ON pieces(section)",
-                        kPackApplicationId, kPackVersion));
-}
-
-void PackWriter::execute(const std::string& sql)
-{
-    checkPackWriting(sqlite3_exec(m_database.connection.get(), sql.c_str(), nullptr, nullptr, nullptr));
+    m_writer.run("CREATE TABLE pieces(section INTEGER, name TEXT, piece INTEGER, checksum INTEGER, data BLOB); "
+                 "CREATE INDEX pieces_by_section ON pieces(section)");
 }
 
 void PackWriter::insert(SectionId id, const pack::Pieces& pieces)
 {
-    sqlite3_stmt* row = nullptr;
-    checkPackWriting(sqlite3_prepare_v2(m_database.connection.get(), "INSERT INTO pieces VALUES (?, ?, ?, ?, ?)", -1,
-                                        &row, nullptr));
-    const std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> owner(row, sqlite3_finalize);
+    const SqliteStatement statement = m_writer.prepare("INSERT INTO pieces VALUES (?, ?, ?, ?, ?)");
+    sqlite3_stmt* row = statement.get();
     for (const auto& [column, own] : pieces) {
         for (std::size_t piece = 0; piece < own.size(); ++piece) {
-            sqlite3_reset(row);
             sqlite3_bind_int64(row, 1, id);
             sqlite3_bind_text(row, 2, column.c_str(), -1, nullptr);
             sqlite3_bind_int64(row, 3, static_cast<std::int64_t>(piece));
             sqlite3_bind_int64(row, 4, checksumOfPiece(id, column, piece, own[piece]));
             sqlite3_bind_blob64(row, 5, own[piece].data(), own[piece].size(), nullptr);
-            checkPackWriting(sqlite3_step(row));
+            m_writer.insert(row);
         }
     }
 }
@@ -182,14 +156,14 @@ std::uint64_t PackWriter::finish(PackContents contents, const TextSink& sink, co
     pack::Section section(1, progress);
     pack::transferContents(section, contents);
     insert(kContentsSection, section.takePieces());
-    execute("COMMIT");
+    m_writer.run("COMMIT");
 
     std::string block(std::size_t{1} << 20, '\0');
     for (std::uint64_t size = 0;;) {
         progress.throwIfCancelled();
-        const ssize_t count = ::pread(m_database.file->number(), block.data(), block.size(), static_cast<off_t>(size));
+        const ssize_t count = ::pread(m_temporary.file->number(), block.data(), block.size(), static_cast<off_t>(size));
         if (count < 0)
-            checkPackWriting(SQLITE_IOERR);
+            m_writer.check(SQLITE_IOERR);
         if (count == 0)
             return size;
         sink(std::string_view(block).substr(0, count));

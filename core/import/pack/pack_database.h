@@ -61,11 +61,11 @@ public:
     std::uint64_t finish(PackContents contents, const TextSink& sink, const Progress& progress);
 
 private:
-    void execute(const std::string& sql);
     void insert(SectionId id, const pack::Pieces& pieces);
 
     std::mutex m_mutex;
-    TemporaryDatabase m_database{true};
+    TemporaryDatabase m_temporary{SqliteAccess::Write};
+    SqliteWriter m_writer;
     SectionId m_lastSection = 0;
 };
 

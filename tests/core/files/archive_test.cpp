@@ -85,7 +85,8 @@ private slots:
         const auto capture = load(folder.path());
         QCOMPARE(capture->ranks.size(), 2U);
         QCOMPARE(problemsOf(*capture), "skipped-file:1");
-        VERIFY_CONTAINS(capture->problems[0].message(), "model.pt: skipped: this is an archive by another name");
+        VERIFY_CONTAINS(capture->problems[0].message(),
+                        "model.pt: skipped: this is an archive that is not named like one");
     }
 
     void noMemberLeavesItsArchive()

@@ -45,7 +45,7 @@ private slots:
                  0);
         const CliResult beside = runShell(folder.path(), "cli summary job --csv");
         QCOMPARE(beside.out, alone.out);
-        VERIFY_CONTAINS(beside.err, "This is number 3, the richest");
+        VERIFY_CONTAINS(beside.err, "This is number 3, which holds the most");
         VERIFY_CONTAINS(runShell(folder.path(), "cli summary job --capture 2").out, "flame.folded");
     }
 
@@ -113,6 +113,39 @@ private slots:
         QCOMPARE(problemsOf(*load(folder.path("job"))), "");
         folder.write("job/rank2.json.gz", "");
         QVERIFY(messagesOf(*load(folder.path("job"))).ends_with("rank2.json.gz: not opened: the file is empty\n"));
+    }
+
+    void aFileThatIsNoCaptureGetsItsOwnNextStep()
+    {
+        const Scratch folder;
+        const auto refusalOf = [&](const char* name, const std::string& content) {
+            return runCli({"summary", folder.write(name, content).string()}).err;
+        };
+        std::string log;
+        for (int step = 0; step < 10'000; ++step)
+            log += "the loss is fine\n";
+        VERIFY_CONTAINS(refusalOf("fine.log", log), "holds no capture");
+        log += "torch.OutOfMemoryError: CUDA out of memory. Tried to allocate 2.00 GiB.\n";
+        VERIFY_CONTAINS(refusalOf("oom.log", log), "_record_memory_history()");
+        VERIFY_CONTAINS(refusalOf("team.toml", "format = 1\nextends = \"pytorch\"\n"), "--rules");
+        VERIFY_CONTAINS(refusalOf("view.ringfire", readText(dataPath("saved/view-1.ringfire"))), "a saved view");
+        VERIFY_CONTAINS(refusalOf("stacks.txt", ""), "export_stacks()");
+        QVERIFY(refusalOf("rank0.pickle", "").ends_with("the file is empty\n"));
+        const std::string tables = folder.path("tables.db").string();
+        QCOMPARE(runCli({"sql", "-o", tables, dataPath("gpu/ddp-hook").string()}).status, 0);
+        VERIFY_CONTAINS(runCli({"summary", tables}).err, "sql -o");
+    }
+
+    void theOnlyCaptureOfAFolderHasItsName()
+    {
+        const Scratch folder;
+        const Path file = folder.write("before/worker0.folded", "a;b 1\n");
+        QCOMPARE(load(folder.path("before"))->name, "before"s);
+        QCOMPARE(load(file)->name, "worker0.folded"s);
+        folder.write("before/worker0-again.folded", "a;b 2\n");
+        const std::string listed = runCli({"summary", folder.path("before").string(), "--capture", "9"}).err;
+        VERIFY_CONTAINS(listed, "worker0.folded");
+        VERIFY_CONTAINS(listed, "worker0-again.folded");
     }
 
     void aPointerOfGitLfsIsNamed()

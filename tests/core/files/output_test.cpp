@@ -49,7 +49,8 @@ private slots:
               readText(sourcePath("tests/fuzz/seeds/flight/dump.json")),
               readText(sourcePath("tests/fuzz/seeds/run/run-1.json")),
               readText(sourcePath("tests/fuzz/seeds/speedscope/sampled.json")), allReduceLog(2, {{8, 1}}), lateLog,
-              "PK\x03\x04 and so on"s, "SQLite format 3\0"s, "main;work 12\n"s, "weights\0\0"s}) {
+              readText(dataPath("saved/view-1.ringfire")), "PK\x03\x04 and so on"s, "SQLite format 3\0"s,
+              "main;work 12\n"s, "weights\0\0"s}) {
             const Path path = folder.write("taken", content);
             VERIFY_CONTAINS(errorOf([&] { writeOutput(path, "a,b\n"); }), "so it was not replaced");
             VERIFY_CONTAINS(errorOf([&] { checkOutput(path, OutputFormat::Speedscope); }), "so it was not replaced");

@@ -59,11 +59,12 @@ private slots:
         QTest::addColumn<QString>("cause");
         QTest::newRow("newer") << "{'ringfire_view': 2}" << "Use a newer release";
         QTest::newRow("cut short") << "{'ringfire_view': 1,\n'captures': [" << "line 2";
-        QTest::newRow("no view") << "[]" << "no saved view";
+        QTest::newRow("no view") << "[]" << "not a saved view";
         QTest::newRow("no captures") << "{'ringfire_view': 1, 'view': {}}" << "captures";
         QTest::newRow("unknown tab") << "{'ringfire_view': 1, 'captures': [], 'view': {'tab': 'x'}}" << "tab";
         QTest::newRow("backward range")
-            << "{'ringfire_view': 1, 'captures': [], 'view': {'range': {'start_ns': 5, 'end_ns': 1}}}" << "no range";
+            << "{'ringfire_view': 1, 'captures': [], 'view': {'range': {'start_ns': 5, 'end_ns': 1}}}"
+            << "not a valid range";
     }
 
     void aBadFileNamesItselfAndTheCause()
