@@ -1,7 +1,6 @@
 #include "core/sql/printed_tables.h"
 
 #include "core/analysis/memory/memory_view.h"
-#include "core/analysis/path/job_path.h"
 #include "core/analysis/timeline/slice_links.h"
 #include "core/report/advice_report.h"
 #include "core/report/tables/collective_tables.h"
@@ -101,12 +100,8 @@ SqlTable allocationSqlTable(SqlSource& source, const Progress& progress)
 
 SqlTable findingSqlTable(SqlSource& source, const Progress& progress)
 {
-    const std::shared_ptr<const JobAnalysis>& job = source.job(progress);
-    std::optional<JobPath> path;
-    if (hasCriticalPath(*job->capture))
-        path.emplace(job->capture, job->matching, progress);
     const auto advice =
-        std::make_shared<const Advice>(adviseOn(job, path ? &*path : nullptr, *source.verdicts(progress), progress));
+        std::make_shared<const Advice>(adviseOn(source.job(progress), *source.verdicts(progress), progress));
     return sqlTableOf(adviceReport(advice).csv, progress);
 }
 
