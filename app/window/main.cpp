@@ -59,7 +59,7 @@ void parseOptions(QCommandLineParser& parser, const QStringList& arguments)
         {{"h", "help"}, "Show this help."},
         {"version", "Show the version."},
         {"rules", "pytorch, kernels, mosaic, or a rule file. The default is the last used.", "SET"},
-        {"rule", "Open a rule in the editor, and light up its frames.", "ID"},
+        {"rule", "Open a rule in the editor, and highlight its frames.", "ID"},
         {"metric", metricNames().join(", ") + '.', "METRIC"},
         {"view", viewNames().join(", ") + '.', "VIEW"},
         {"graphs", "A trace of the capture of CUDA graphs, or a folder of them.", "TRACE"},

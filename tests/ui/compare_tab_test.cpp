@@ -68,7 +68,7 @@ private slots:
         QCOMPARE(app.labelText("HostsHeadline"),
                  "Of 9 pairs, 1 is slow and 1 failed. 2 links are at fault, and no host."s);
         QVERIFY(cells(app, "Verdict", "HostGroups").startsWith("failed link,slow link,fine"));
-        QCOMPARE(map.tipAt(map.cellAt(3, 2).center()), "n2 and n3\nSlow link\n10.0 GB/s\n25% of the usual");
+        QCOMPARE(map.tipAt(map.cellAt(3, 2).center()), "n2 and n3\nSlow link\n10.0 GB/s\n25% of the usual bandwidth");
         QVERIFY(map.tipAt(map.cellAt(1, 4).center()).endsWith("Not measured"));
         const QImage picture = map.grab().toImage();
         QSet<QRgb> colors;

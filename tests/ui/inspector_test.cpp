@@ -104,7 +104,7 @@ private slots:
         app.press("Show in timeline");
         QCOMPARE(app.shownTab(), "timeline"s);
         QTRY_COMPARE(qs(textOf(app, "Shapes")).trimmed(), "[24×16], [16×4] float16");
-        VERIFY_CONTAINS(app.child<Inspector>().toPlainText().toStdString(), "Calls like it: 2");
+        VERIFY_CONTAINS(app.child<Inspector>().toPlainText().toStdString(), "Calls with this stack: 2");
         app.press("Pin as an example");
         VERIFY_CONTAINS(app.scene().rules().examples.at(0).stack, "gemm [kernel]");
     }

@@ -25,7 +25,7 @@ struct Preset {
 constexpr std::array kPresets{
     Preset{"All-reduce sweep", "all_reduce", "1K", "1G", "16M"},
     Preset{"Small messages", "all_reduce", "8", "256K", "32K", 2, 100},
-    Preset{"FSDP's pair", "all_gather,reduce_scatter", "1M", "1G", "16M"},
+    Preset{"FSDP collectives", "all_gather,reduce_scatter", "1M", "1G", "16M"},
     Preset{"Every collective", "all", "4K", "64M", "1M", 16},
     Preset{"Two at once", "all_reduce", "1K", "256M", "4M", 4, 20, 2},
     Preset{"Find a slow link", "sendrecv", "16M", "256M", "16M", 4, 20, 1, Split::Pairs},
@@ -81,10 +81,10 @@ BenchForm::BenchForm(QWidget* parent)
         box->setCompleter(nullptr);
     }
     m_operation->setToolTip(tr("One, or several with commas between"));
-    m_split->setToolTip(tr("Measures groups of ranks, each with its own figure. On one machine, pairs go GPU by GPU"));
-    m_sweep->setToolTip(tr("Also measures each algorithm with each protocol. It takes GPUs"));
-    m_factor->setToolTip(tr("From one size to the next"));
-    m_iterations->setToolTip(tr("Timed calls of each size, which also make up one graph"));
+    m_split->setToolTip(tr("Measure each pair of ranks separately, to find a slow GPU or link"));
+    m_sweep->setToolTip(tr("Also measure each NCCL algorithm with each protocol. This needs GPUs"));
+    m_factor->setToolTip(tr("Each size is this many times the previous one"));
+    m_iterations->setToolTip(tr("Timed calls of each size. With CUDA graphs, this is the number of calls in one graph"));
     m_replays->setToolTip(tr("Launches of each CUDA graph"));
     m_replays->setSpecialValueText(tr("no graphs"));
     m_concurrent->setToolTip(tr("Communicators that run at the same time"));

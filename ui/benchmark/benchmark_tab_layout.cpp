@@ -118,7 +118,7 @@ QWidget* BenchmarkTab::buildCommand()
     m_command->setReadOnly(true);
     m_command->setFrame(false);
     m_command->setFont(fontOf(TextStyle::Code));
-    QLabel* caption = styledLabel("CommandCaption", TextStyle::Body, Ink::Dim, tr("Start runs"));
+    QLabel* caption = styledLabel("CommandCaption", TextStyle::Body, Ink::Dim, tr("Command"));
     caption->setWordWrap(false);
     QToolButton* copy = iconButton("CopyCommand", "copy", tr("Copy the command"));
     connect(copy, &QToolButton::clicked, this, [this] {

@@ -152,11 +152,11 @@ void CompareCharts::draw(const CompareStore::Result& result, const CompareOption
     m_latency->setContents({tr("Time of one call"), kind ? qs(collectiveName(*kind)) : QString(),
                             tr("No size has a time."), finishedLines(latency, {}, theme)},
                            theme);
-    m_bandwidth->setContents({tr("Bus bandwidth"), tr("GB/s"), tr("It takes a known collective on two ranks or more."),
+    m_bandwidth->setContents({tr("Bus bandwidth"), tr("GB/s"), tr("This needs a known collective on at least two ranks."),
                               finishedLines(bandwidth, {{tr("link"), options.linkGigabytes.value_or(0)}}, theme)},
                              theme);
     m_ratio->setContents(
-        {tr("Time over the baseline's"),
+        {tr("Time relative to the baseline"),
          {},
          result.comparisons.empty() ? tr("There is no candidate yet.") : tr("No size has a time on both sides."),
          finishedLines(ratio, {{tr("slower above"), 1 + share}, {tr("faster below"), 1 - share}}, theme)},

@@ -216,7 +216,7 @@ QString HostMap::tipAt(const QPointF& position) const
     if (const std::optional<double> bandwidth = m_sweep->busBandwidth(pair.nanos))
         lines << qs(bandwidthText(*bandwidth) + " GB/s");
     if (const std::optional<double> share = m_sweep->shareOf(pair))
-        lines << tr("%1% of the usual").arg(qRound(*share * 100));
+        lines << tr("%1% of the usual bandwidth").arg(qRound(*share * 100));
     lines << qs(pair.remark);
     lines.removeAll({});
     return lines.join('\n');

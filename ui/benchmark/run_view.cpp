@@ -56,7 +56,7 @@ RunView::RunView(QWidget* log, QWidget* parent)
     auto* pages = new QStackedWidget;
     pages->addWidget(m_rows);
     pages->addWidget(log);
-    auto* tabs = new Segmented("RunPages", tr("Results or log"), {tr("Results"), tr("Log of the last start")},
+    auto* tabs = new Segmented("RunPages", tr("Results or log"), {tr("Results"), tr("Log")},
                                Segmented::Shape::Tabs);
     auto* lower = new QWidget;
     auto* column = new QVBoxLayout(lower);

@@ -118,7 +118,7 @@ void TuningView::drawCharts(const TunedSeries& series)
         lines->removeIf([](const Line& line) { return line.points.empty(); });
     m_gains->setContents({tr("The winner, and the time it saves"), {}, tr("No run leaves the choice to NCCL."), gains},
                          theme);
-    m_times->setContents({tr("Time over the fastest"), {}, {}, times}, theme);
+    m_times->setContents({tr("Time relative to the fastest"), {}, {}, times}, theme);
     m_legend->setEntries(legend);
 }
 

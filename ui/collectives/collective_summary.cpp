@@ -57,11 +57,11 @@ void CollectiveSummary::showMeans(const JobAnalysis& job, const CollectiveMeans&
                                      qs(formatWeight(means.stepTime->median, Unit::Time)),
                                      tr("The median: %1").arg(qs(means.stepTime->describe()))};
     figures << FigureRow::Figure{tr("Collectives"), qs(meanCountText(means.all.count)), scope};
-    figures << figureOfMean(tr("Their time"), means.all.time, scope, untimed);
-    figures << figureOfMean(tr("Exposed"), means.all.exposed, tr("With nothing computed beside them. ") + scope,
+    figures << figureOfMean(tr("Collective time"), means.all.time, scope, untimed);
+    figures << figureOfMean(tr("Exposed"), means.all.exposed, tr("The part that no computation overlaps. ") + scope,
                             untimed);
     figures << figureOfMean(tr("Waiting for other ranks"), means.all.wait, scope,
-                            tr("It takes the times of one collective on all its ranks"));
+                            tr("This needs the times of one collective on all its ranks"));
     m_headline->setText(qs(collectiveHeadline(means)));
     m_figures->setFigures(figures);
     QStringList warnings = warningsOf(job);

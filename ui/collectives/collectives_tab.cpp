@@ -131,14 +131,14 @@ QWidget* CollectivesTab::buildBar()
     connect(m_grouping, &QComboBox::activated, this, [this](int index) {
         m_session.change([&](ViewState& view) { view.collectives.grouping = kCountGroupingNames.at(index); });
     });
-    m_timeline->setToolTip(tr("Shows the longest call of the chosen row, or else of the first"));
+    m_timeline->setToolTip(tr("Show the longest call of the selected row on the timeline"));
     connect(m_timeline, &QToolButton::clicked, this, &CollectivesTab::showInTimeline);
     QToolButton* replay = textButton("Replay", tr("Replay"));
-    replay->setToolTip(tr("Benchmarks these collectives on this machine, and compares the job with that"));
+    replay->setToolTip(tr("Benchmark these collectives on this machine, and compare the job with the result"));
     connect(replay, &QToolButton::clicked, this, &CollectivesTab::replayWanted);
 
     QToolButton* whatIf = textButton("WhatIfCollective", tr("What if…"));
-    whatIf->setToolTip(tr("Predicts what a step would gain if the chosen row's collective were faster, or else all"));
+    whatIf->setToolTip(tr("Predict what a step would gain if the selected collective were faster, or all of them if none is selected"));
     connect(whatIf, &QToolButton::clicked, this, &CollectivesTab::tryCollective);
 
     auto* bar = new ViewBar;
@@ -307,7 +307,7 @@ void CollectivesTab::showListing(std::shared_ptr<const CollectiveListing> listin
     std::vector<std::string> advice = m_listing->advice;
     if (m_means->leftOut > 0)
         advice.push_back("The figures of a step leave out " + formatCount(m_means->leftOut, "call")
-                         + " outside the steps. Counts has them all.");
+                         + " outside the steps. The Counts page includes them.");
     showText(*m_advice, qs(join(advice, " ")));
     m_chart->showRows(m_listing->rows, m_session.look().theme);
     m_mapHeading->setTitle(tr("Who waits"), m_map->caption());

@@ -37,15 +37,15 @@ QList<FigureRow::Figure> figuresOfDumps(const FlightDiagnosis& flight)
         figures << FigureRow::Figure{QObject::tr("At fault"), ranksText(blamed), {}, Ink::Bad};
     else if (!flight.causes.empty())
         figures << FigureRow::Figure{QObject::tr("At fault"), QObject::tr("unknown"),
-                                     QObject::tr("The dumps do not tell")};
+                                     QObject::tr("The dumps do not show which rank is at fault")};
     if (!hosts.empty())
         figures << FigureRow::Figure{QObject::tr("On"), qs(listInWords({hosts.begin(), hosts.end()})), {}, Ink::Bad};
     if (!waiting.empty() && flight.dumps > 1)
-        figures << FigureRow::Figure{QObject::tr("Only waiting"), ranksText(waiting)};
+        figures << FigureRow::Figure{QObject::tr("Waiting"), ranksText(waiting)};
     figures << FigureRow::Figure{QObject::tr("Dumps"), qs(formatCount(static_cast<std::int64_t>(flight.dumps)))};
     figures << FigureRow::Figure{QObject::tr("Collectives compared"),
                                  qs(formatCount(static_cast<std::int64_t>(flight.compared))),
-                                 QObject::tr("Those that two dumps or more hold")};
+                                 QObject::tr("Collectives that appear in at least two dumps")};
     return figures;
 }
 
@@ -70,7 +70,7 @@ DiagnosisView::DiagnosisView(Session& session, AnalysisStore& store)
     , m_figures(new FigureRow("DiagnosisFigures"))
     , m_cards(new QVBoxLayout)
     , m_waitsHeading(
-          new Heading(tr("Who waits for whom"), tr("the nearest to a cause first; double-click a row for its stack")))
+          new Heading(tr("Who waits for whom"), tr("closest to the cause first; double-click a row for its stack")))
     , m_waits(new TableView("FlightWaits", tr("Who waits for whom"), {22, 22, 0, 18}))
     , m_notes(selectableLabel("DiagnosisNotes", TextStyle::Body, Ink::Dim))
 {
@@ -120,7 +120,7 @@ void DiagnosisView::addCard(const JobAnalysis& job, const Finding& finding)
     const bool isCause = cause != causes.end();
     // The first cause already is the headline.
     const bool isFirstCause = isCause && cause == causes.begin();
-    const QString causeTitle = causes.size() > 1 ? tr("The surest cause") : tr("The cause");
+    const QString causeTitle = causes.size() > 1 ? tr("The most likely cause") : tr("The cause");
     auto* card = new Card(isCause ? Ink::Bad : Ink::Border);
     auto* grid = new QGridLayout(card);
     grid->setContentsMargins(kMargin, kMargin, kMargin, kMargin);

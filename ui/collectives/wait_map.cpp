@@ -55,7 +55,7 @@ QString WaitMap::caption() const
 {
     return m_grid.columns == m_grid.collectives
         ? tr("each collective, in the order called")
-        : tr("the longest wait in each stretch of %1").arg(qs(formatCount(m_grid.collectives, "collective")));
+        : tr("%1; each column shows the longest wait among several").arg(qs(formatCount(m_grid.collectives, "collective")));
 }
 
 QRect WaitMap::area() const
@@ -111,7 +111,7 @@ std::string WaitMap::describe(Spot spot) const
         return rank + " takes no part";
     const Collective& call = callOf(*m_job->capture, cell->call);
     const Match& match = *m_job->matching.matchOf(cell->call);
-    const std::string role = cell->wait == 0 ? "is the last" : "waits " + formatCell(cell->wait, Quantity::Time);
+    const std::string role = cell->wait == 0 ? "arrives last" : "waits " + formatCell(cell->wait, Quantity::Time);
     std::string text = fmt::format("{} {} in {}", rank, role, describeCall(*m_job->capture, cell->call));
     if (call.step)
         text += fmt::format(", step {}", *call.step);
@@ -153,7 +153,7 @@ void WaitMap::paintNothing(QPainter& painter) const
     painter.drawText(
         frame.adjusted(kMargin, 0, -kMargin, 0), Qt::AlignCenter | Qt::TextWordWrap,
         m_grid.ranks > 1 || m_job->capture->worldSize == 1
-            ? tr("No collective here was seen on several ranks that must all enter it.")
+            ? tr("No collective could be matched across ranks, so the wait is unknown.")
             : tr("One rank's trace cannot tell wait from transfer. Open the traces of all ranks together."));
 }
 
@@ -260,7 +260,7 @@ void WaitMap::paintScale(QPainter& painter) const
         painter.drawText(QRect(x, height() - line, width(), line), Qt::AlignVCenter, text);
         x += fontMetrics().horizontalAdvance(text) + after;
     };
-    write(tr("Waits 0"), kTight);
+    write(tr("Wait: 0"), kTight);
     constexpr int kLength = 2 * kWide;
     for (int i = 0; i < kLength; ++i, ++x)
         painter.fillRect(x, height() - (line + kGap) / 2, 1, kGap, colorOfWait(static_cast<double>(i) / (kLength - 1)));
@@ -270,7 +270,7 @@ void WaitMap::paintScale(QPainter& painter) const
         return;
     drawLastDot(painter, {x + kLastDot / 2.0, height() - line / 2.0});
     x += kLastDot + kTight;
-    write(tr("last to come"), 0);
+    write(tr("arrives last"), 0);
 }
 
 bool WaitMap::event(QEvent* event)

@@ -128,7 +128,7 @@ QString DiffCanvas::rootName() const
 
 QString DiffCanvas::whenEmpty() const
 {
-    return tr("Neither side has any weight here.");
+    return tr("Neither side has anything to show here.");
 }
 
 } // namespace ringfire::ui

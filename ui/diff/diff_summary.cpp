@@ -30,7 +30,7 @@ void DiffSummary::describe(const Diff& diff)
     QList<FigureRow::Figure> figures;
     const auto& [base, candidate] = diff.steps.times;
     if (base && candidate) {
-        const QString spread = tr("The median step, and the median distance of a step from it");
+        const QString spread = tr("The median step time, and the median absolute deviation");
         const StepVerdict verdict = diff.steps.verdict();
         const Change steps{base->median, candidate->median};
         const auto told = [](const Change& change, Unit unit) {
@@ -44,9 +44,9 @@ void DiffSummary::describe(const Diff& diff)
             {tr("Baseline step"), qs(base->describe()), spread},
             {tr("Candidate step"), qs(candidate->describe()), spread},
             {tr("Change"), told(steps, Unit::Time),
-             tr("It counts if it is over %1%, and more than either side's steps vary").arg(StepChange::kLeastPercent),
+             tr("A change counts if it is over %1% and larger than the variation between steps on either side").arg(StepChange::kLeastPercent),
              verdict == StepVerdict::Same ? Ink::Text : (verdict == StepVerdict::Faster ? Ink::Good : Ink::Bad)},
-            {isSum ? tr("%1, in all").arg(metric) : metric,
+            {isSum ? tr("%1, total").arg(metric) : metric,
              tr("%1 to %2")
                  .arg(qs(formatWeight(diff.total.base, diff.unit())),
                       qs(formatWeight(diff.total.candidate, diff.unit()))),

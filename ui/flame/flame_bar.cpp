@@ -37,7 +37,7 @@ QString whyNoWaits(const SceneRequest& request)
 {
     const auto hasCalls = [](const Rank& rank) { return !rank.collectives.calls.empty(); };
     if (std::ranges::count_if(request.capture->ranks, hasCalls) < 2)
-        return FlameBar::tr("Wait is found by comparing ranks. Open the traces of two or more that share collectives.");
+        return FlameBar::tr("Wait time is found by comparing ranks. Open the traces of two or more that share collectives.");
     return whyNoAddedFrames(request);
 }
 
@@ -99,7 +99,7 @@ void FlameBar::buildOptions()
     });
     QMenu* devices = menu.addMenu(tr("Device"));
     devices->setObjectName("Devices");
-    devices->menuAction()->setToolTip(tr("Whose memory is weighed"));
+    devices->menuAction()->setToolTip(tr("The device whose memory is shown"));
     connect(devices, &QMenu::aboutToShow, this, [this, devices] { listDevices(*devices); });
     addConditional(devices->menuAction(), [](const SceneRequest& request) {
         if (infoOf(request.metric).unit != Unit::Size)
@@ -111,8 +111,8 @@ void FlameBar::buildOptions()
     menu.addSeparator();
     addFrameOption(tr("Python only"), tr("Hides operators, kernels and native frames"), FrameView::PythonOnly);
     addFrameOption(tr("Hide Python"), tr("Leaves operators, kernels and native frames"), FrameView::NoPython);
-    addFrameOption(tr("Every frame, with the allocator's"),
-                   tr("Also those of the unwinder, the allocator and the interpreter"), FrameView::All);
+    addFrameOption(tr("Include allocator and interpreter frames"),
+                   tr("Show the native frames of the unwinder, the allocator and the interpreter, which are normally hidden"), FrameView::All);
 
     menu.addSeparator();
     addConditional(addViewToggle(
@@ -130,7 +130,7 @@ void FlameBar::buildOptions()
     QAction* byRule = menu.addAction(tr("Colour by rule"), this, [this](bool isOn) {
         m_session.changeLook([isOn](Look& look) { look.mode = isOn ? ColorMode::ByRule : ColorMode::ByDomain; });
     });
-    byRule->setToolTip(tr("Each rule that wins anything has a colour of its own"));
+    byRule->setToolTip(tr("Give each rule a colour of its own, instead of each domain"));
     byRule->setCheckable(true);
     connect(&m_session, &Session::lookChanged, byRule,
             [this, byRule] { byRule->setChecked(m_session.look().mode == ColorMode::ByRule); });
@@ -198,8 +198,8 @@ void FlameBar::refresh()
     m_direction->setCurrent(static_cast<int>(request.flame.direction));
 
     const QStringList meanings{
-        tr("The model: its modules, operators and kernels, with like layers merged and backward under its step"),
-        tr("Your own Python, with the operators and kernels under it. Libraries are known by their paths"),
+        tr("The model: its modules, operators and kernels, with repeated layers merged and backward work under its step"),
+        tr("Your own Python, with the operators and kernels under it. Libraries are recognised by their paths"),
         tr("Python, operators, kernels and native frames")};
     int current = -1;
     for (int index = 0; index < meanings.size(); ++index) {

@@ -24,7 +24,7 @@ QList<QAction*> addDrawingOptions(QMenu& menu, Session& session)
 {
     QAction* fold = addViewToggle(
         menu, session, QObject::tr("Fold &chains"),
-        QObject::tr("Frames that only pass their weight on to one other take a single row"),
+        QObject::tr("Draw a chain of frames that each call only the next as one row"),
         [](const ViewState& view) { return view.foldsChains; },
         [](ViewState& view) {
             view.foldsChains = !view.foldsChains;

@@ -167,7 +167,7 @@ void Legend::refresh()
         button->describe(entry.name, entry.weight ? formatShare(*entry.weight, scene.totals->total) : "", entry.color);
         button->setChecked(entry.chosen);
         const std::string_view meaning = isRule ? std::string_view() : meaningOfDomain(entry.name);
-        const QString click = isRule ? tr("Click to light up its frames.") : tr("Click to see it alone.");
+        const QString click = isRule ? tr("Click to highlight its frames.") : tr("Click to see it alone.");
         button->setToolTip("<qt><nobr><b>" + html(entry.name, 80) + "</b>"
                            + (meaning.empty() ? "" : ": " + html(meaning)) + "</nobr><br>"
                            + (entry.weight ? html(scene.withShare(*entry.weight)) + "<br>" : "")

@@ -95,7 +95,7 @@ QWidget* LivePane::buildFlame()
     // It is the one metric of bytes that the headline does not speak of.
     const auto nameMetric = [this, metric] {
         const bool isAllocated = m_session.request().metric == Metric::AllocatedBytes;
-        showText(*metric, isAllocated ? tr("The graph weighs all that was ever allocated") : QString());
+        showText(*metric, isAllocated ? tr("The graph shows all bytes that were ever allocated") : QString());
     };
     connect(&m_session, &Session::requestChanged, this, nameMetric);
     nameMetric();

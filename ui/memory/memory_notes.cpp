@@ -61,13 +61,13 @@ QList<FigureRow::Figure> figuresOfOom(const OomDetails& details)
                                          MemoryNotes::tr("The capture does not say"), Ink::Dim};
     };
     const Space& space = details.space;
-    QList figures{figure(MemoryNotes::tr("Asked for"), details.oom.size), figure(MemoryNotes::tr("Live"), space.live),
+    QList figures{figure(MemoryNotes::tr("Requested"), details.oom.size), figure(MemoryNotes::tr("Live"), space.live),
                   figure(MemoryNotes::tr("Free on the device"), details.oom.deviceFree),
                   figure(MemoryNotes::tr("Reserved but unused"), space.unused,
                          MemoryNotes::tr("The allocator holds it, and no tensor does"))};
     if (space.unusedInPrivatePools > 0)
         figures << figure(MemoryNotes::tr("Of that, in private pools"), space.unusedInPrivatePools,
-                          MemoryNotes::tr("Only CUDA graphs and other owners of those pools can have it"));
+                          MemoryNotes::tr("Only the owners of those pools, such as CUDA graphs, can use it"));
     return figures << figure(MemoryNotes::tr("Largest free block"), space.largestFreeBlock);
 }
 

@@ -47,7 +47,7 @@ QList<View::Gesture> MemoryTab::gestures() const
     return {{tr("Click"), tr("List what is live at that moment")},
             {tr("Left, Right, Home, End"), tr("Move the moment")},
             {tr("Double-click, or Return"), tr("Open that moment in the flame graph")},
-            {tr("Drag"), tr("Zoom to a stretch")},
+            {tr("Drag"), tr("Zoom to a range")},
             {tr("Double-click an annotation"), tr("Zoom to it")},
             {tr("W, S, or Ctrl+wheel"), tr("Zoom in and out")},
             {tr("A, D, wheel, or Shift+drag"), tr("Pan")},

@@ -72,10 +72,10 @@ QWidget* OperatorsTab::buildBar()
     connect(m_grouping, &Segmented::chosen, this, [this](int index) {
         m_session.change([&](ViewState& view) { view.operators.grouping = kOperatorGroupingNames.at(index); });
     });
-    m_slowest->setToolTip(tr("Shows the slowest call of the chosen row in the timeline"));
+    m_slowest->setToolTip(tr("Show the slowest call of the selected row on the timeline"));
     connect(m_slowest, &QToolButton::clicked, this, &OperatorsTab::showSlowestCall);
     QToolButton* peaks = textButton("Peaks", tr("Peaks…"));
-    peaks->setToolTip(tr("Sets the peak rate and bandwidth of the GPU"));
+    peaks->setToolTip(tr("Set the GPU's peak TFLOP/s and memory bandwidth"));
     connect(peaks, &QToolButton::clicked, this, [this] {
         if (const auto choices = askForPeaks(*this, m_session.view().operators))
             m_session.change([&](ViewState& view) { view.operators = *choices; });
@@ -219,12 +219,12 @@ void OperatorsTab::showFigures()
                                       qs(formatWeight(m_listing->time, Unit::Time)),
                                       tr("Every figure here is summed over the chosen ranks and steps.")}};
     if (share.gpuTime > 0) {
-        figures << FigureRow::Figure{tr("Modelled"), qs(formatShare(share.modelledTime, share.gpuTime)),
-                                     tr("Of the GPU time without communication, the part that has FLOPs or bytes")};
+        figures << FigureRow::Figure{tr("With known FLOPs or bytes"), qs(formatShare(share.modelledTime, share.gpuTime)),
+                                     tr("The share of GPU time, excluding communication, for which FLOPs or bytes are known")};
     }
     const QString atLeast = share.modelledTime < share.gpuTime ? "≥ " : "";
     if (const std::optional<double> teraflops = share.teraflops()) {
-        figures << FigureRow::Figure{tr("TFLOP/s of a GPU"), atLeast + qs(rateText(*teraflops)),
+        figures << FigureRow::Figure{tr("TFLOP/s per GPU"), atLeast + qs(rateText(*teraflops)),
                                      tr("The counted FLOPs over the elapsed time, idle time included")};
     }
     if (const std::optional<double> ofPeak = share.shareOfPeakFlops()) {

@@ -23,8 +23,8 @@ AdviceList::AdviceList(Session& session, AnalysisStore& store)
     , m_loadEvents(new QPushButton(tr("Load all events")))
     , m_caveats(new FindingCards("Caveats"))
     , m_logs(new LogSections)
-    , m_sites(new TableView("IdleSites", tr("Where the GPU runs dry"), {13, 16, 0, 7, 10, 9}))
-    , m_siteSection(new Section("SiteSection", tr("Where the GPU runs dry"), m_sites))
+    , m_sites(new TableView("IdleSites", tr("Where the GPU is idle"), {13, 16, 0, 7, 10, 9}))
+    , m_siteSection(new Section("SiteSection", tr("Where the GPU is idle"), m_sites))
     , m_unchecked(styledLabel("Unchecked", TextStyle::Body, Ink::Dim))
     , m_uncheckedSection(new Section("UncheckedSection", tr("What this capture cannot show"), m_unchecked))
 {
@@ -149,8 +149,8 @@ void AdviceList::showHeading()
 {
     QStringList notes;
     if (!m_causes->isHidden() && m_advice->quality)
-        notes << (m_advice->quality->isReliable() ? tr("by predicted gain; gains do not simply add up")
-                                                  : tr("by the most that each could gain"));
+        notes << (m_advice->quality->isReliable() ? tr("by predicted gain; the gains cannot be added")
+                                                  : tr("by the upper bound of each gain"));
     if (m_overview && (m_overview->filter.rank || m_overview->filter.step || m_overview->filter.times))
         notes << tr("over all ranks and steps");
     m_heading->setTitle(tr("What to fix"), notes.join("; "));

@@ -20,7 +20,7 @@ PathSummary::PathSummary(Session& session, AnalysisStore& store)
     , m_doubts(styledLabel("PathDoubts", TextStyle::Small, Ink::Warning))
 {
     QToolButton* timeline = linkButton("PathInTimeline", tr("Timeline"));
-    timeline->setToolTip(tr("Light the critical path up on the timeline"));
+    timeline->setToolTip(tr("Highlight the critical path on the timeline"));
     QToolButton* whatIf = linkButton("OpenWhatIf", tr("What if…"));
     whatIf->setToolTip(tr("Predict what a change would gain"));
     auto* head = new QHBoxLayout;
@@ -68,7 +68,7 @@ void PathSummary::refresh()
         return;
     const StepIndices steps = path->stepsNumbered(request.filter.step);
     if (steps.empty())
-        return m_bar->showPending(tr("Not all ranks recorded this step whole."));
+        return m_bar->showPending(tr("Not all ranks recorded this step completely."));
     m_task.start([this, path, steps](Progress&) {
         return [this, bound = path->boundOf(path->unchanged(), steps), quality = path->qualityOf(steps),
                 count = steps.size()] { showPath(bound, quality, count); };

@@ -40,7 +40,7 @@ QString RankBars::note() const
 {
     if (!m_grid)
         return tr("click one to see it alone");
-    const QString shading = tr("blue is exposed");
+    const QString shading = tr("the bluer, the more exposed communication");
     return m_grid->axes.empty() ? shading : qs(m_grid->axes) + "; " + shading;
 }
 
@@ -86,7 +86,7 @@ QString RankBars::tipOf(std::size_t rank) const
 {
     const std::optional<StepParts>& parts = m_overview->parts.ranks[rank];
     const QString name = "<b>" + html(labelInMesh(m_overview->job->capture->ranks[rank]), 80) + "</b>";
-    return name + (isStraggler(rank) ? tr(" holds the others up") : "")
+    return name + (isStraggler(rank) ? tr(" is a straggler") : "")
         + (parts ? barPartsTip(barPartsOf(*parts, m_overview->parts.onGpus))
                  : tr("<br>Its files do not tell where its time goes."));
 }

@@ -118,8 +118,8 @@ void CallFigures::showSlice(const std::shared_ptr<const Scene>& scene, SliceId s
         return [this, onGpu = slice.place.onGpu, duration, inputs, calls = details.calls,
                 histogram = histogramOf(details.durations, kDurationBins)] {
             if (calls.count > 1)
-                m_figures->setFigures({{tr("Calls like it"), countText(calls),
-                                        tr("Those with the same stack, in the ranks and steps that are in view")},
+                m_figures->setFigures({{tr("Calls with this stack"), countText(calls),
+                                        tr("In the selected ranks and steps")},
                                        {tr("Total"), qs(formatWeight(calls.time, Unit::Time))},
                                        meanFigure(calls, onGpu)});
             m_histogram->setVisible(!histogram.counts.empty());

@@ -107,9 +107,9 @@ Inspector::Inspector(Session& session, AnalysisStore& store, QWidget* parent)
 
 void Inspector::buildPage()
 {
-    m_timeline->setToolTip(tr("Turn to the longest of its calls"));
+    m_timeline->setToolTip(tr("Show its longest call on the timeline"));
     m_whatIf->setToolTip(tr("Predict what a step would gain if this frame were faster"));
-    m_pin->setToolTip(tr("Have every later edit check that this stack keeps its domain"));
+    m_pin->setToolTip(tr("Keep this stack as a test: each later edit of the rules checks that it still gets this domain"));
     m_stackSection = sectionAround("StackSection", tr("Stack"), m_stack);
     m_rankSection = new Section("BoxRankSection", tr("By rank"), m_ranks);
     m_argumentSection = sectionAround("ArgumentSection", tr("Arguments"), m_arguments);

@@ -60,7 +60,7 @@ QString htmlWinningMatch(const Scene& scene, const Explanation& why)
     // Half of a long pattern says nothing. The winner's tooltip has all of it.
     const std::string conditions = scene.rules().rules[match.rule].describe();
     const QString reason = conditions.size() <= kLongestConditions
-        ? WhyColor::tr("It takes frames whose %1.").arg(html(conditions))
+        ? WhyColor::tr("It matches frames whose %1.").arg(html(conditions))
         : WhyColor::tr("It is %1.").arg(html(match.reason));
     return htmlTable("<tr><td>" + frame + "</td></tr><tr><td>" + htmlDim(reason) + "</td></tr>");
 }
@@ -69,7 +69,7 @@ QString winnerTip(const Scene& scene, const Explanation::Match& match)
 {
     const Rule& rule = scene.rules().rules[match.rule];
     return "<qt>"
-        + WhyColor::tr("It is %1.<br>It takes frames whose %2.").arg(html(match.reason), html(rule.describe()))
+        + WhyColor::tr("It is %1.<br>It matches frames whose %2.").arg(html(match.reason), html(rule.describe()))
         + (rule.note.empty() ? QString() : "<br><i>" + html(rule.note) + "</i>") + "</qt>";
 }
 
@@ -87,8 +87,8 @@ QString htmlLosers(const Scene& scene, const Explanation& why)
                          htmlDomainSquare(scene, domain) + html(domain, 14));
     }
     const QString caption = scene.rules().precedence == Precedence::FirstRule
-        ? WhyColor::tr("These match too, but come later")
-        : WhyColor::tr("These match too, but further out or later");
+        ? WhyColor::tr("These match too, but come later in the list")
+        : WhyColor::tr("These match too, but on an outer frame or later in the list");
     return htmlTable("<tr><td colspan=3>" + htmlDim(caption) + "</td></tr>" + rows);
 }
 

@@ -288,7 +288,7 @@ void QueryView::showResult(const std::shared_ptr<const QueryResult>& result, con
     for (const std::string& note : result->notes)
         notes << qs(note);
     if (result->isCutShort)
-        notes << tr("There are more rows. Share writes them all as CSV.");
+        notes << tr("There are more rows. To get them all, use Share > Rows as CSV.");
     if (result->rowCount() > 0)
         notes << (table.evidence ? tr("Double-click a row to see its slice on the timeline.")
                                  : tr("A row leads to the timeline if it has the id of a slice."));

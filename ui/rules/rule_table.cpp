@@ -177,7 +177,7 @@ void RuleTable::foldRows()
         keepChosenInSight();
     const QString count = idle == 1 ? tr("1 rule matches nothing") : tr("%1 rules match nothing").arg(idle);
     m_fold->setText(m_showsAll ? tr("%1: hide").arg(count) : tr("%1: show").arg(count));
-    m_fold->setToolTip(tr("For the metric and the filters in view. They stay in force, in their places."));
+    m_fold->setToolTip(tr("They match nothing with the current metric and filters, but they still apply."));
     m_fold->setVisible(idle > 0);
 
     const std::array enabled{true, neighbour(-1).has_value(), neighbour(1).has_value(), chosen.has_value(),

@@ -44,7 +44,7 @@ std::vector<FilterChips::Entry> FilterChips::entries() const
     if (request.isolatedDomain)
         add("Only " + *request.isolatedDomain, "DomainChip", [](ViewState& view) { view.domain.reset(); });
     if (const std::string& rule = m_session.look().litRule; request.rules->find(rule))
-        list.push_back({tr("Lit: %1").arg(qs(rule)), "RuleChip",
+        list.push_back({tr("Rule: %1").arg(qs(rule)), "RuleChip",
                         [session = &m_session] { session->changeLook([](Look& look) { look.litRule.clear(); }); }});
     return list;
 }

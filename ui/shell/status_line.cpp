@@ -27,7 +27,7 @@ StatusLine::StatusLine(Session& session, const CaptureStore& captures)
     m_busy->setForegroundRole(QPalette::PlaceholderText);
     m_problems->setToolTip(tr("Show what was found in the files, and what was done about it"));
     m_problems->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
-    m_classified->setToolTip(tr("The share that the rules give a domain. Click for the stacks that no rule matches."));
+    m_classified->setToolTip(tr("The share of the total that the rules assign to a domain. Click for the stacks that no rule matches."));
     auto* row = new QHBoxLayout(this);
     row->setContentsMargins(kMargin, 0, kGap, 0);
     row->addWidget(new LoadProgress(captures), 1);

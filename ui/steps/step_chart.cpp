@@ -30,7 +30,7 @@ LineChart::Line lineOfSteps(const StepRow& row, const StepListing& listing, Them
     constexpr std::array<std::size_t, 3> kPhaseColors{1, 0, 4};
     LineChart::Line line{qs(batchPhaseTitle(row.batch.phase)), colorOf(Ink::Dim, theme), LineChart::Stroke::None};
     if (row.isSlow) {
-        line.name = StepChart::tr("slow for its kind");
+        line.name = StepChart::tr("slow step");
         line.color = colorOf(Ink::Bad, theme);
     } else if (row.batch.phase) {
         line.color = chartColor(kPhaseColors.at(toIndex(*row.batch.phase)), theme);

@@ -51,7 +51,7 @@ QList<FigureRow::Figure> figuresOfSteps(const StepListing& listing)
             listing.slowCount() > 0 ? Ink::Bad : Ink::Text};
     if (const std::optional<KernelTally> matched = listing.graphs.matched(); matched && listing.graphs.all.count > 0)
         figures << FigureRow::Figure{
-            StepsView::tr("Graph time matched"), qs(formatShare(matched->time, listing.graphs.all.time)),
+            StepsView::tr("CUDA graph time with stacks"), qs(formatShare(matched->time, listing.graphs.all.time)),
             qs(describeGraphCoverage(listing.graphs)), matched->count == 0 ? Ink::Warning : Ink::Text};
     return figures;
 }
@@ -122,11 +122,11 @@ StepsView::StepsView(Session& session, const CaptureStore& captures)
 
 QWidget* StepsView::buildBar()
 {
-    m_stepFrame->setToolTip(tr("Reads the traces again, with a step for each call of a function or an annotation"));
+    m_stepFrame->setToolTip(tr("Read the traces again, starting a step at each call of a function or an annotation"));
     connect(m_stepFrame, &QToolButton::clicked, this, &StepsView::askForStepFrame);
     m_graphs->setToolTip(
-        tr("Reads the traces again, and gives the kernels of CUDA graphs the stacks of their capture"));
-    m_graphs->menu()->addAction(tr("Use a trace of the capture…"), this, [this] { askForGraphs(false); });
+        tr("Give the kernels of CUDA graphs their stacks, from a trace that was recorded while the graphs were captured"));
+    m_graphs->menu()->addAction(tr("Use a trace of the graph capture…"), this, [this] { askForGraphs(false); });
     m_graphs->menu()->addAction(tr("Use a folder of such traces…"), this, [this] { askForGraphs(true); });
     QAction* forget = m_graphs->menu()->addAction(tr("Use only those among the opened files"), this,
                                                   [this] { emit choicesMade({{}, choices().stepFrame}); });
@@ -203,8 +203,8 @@ void StepsView::askForGraphs(bool asFolder)
     const CaptureOrigin* origin = m_captures.originOf(m_session.request().capture);
     const QString beside = origin ? pathText(origin->paths[0].parent_path()) : QString();
     QStringList chosen = asFolder
-        ? QStringList(QFileDialog::getExistingDirectory(this, tr("A folder of traces of the capture"), beside))
-        : QFileDialog::getOpenFileNames(this, tr("Traces of the capture"), beside);
+        ? QStringList(QFileDialog::getExistingDirectory(this, tr("A folder of traces of the graph capture"), beside))
+        : QFileDialog::getOpenFileNames(this, tr("Traces of the graph capture"), beside);
     chosen.removeAll(QString());
     ReadChoices next{{}, choices().stepFrame};
     std::ranges::transform(chosen, std::back_inserter(next.graphs), toPath);

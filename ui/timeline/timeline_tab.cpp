@@ -118,7 +118,7 @@ QWidget* TimelineTab::buildStepper(const char* name, const QString& title, const
     layout->addSpacing(kGap);
     layout->addWidget(new QLabel(title));
     layout->addSpacing(kTight);
-    const QString what = kind == StallKind::Gap ? tr("gap in the GPU's work") : tr("collective that no compute hides");
+    const QString what = kind == StallKind::Gap ? tr("gap in the GPU's work") : tr("exposed collective");
     for (const int direction : {-1, 1}) {
         QToolButton* button = direction < 0
             ? iconButton(("Previous" + QByteArray(name)).constData(), "back",
@@ -139,7 +139,7 @@ QWidget* TimelineTab::buildPathControls()
     m_showsPath = textButton("ShowPath", tr("Path"));
     m_showsPath->setCheckable(true);
     m_showsPath->setToolTip(
-        tr("Light up the critical path, which is what each step waits for (K). A dashed hop is an inferred wait."));
+        tr("Highlight the critical path, which is what each step waits for (K). A dashed line is an inferred wait."));
     connect(m_showsPath, &QToolButton::clicked, m_path, &TimelinePath::setShown);
     auto* layout = bareLayoutOf<QHBoxLayout>(m_pathControls);
     layout->addWidget(m_showsPath);
@@ -147,7 +147,7 @@ QWidget* TimelineTab::buildPathControls()
     for (const int direction : {-1, 1}) {
         QToolButton* button = direction < 0
             ? iconButton("PreviousLeg", "back", tr("Back along the critical path (Shift+L)"))
-            : iconButton("NextLeg", "forward", tr("On along the critical path (L)"));
+            : iconButton("NextLeg", "forward", tr("Forward along the critical path (L)"));
         connect(button, &QToolButton::clicked, this, [this, direction] { followPath(direction); });
         layout->addWidget(button);
     }
@@ -161,7 +161,7 @@ void TimelineTab::showPathState()
     QString remark;
     if (const std::shared_ptr<const PathRoute>& route = m_path->route()) {
         remark = route->quality.isReliable()
-            ? tr("The critical path is lit, and a dashed hop is an inferred wait. ")
+            ? tr("The critical path is highlighted. A dashed line is an inferred wait. ")
                 + qs(route->quality.describeError())
             : tr("This path is not reliable. ") + qs(printable(join(route->quality.doubts, " ")));
     } else if (isShown && m_pathControls->isEnabled()) {
@@ -246,7 +246,7 @@ void TimelineTab::showTimeline()
         if (!remarks[0].isEmpty())
             remarks << (timeline->alignsClocks() ? tr("The tracks are aligned.") : tr("The tracks are as recorded."));
         if (!timeline->undatedRanks().empty())
-            remarks << tr("The times of %1 have no date, so they are drawn from the start.")
+            remarks << tr("The times of %1 are not wall-clock times, so they are drawn from the start of the axis.")
                            .arg(qs(describeRanks(timeline->capture(), timeline->undatedRanks())));
     }
     m_align->setEnabled(!remarks.value(0).isEmpty());
@@ -271,7 +271,7 @@ void TimelineTab::showChoices()
     m_density->describe(1,
                         tracks.onlyRank()
                             ? tr("Only one rank is shown")
-                            : tr("One line for each rank, with collectives beside other work along its foot"),
+                            : tr("One line for each rank, with overlapped collectives along its lower edge"),
                         !tracks.onlyRank());
     m_counters->setChecked(tracks.choices().showsCounters);
     m_align->setChecked(tracks.choices().alignsClocks);

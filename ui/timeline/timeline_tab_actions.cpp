@@ -57,7 +57,7 @@ void TimelineTab::addActionsTo(QMenu& menu)
     add(tr("Previous exposed collective"), {Qt::SHIFT | Qt::Key_E},
         [this] { stepThroughStalls(StallKind::ExposedCollective, -1); });
     add(tr("Show or hide the critical path"), {Qt::Key_K}, [this] { m_showsPath->click(); });
-    add(tr("On along the critical path"), {Qt::Key_L}, [this] { followPath(1); });
+    add(tr("Forward along the critical path"), {Qt::Key_L}, [this] { followPath(1); });
     add(tr("Back along the critical path"), {Qt::SHIFT | Qt::Key_L}, [this] { followPath(-1); });
     menu.addSeparator();
     add(tr("Next slice"), {Qt::Key_Period, Qt::Key_Right}, [this] { moveSelection(SliceStep::Next); });
@@ -77,7 +77,7 @@ void TimelineTab::addActionsTo(QMenu& menu)
     addForTimes(tr("&Keep or remove a mark"), Qt::SHIFT | Qt::Key_M,
                 [this](TimeRange times) { m_canvas->toggleMark(times); });
     m_sliceActions << add(tr("Add a note…"), {Qt::Key_N}, [this] { addNote(); });
-    add(tr("Clear the slice, the times, the zoom"), {Qt::Key_Escape}, [this] { back(); });
+    add(tr("Clear the selection, then the range, then the zoom"), {Qt::Key_Escape}, [this] { back(); });
     menu.addSeparator();
     addForTrack(tr("Collapse or e&xpand the track"), Qt::Key_C,
                 [](TrackLayout& tracks, TrackKey key) { tracks.setOpen(key, !tracks.isOpen(key)); });

@@ -28,7 +28,7 @@ QList<FigureRow::Figure> figuresOfPrediction(const Prediction& prediction, const
     return {
         now,
         {WhatIfPage::tr("Predicted"), time(prediction.predicted()),
-         WhatIfPage::tr("The recorded time, less what the replay gains by the changes.")},
+         WhatIfPage::tr("The recorded time minus the gain that the replay predicts for these changes.")},
         {WhatIfPage::tr("Change"), gain == 0 ? WhatIfPage::tr("none") : sign + time(std::abs(gain)),
          WhatIfPage::tr("%1 of the step.").arg(qs(formatShare(std::abs(gain), std::max<Nanos>(quality.measured, 1)))),
          ink}};
@@ -226,7 +226,7 @@ void WhatIfPage::findTakeovers()
 void WhatIfPage::showPrediction(const Prediction& prediction)
 {
     if (prediction.steps == 0)
-        return showAbsence(tr("Not all ranks recorded this step whole. Choose another."));
+        return showAbsence(tr("Not all ranks recorded this step completely. Choose another."));
     m_absence->hide();
     m_details->show();
     const ReplayQuality& quality = prediction.quality;
@@ -240,7 +240,7 @@ void WhatIfPage::showPrediction(const Prediction& prediction)
                                   : tr("The replay is not reliable. ") + qs(printable(join(quality.doubts, " "))));
     m_error->setText((qs(quality.describeError()) + ' ' + qs(printable(join(quality.remarks, " ")))).trimmed());
     m_error->setToolTip(plainTip(join(m_wanted->path->graph().warnings, "\n\n")));
-    m_barHeading->setTitle(quality.isReliable() ? tr("What it would wait for") : tr("What the replay waits for"),
+    m_barHeading->setTitle(quality.isReliable() ? tr("What the step would wait for") : tr("What the replay waits for"),
                            prediction.steps > 1 ? tr("mean") : QString());
     m_bar->setParts(barPartsOf(prediction.bound), quality.replayed);
     for (qsizetype i = 0; i < std::min<qsizetype>(m_cards.size(), std::ssize(prediction.faults)); ++i)
