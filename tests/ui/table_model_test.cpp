@@ -53,7 +53,7 @@ private slots:
         QCOMPARE(namesUnder(model), "a B c unknown");
         QCOMPARE(namesUnder(model, model.indexOf(1)), "b2 b1");
         QCOMPARE(deep.parent().data().toString(), "b1");
-        QCOMPARE(TableModel::evidenceOf(deep)->search, "deep"s);
+        QCOMPARE(TableModel::evidenceOf(deep)()->search, "deep"s);
         QCOMPARE(model.index(3, 1).data().toString(), "?");
 
         model.sort(0, Qt::AscendingOrder);

@@ -98,10 +98,10 @@ private slots:
         connect(&app.window(), &MainWindow::complained, this, [&] { ++complaints; });
         startReport(app, app.files.path("report.html"));
         QVERIFY(!app.window().isIdle());
-        QVERIFY(!entryOfShare(app, "Report…")->isEnabled());
-        app.child<QProgressDialog>("ShareProgress").findChild<QPushButton*>()->click();
-        QVERIFY(entryOfShare(app, "Report…")->isEnabled());
-        QTRY_VERIFY(!app.window().findChild<QProgressDialog*>());
+        auto& status = app.child<StatusLine>();
+        QCOMPARE(status.findChild<QLabel*>("Loading")->text(), "Writing report.html");
+        status.findChild<QToolButton*>("CancelLoad")->click();
+        QVERIFY(app.window().captures().loads().empty());
         QCOMPARE(complaints, 0);
 
         Progress cancelled{.cancelled = true};
@@ -161,3 +161,4 @@ private slots:
 
 RINGFIRE_TEST(WritingReportsTest);
 #include "writing_reports_test.moc"
+#include "ui/shell/status_line.h"

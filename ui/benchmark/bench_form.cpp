@@ -19,7 +19,7 @@ struct Preset {
     int factor = 4;
     int iterations = 20;
     int concurrent = 1;
-    Split split = Split::None;
+    bool inPairs = false;
 };
 
 constexpr std::array kPresets{
@@ -28,7 +28,7 @@ constexpr std::array kPresets{
     Preset{"FSDP collectives", "all_gather,reduce_scatter", "1M", "1G", "16M"},
     Preset{"Every collective", "all", "4K", "64M", "1M", 16},
     Preset{"Two at once", "all_reduce", "1K", "256M", "4M", 4, 20, 2},
-    Preset{"Find a slow link", "sendrecv", "16M", "256M", "16M", 4, 20, 1, Split::Pairs},
+    Preset{"Find a slow link", "sendrecv", "16M", "256M", "16M", 4, 20, 1, true},
     Preset{"Cost of tracing", "all_reduce", "1K", "1G", "16M"},
 };
 
@@ -57,7 +57,7 @@ BenchForm::BenchForm(QWidget* parent)
     , m_preset(addChoice("Preset", tr("Preset"), {}))
     , m_device(addChoice("BenchDevice", tr("Device"), {tr("CPU, with Gloo"), tr("GPU, with NCCL")}))
     , m_ranks(addNumber(*m_main, "Ranks", tr("Ranks"), 1, 256))
-    , m_split(addChoice("Split", tr("Split"), {tr("None"), tr("By node"), tr("By rail"), tr("Into all pairs")}))
+    , m_split(addChoice("Split", tr("Split"), {tr("None"),  tr("Into all pairs")}))
     , m_operation(addChoice("Operation", tr("Collectives"), namesOf(kCollectiveNames)))
     , m_type(addChoice("Type", tr("Type"), {}))
     , m_first(addChoice("FirstSize", tr("From size"), commonSizes()))
@@ -202,9 +202,9 @@ void BenchForm::applyPreset()
     m_factor->setValue(preset.factor);
     m_iterations->setValue(preset.iterations);
     m_concurrent->setValue(preset.concurrent);
-    m_split->setCurrentIndex(static_cast<int>(preset.split));
+    m_split->setCurrentIndex(preset.inPairs ? 1 : 0);
     // It takes three to tell a rank from a link.
-    if (preset.split == Split::Pairs && !onGpus())
+    if (preset.inPairs && !onGpus())
         m_ranks->setValue(std::max(m_ranks->value(), 4));
     m_sweep->setEnabled(onGpus() && !isOverhead());
     for (QWidget* field : QList<QWidget*>{m_split, m_operation, m_type, m_first, m_last, m_factor, m_iterations,
@@ -226,7 +226,7 @@ QStringList BenchForm::arguments() const
     if (m_concurrent->value() > 1)
         words << "--concurrent" << QString::number(m_concurrent->value());
     if (m_split->currentIndex() > 0)
-        words << "--split" << qs(kSplitNames[static_cast<std::size_t>(m_split->currentIndex())]);
+        words << "--split" << qs(kSplitNames[toIndex(Split::Pairs)]);
     if (onGpus() && m_sweep->currentIndex() > 0)
         words << "--algo" << "all" << "--proto" << "all";
     return words;

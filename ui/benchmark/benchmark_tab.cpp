@@ -49,10 +49,10 @@ BenchmarkTab::BenchmarkTab(Session& session, CaptureStore& captures, const QStri
     , m_log(new QPlainTextEdit)
     , m_view(new RunView(m_log))
     , m_store(new CompareStore(session, this))
-    , m_compare(new CompareView(*m_store))
+    , m_compare(new CompareView(*this, *m_store))
     , m_sweeps(new SweepStore(this))
-    , m_hosts(new HostsView)
-    , m_tuning(new TuningView)
+    , m_hosts(new HostsView(*this))
+    , m_tuning(new TuningView(*this))
     , m_pages(new Segmented("BenchmarkViews", tr("Page"), {tr("Run"), tr("Compare"), tr("Hosts"), tr("Tuning")}))
     , m_views(new QStackedWidget)
 {
@@ -81,8 +81,8 @@ BenchmarkTab::BenchmarkTab(Session& session, CaptureStore& captures, const QStri
     connect(&m_probe, &BenchJob::finished, this, &BenchmarkTab::showDevices);
     connect(&m_bench, &BenchJob::printed, m_log, &QPlainTextEdit::appendPlainText);
     connect(&m_bench, &BenchJob::finished, this, &BenchmarkTab::onFinished);
-    connect(&m_load, &BackgroundTask::failed, this, [this](const QString& message) { m_banner->showMessage(message); });
-    connect(&m_conversion, &BackgroundTask::failed, this, &BenchmarkTab::failed);
+    for (const BackgroundTask* task : {&m_load, &m_conversion})
+ connect(task, &BackgroundTask::failed, this, &View::failed);
     connect(m_view, &RunView::timelineClicked, this, &BenchmarkTab::showRunInTimeline);
     connect(m_form, &BenchForm::changed, this, &BenchmarkTab::refreshCommand);
     connect(m_start, &QPushButton::clicked, this, &BenchmarkTab::start);

@@ -113,7 +113,6 @@ private:
     QTimer m_poll;
     BackgroundTask m_load{this};
     BackgroundTask m_conversion{this};
-    BackgroundTask m_export{this};
     std::pair<std::weak_ptr<const Run>, std::weak_ptr<const Capture>> m_converted;
 
     QLabel* m_devices;

@@ -19,19 +19,12 @@ namespace ringfire::ui {
 
 void BenchmarkTab::connectComparison()
 {
-    const auto complain = [this](const QString& message) { m_banner->showMessage(message); };
     connect(m_store, &CompareStore::failed, this, &BenchmarkTab::failed);
-    connect(m_compare, &CompareView::failed, this, complain);
-    connect(m_compare, &CompareView::exported, this, &BenchmarkTab::exported);
     connect(m_store, &CompareStore::resultChanged, this, &BenchmarkTab::runAgainIfReady, Qt::QueuedConnection);
     connect(&m_probe, &BenchJob::finished, this, &BenchmarkTab::runAgainIfReady, Qt::QueuedConnection);
     connect(m_sweeps, &SweepStore::changed, this, &BenchmarkTab::showSweeps);
     connect(m_store, &CompareStore::resultChanged, this,
             [this] { m_sweeps->setWinThreshold(m_store->options().thresholdPercent); });
-    for (const SweepPage* page : QList<SweepPage*>{m_hosts, m_tuning}) {
-        connect(page, &SweepPage::failed, this, complain);
-        connect(page, &SweepPage::exported, this, &BenchmarkTab::exported);
-    }
     connect(m_compare, &CompareView::runAgainWanted, this, [this] {
         m_runsAgain = true;
         runAgainIfReady();

@@ -63,7 +63,8 @@ QWidget* BenchmarkTab::buildControls()
     column->addWidget(m_runs, 1);
     column->addWidget(m_devices);
     QScrollArea* area = scrolled(controls);
-    area->setFixedWidth(31 * fontMetrics().horizontalAdvance('0'));
+    // With room for the scroll bar that opening More can bring.
+ area->setFixedWidth(32 * fontMetrics().horizontalAdvance('0') + kMargin);
     return area;
 }
 
@@ -137,22 +138,14 @@ QWidget* BenchmarkTab::buildCommand()
 
 void BenchmarkTab::addExports()
 {
-    const auto write = [this](const QString& path, OutputFormat format, const std::function<std::string()>& contents) {
-        m_export.start([this, path, format, contents](Progress&) {
-            writeOutput(toPath(path), contents(), format);
-            return [this, path] { emit exported(path); };
-        });
-    };
-    m_runExports << exportAction(*this, tr("The charts as PNG…"), "benchmark.png", [this, write](const QString& path) {
-        write(path, OutputFormat::Other, [image = m_view->picture()] { return pngBytes(image); });
+    m_runExports << exportAction(*this, tr("The charts as PNG…"), "benchmark.png", [this](const QString& path) { exportFile(path, [image = m_view->picture()] { return pngBytes(image); });
     });
-    m_runExports << exportAction(*this, tr("The run as JSON…"), "run.json", [this, write](const QString& path) {
+    m_runExports << exportAction(*this, tr("The run as JSON…"), "run.json", [this](const QString& path) {
         if (const std::shared_ptr<const Run> run = m_view->run())
-            write(path, OutputFormat::Run, [run] { return writeRun(*run); });
+            exportWith(path, [path, run](Progress&) { writeOutput(toPath(path), writeRun(*run), OutputFormat::Run); });
     });
     for (QAction* action : std::as_const(m_runExports))
         action->setEnabled(false);
-    connect(&m_export, &BackgroundTask::failed, this, &BenchmarkTab::failed);
 }
 
 QList<QAction*> BenchmarkTab::shareActions() const

@@ -17,6 +17,7 @@
 #include "ui/widgets/sections.h"
 #include "ui/widgets/segmented.h"
 #include "ui/widgets/view_bar.h"
+#include "ui/session/view.h"
 
 #include <QtWidgets>
 #include <fmt/core.h>
@@ -105,8 +106,7 @@ void writePlans(const Recording& recording, const std::filesystem::path& path)
 
 } // namespace
 
-CompareView::CompareView(CompareStore& store, QWidget* parent)
-    : QWidget(parent)
+CompareView::CompareView(View& owner, CompareStore& store) : m_owner(owner)
     , m_store(store)
     , m_baseline(optionBox("Baseline", tr("Baseline"), 28))
     , m_candidates(menuButton("Candidates", tr("Candidates")))
@@ -143,7 +143,6 @@ CompareView::CompareView(CompareStore& store, QWidget* parent)
 
     connect(&store, &CompareStore::sourcesChanged, this, &CompareView::listSources);
     connect(&store, &CompareStore::resultChanged, this, &CompareView::showResult);
-    connect(&m_writing, &BackgroundTask::failed, this, &CompareView::failed);
     listSources();
     showResult();
 }
@@ -419,7 +418,7 @@ void CompareView::exportTo(Export what, const QString& path)
     if (!m_store.result().base || (what < Export::Png && m_store.result().comparisons.empty()))
         return;
     const QImage image = what == Export::Png ? m_picture->grab().toImage() : QImage();
-    m_writing.start([this, what, path, image, result = m_store.result()](Progress&) {
+    m_owner.exportWith(path, [what, path, image, result = m_store.result()](Progress&) {
         if (what == Export::Plan) {
             writePlans(*result.base, toPath(path));
         } else if (what == Export::Png) {
@@ -428,7 +427,6 @@ void CompareView::exportTo(Export what, const QString& path)
             const Form form = what == Export::Csv ? Form::Csv : Form::Markdown;
             writeOutput(toPath(path), writeReport(comparisonReport(result.comparisons), form));
         }
-        return [this, path] { emit exported(path); };
     });
 }
 

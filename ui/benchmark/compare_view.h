@@ -15,6 +15,7 @@ class Banner;
 class CompareCharts;
 class FittedTable;
 class Segmented;
+class View;
 class ViewBar;
 
 /// A baseline against its candidates: what differs, the charts, the verdicts, and where a job's time went.
@@ -23,7 +24,8 @@ class CompareView : public QWidget {
 public:
     enum class Export : std::uint8_t { Csv, Markdown, Png, Plan };
 
-    CompareView(CompareStore& store, QWidget* parent = nullptr);
+    /// `owner` runs the exports.
+ CompareView(View& owner, CompareStore& store);
 
     void addControlsTo(ViewBar& bar);
     void showControls(bool shown);
@@ -35,8 +37,6 @@ public:
 
 signals:
     void runAgainWanted();
-    void exported(const QString& path);
-    void failed(const QString& message);
 
 protected:
     void showEvent(QShowEvent* event) override;
@@ -57,7 +57,8 @@ private:
     void askForKind();
     void drawCharts();
 
-    CompareStore& m_store;
+    View& m_owner;
+ CompareStore& m_store;
     Theme m_theme = Theme::Light;
     QComboBox* m_baseline;
     QToolButton* m_candidates;
@@ -78,7 +79,6 @@ private:
     FittedTable* m_rows;
     FittedTable* m_split;
     QLabel* m_notes;
-    BackgroundTask m_writing{this};
 };
 
 } // namespace ringfire::ui

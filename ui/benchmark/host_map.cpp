@@ -21,8 +21,9 @@ constexpr double kSmallestPartedCell = 8;
 /// The stronger, the nearer to the usual bandwidth. `level` runs from 0, where slow begins, to 1.
 QColor finePairColor(double level)
 {
-    return blend(colorOf(Ink::Page), colorOf(Ink::Communication),
-                 static_cast<float>(0.32 + 0.26 * std::clamp(level, 0.0, 1.0)));
+    // On a dark page, a faint blue would look like the grey of a pair that was not measured.
+    const double faintest = currentTheme() == Theme::Dark ? 0.52 : 0.32;
+    return blend(colorOf(Ink::Page), colorOf(Ink::Communication), static_cast<float>(faintest + 0.26 * std::clamp(level, 0.0, 1.0)));
 }
 
 QColor slowPairColor()

@@ -9,8 +9,7 @@
 
 namespace ringfire::ui {
 
-HostsView::HostsView()
-    : SweepPage("Hosts", tr("Sweep"))
+HostsView::HostsView(View& owner) : SweepPage(owner, "Hosts", tr("Sweep"))
     , m_mapPane(new QWidget)
     , m_map(new HostMap)
     , m_legend(new ChartLegend("HostsLegend"))

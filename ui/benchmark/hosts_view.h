@@ -13,7 +13,7 @@ class HostMap;
 class HostsView : public SweepPage {
     Q_OBJECT
 public:
-    HostsView();
+    explicit HostsView(View& owner);
 
     /// It must have a sweep.
     void setSurvey(std::shared_ptr<const HostSurvey> survey);

@@ -7,13 +7,13 @@
 #include "ui/widgets/export_action.h"
 #include "ui/widgets/sections.h"
 #include "ui/widgets/view_bar.h"
+#include "ui/session/view.h"
 
 #include <QtWidgets>
 
 namespace ringfire::ui {
 
-SweepPage::SweepPage(const QByteArray& name, const QString& chooserTitle)
-    : m_chooser(optionBox(name + "Choice", chooserTitle, 64))
+SweepPage::SweepPage(View& owner, const QByteArray& name, const QString& chooserTitle) : m_owner(owner), m_chooser(optionBox(name + "Choice", chooserTitle, 64))
     , m_headline(styledLabel((name + "Headline").constData(), TextStyle::Figure))
     , m_findings(styledLabel((name + "Findings").constData(), TextStyle::Body, Ink::Dim))
     , m_notes(elidedLabel((name + "Notes").constData()))
@@ -28,7 +28,6 @@ SweepPage::SweepPage(const QByteArray& name, const QString& chooserTitle)
         m_column->addWidget(line);
     connect(m_chooser, &QComboBox::activated, this,
             [this](int choice) { showChoice(static_cast<std::size_t>(choice)); });
-    connect(&m_writing, &BackgroundTask::failed, this, &SweepPage::failed);
 }
 
 void SweepPage::addControlsTo(ViewBar& bar)
@@ -71,10 +70,7 @@ void SweepPage::setBody(QWidget* body)
 void SweepPage::addExport(const QString& title, const QString& fileName, const Export& prepare)
 {
     m_exports << exportAction(*this, title, fileName, [this, prepare](const QString& path) {
-        m_writing.start([this, path, contents = prepare()](Progress&) {
-            writeOutput(toPath(path), contents());
-            return [this, path] { emit exported(path); };
-        });
+        m_owner.exportFile(path, prepare());
     });
 }
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "core/table/report.h"
-#include "ui/common/background_task.h"
 
 #include <QWidget>
 
@@ -11,6 +10,7 @@ class QVBoxLayout;
 
 namespace ringfire::ui {
 
+class View;
 class ViewBar;
 
 /// What the pages on hosts and on tuning share: a chooser in the bar, a headline with its findings, and exports.
@@ -21,16 +21,12 @@ public:
     void showControls(bool shown);
     [[nodiscard]] const QList<QAction*>& exports() const { return m_exports; }
 
-signals:
-    void exported(const QString& path);
-    void failed(const QString& message);
-
 protected:
     /// Called when the export is asked for. What it returns runs in the background, and gives the file's contents.
     using Export = std::function<std::function<std::string()>()>;
 
-    /// `name` begins those of its parts.
-    SweepPage(const QByteArray& name, const QString& chooserTitle);
+    /// `owner` runs the exports. `name` begins those of its parts.
+ SweepPage(View& owner, const QByteArray& name, const QString& chooserTitle);
 
     /// Shows the chosen one of the options.
     virtual void showChoice(std::size_t choice) = 0;
@@ -46,13 +42,13 @@ protected:
     void changeEvent(QEvent* event) override;
 
 private:
-    QComboBox* m_chooser;
+    View& m_owner;
+ QComboBox* m_chooser;
     QLabel* m_headline;
     QLabel* m_findings;
     QLabel* m_notes;
     QVBoxLayout* m_column;
     QList<QAction*> m_exports;
-    BackgroundTask m_writing{this};
 };
 
 } // namespace ringfire::ui

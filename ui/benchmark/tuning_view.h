@@ -13,7 +13,7 @@ class LineChart;
 class TuningView : public SweepPage {
     Q_OBJECT
 public:
-    TuningView();
+    explicit TuningView(View& owner);
 
     /// It must have a series.
     void setSurvey(std::shared_ptr<const TuningSurvey> survey);

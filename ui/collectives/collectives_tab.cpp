@@ -110,7 +110,7 @@ CollectivesTab::CollectivesTab(Session& session, AnalysisStore& store, QWidget* 
     whole->setContentsMargins({});
     whole->addWidget(m_states);
     addExports();
-    showListing(nullptr, nullptr, {});
+    showListing(nullptr, nullptr, {}, {});
 
     connect(&session, &Session::viewChanged, this, &CollectivesTab::refresh);
     connect(&store, &AnalysisStore::changed, this, &CollectivesTab::refresh);
@@ -121,7 +121,6 @@ CollectivesTab::CollectivesTab(Session& session, AnalysisStore& store, QWidget* 
         m_chart->markRow(m_rows->currentRow());
     });
     session.watch(m_work, {Tab::Collectives});
-    connect(&m_export, &BackgroundTask::failed, this, &CollectivesTab::failed);
 }
 
 QWidget* CollectivesTab::buildBar()
@@ -188,7 +187,7 @@ QWidget* CollectivesTab::buildTables()
         tree->setExpandsOnDoubleClick(false);
     }
     for (TableView* table : QList<TableView*>{m_rows, m_counts, m_skew}) {
-        connect(table, &TableView::followed, &m_session, &Session::showEvidence);
+        connect(table, &TableView::followed, &m_session, &Session::lookUpEvidence);
         m_tables->addWidget(table);
     }
     auto* pane = new QWidget;
@@ -250,7 +249,7 @@ void CollectivesTab::refresh()
     if (m_wanted.job && m_wanted.job->recorded != request.capture) {
         m_work.cancel();
         m_wanted = {};
-        showListing(nullptr, nullptr, {});
+        showListing(nullptr, nullptr, {}, {});
     }
     if (!isVisible())
         return;
@@ -270,14 +269,13 @@ void CollectivesTab::refresh()
                                                                        progress, GroupsBy::MeshAxis);
         const auto means =
             std::make_shared<const CollectiveMeans>(meansOf(*wanted.job, listing->rows, wanted.filter, progress));
-        return [this, listing, means, grid = waitGrid(*wanted.job, wanted.filter, columns)] {
-            showListing(listing, means, grid);
+        return [this, listing, means, grid = waitGrid(*wanted.job, wanted.filter, columns), stragglers = skewTree(listing)] { showListing(listing, means, grid, stragglers);
         };
     });
 }
 
 void CollectivesTab::showListing(std::shared_ptr<const CollectiveListing> listing,
-                                 std::shared_ptr<const CollectiveMeans> means, WaitGrid grid)
+                                 std::shared_ptr<const CollectiveMeans> means, WaitGrid grid, const Table& stragglers)
 {
     const auto hasNone = [](const Rank& rank) { return rank.collectives.calls.empty(); };
     const bool lacksCalls =
@@ -315,7 +313,7 @@ void CollectivesTab::showListing(std::shared_ptr<const CollectiveListing> listin
     m_timeline->setEnabled(!std::ranges::all_of(m_listing->rows, &CollectiveRow::fromDump));
     showSizes();
     showCounts();
-    showStragglers();
+    showStragglers(stragglers);
     followChoices();
     setFocusProxy(m_bodies);
 }
@@ -343,9 +341,9 @@ void CollectivesTab::showCounts()
         m_counts->expandToDepth(1);
 }
 
-void CollectivesTab::showStragglers()
+void CollectivesTab::showStragglers(const Table& stragglers)
 {
-    m_skew->setTable(skewTree(m_listing));
+    m_skew->setTable(stragglers);
     m_skew->expandAll();
     spanRowsOfProse(*m_skew);
     m_pages->setLabel(static_cast<int>(Page::Stragglers), skewTitle(*m_listing->job));
@@ -417,9 +415,9 @@ void CollectivesTab::showInTimeline()
     const QModelIndex index = m_rows->currentIndex().isValid() ? m_rows->currentIndex() : m_rows->model()->index(0, 0);
     if (!index.isValid())
         return;
-    const Capture& capture = *m_listing->job->capture;
-    if (const auto slice = sliceOfCall(capture, m_listing->rows[TableModel::rowOf(index)].longest))
-        m_session.showEvidence(sliceEvidence(capture, slice->rank, slice->place));
+    const std::shared_ptr<const Capture>& capture = m_listing->job->capture;
+    if (const auto slice = sliceOfCall(*capture, m_listing->rows[TableModel::rowOf(index)].longest))
+        m_session.lookUpEvidence([capture, slice] { return sliceEvidence(*capture, slice->rank, slice->place); });
     else
         emit noticed(tr("This collective has no event on the timeline."));
 }
@@ -428,13 +426,12 @@ void CollectivesTab::exportTo(Csv what, const QString& path)
 {
     if (!m_listing)
         return;
-    m_export.start([this, what, path, shown = m_listing](Progress& progress) {
+    exportWith(path, [what, path, shown = m_listing](Progress& progress) {
         // As the command line writes them: summed, and group by group.
         const auto listing =
             std::make_shared<const CollectiveListing>(shown->job, shown->filter, shown->grouping, progress);
         constexpr std::array kTables{collectiveRowTable, collectiveCountTable, collectiveCallTable};
         writeOutput(toPath(path), writeCsv(kTables.at(toIndex(what))(listing)));
-        return [this, path] { emit exported(path); };
     });
 }
 

@@ -61,10 +61,10 @@ private:
 
     void refresh();
     void showListing(std::shared_ptr<const CollectiveListing> listing, std::shared_ptr<const CollectiveMeans> means,
-                     WaitGrid grid);
+                     WaitGrid grid, const Table& stragglers);
     void showSizes();
     void showCounts();
-    void showStragglers();
+    void showStragglers(const Table& stragglers);
     /// Dumps without times have nothing to draw, and no stragglers.
     [[nodiscard]] bool isUntimed() const;
     [[nodiscard]] bool hasPage(Page page) const;
@@ -102,7 +102,6 @@ private:
     QLabel* m_advice;
     DiagnosisView* m_diagnosis;
     BackgroundTask m_work{this};
-    BackgroundTask m_export{this};
 };
 
 } // namespace ringfire::ui

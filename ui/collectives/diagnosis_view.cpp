@@ -89,7 +89,7 @@ DiagnosisView::DiagnosisView(Session& session, AnalysisStore& store)
     column->addLayout(waits);
     column->addWidget(m_notes);
     column->addStretch();
-    connect(m_waits, &TableView::followed, &session, &Session::showEvidence);
+    connect(m_waits, &TableView::followed, &session, &Session::lookUpEvidence);
 }
 
 void DiagnosisView::showJob(const std::shared_ptr<const JobAnalysis>& job)
@@ -151,8 +151,7 @@ void DiagnosisView::showWaits(const std::shared_ptr<const JobAnalysis>& job)
     m_waitsHeading->setVisible(hasWaits);
     m_waits->setVisible(hasWaits);
     m_waits->setTable(flightWaitTable(job).select({"Waiting", "For", "In", "Steps from a cause"}));
-    m_waits->setFixedHeight(m_waits->header()->sizeHint().height()
-                            + std::min(m_waits->topRowCount(), kMostRowsInSight) * rowHeight() + kTight);
+    m_waits->fitHeightToRows(kMostRowsInSight);
 }
 
 } // namespace ringfire::ui

@@ -3,6 +3,7 @@
 #include "core/report/runs_report.h"
 #include "ui/common/strings.h"
 #include "ui/common/theme.h"
+#include "ui/common/labels.h"
 
 #include <QAbstractSeries>
 #include <QGraphicsLayout>
@@ -223,16 +224,7 @@ void StyledChart::setAxes(const AxisTicks& x, const AxisTicks& y)
 
 void StyledChart::drawHeading(QPainter& painter, const QString& title, const QString& note) const
 {
-    QRect heading(0, 0, viewport()->width() - kGap, rowHeight());
-    const auto write = [&](const QString& text, TextStyle style, Ink ink) {
-        painter.setFont(fontOf(style));
-        painter.setPen(colorOf(ink, m_theme));
-        const QFontMetrics metrics = painter.fontMetrics();
-        painter.drawText(heading, Qt::AlignVCenter, metrics.elidedText(text, Qt::ElideRight, heading.width()));
-        heading.setLeft(heading.left() + metrics.horizontalAdvance(text));
-    };
-    write(title, TextStyle::Strong, Ink::Text);
-    write(note.isEmpty() ? QString() : " · " + note, TextStyle::Body, Ink::Dim);
+    drawTitleAndNote(painter, {0, 0, viewport()->width() - kGap, rowHeight()}, title, note);
 }
 
 void StyledChart::drawEmptyPlot(QPainter& painter, const QString& why) const

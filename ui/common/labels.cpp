@@ -57,6 +57,23 @@ QLabel* elidedLabel(const char* objectName)
     return label;
 }
 
+QString noteAfterTitle(const QString& note)
+{
+    return note.isEmpty() ? note : " · " + note;
+}
+
+void drawTitleAndNote(QPainter& painter, QRect rect, const QString& title, const QString& note)
+{
+    const auto write = [&](const QString& text, TextStyle style, Ink ink) {
+        painter.setFont(fontOf(style));
+        painter.setPen(colorOf(ink));
+        painter.drawText(rect, Qt::AlignVCenter, painter.fontMetrics().elidedText(text, Qt::ElideRight, rect.width()));
+        rect.setLeft(rect.left() + painter.fontMetrics().horizontalAdvance(text));
+    };
+    write(title, TextStyle::Strong, Ink::Text);
+    write(noteAfterTitle(note), TextStyle::Body, Ink::Dim);
+}
+
 void setUpBrowser(QTextBrowser& browser, const QString& accessibleName)
 {
     browser.setAccessibleName(accessibleName);

@@ -115,14 +115,16 @@ QModelIndex TableModel::indexOf(std::size_t row) const
     return index(m_branches[0]->placeOf(row), 0);
 }
 
-std::optional<ViewState> TableModel::evidenceOf(const QModelIndex& index)
+EvidenceLookup TableModel::evidenceOf(const QModelIndex& index)
 {
     if (!index.isValid())
-        return std::nullopt;
-    if (const Column* column = columnOf(index); column && column->evidence)
-        return column->evidence(rowOf(index));
-    const Table& table = *branchOf(index).table;
-    return table.evidence ? table.evidence(rowOf(index)) : std::nullopt;
+        return {};
+    const std::shared_ptr<const Table>& table = branchOf(index).table;
+    const Column* column = columnOf(index);
+    const auto* evidence = column && column->evidence ? &column->evidence : &table->evidence;
+    if (!*evidence)
+        return {};
+    return [table, evidence, row = rowOf(index)] { return (*evidence)(row); };
 }
 
 TableModel::Branch& TableModel::childrenOf(const QModelIndex& parent) const

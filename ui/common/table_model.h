@@ -7,6 +7,10 @@
 
 namespace ringfire::ui {
 
+/// Works out where a row leads. It owns all that it reads, and may have to decode a rank of a pack, so it is run off
+/// the GUI thread.
+using EvidenceLookup = std::function<std::optional<ViewState>()>;
+
 /// What a Table leaves to the window.
 struct TableLook {
     std::shared_ptr<const RuleSet> rules; ///< for the colours of swatches
@@ -33,7 +37,8 @@ public:
     [[nodiscard]] static std::size_t rowOf(const QModelIndex& index);
     /// Of a row at the top level. Invalid if there is none such.
     [[nodiscard]] QModelIndex indexOf(std::size_t row) const;
-    [[nodiscard]] static std::optional<ViewState> evidenceOf(const QModelIndex& index);
+    /// Null if the table leads nowhere.
+    [[nodiscard]] static EvidenceLookup evidenceOf(const QModelIndex& index);
 
     [[nodiscard]] QModelIndex index(int row, int column, const QModelIndex& parent = {}) const override;
     [[nodiscard]] QModelIndex parent(const QModelIndex& index) const override;

@@ -2,6 +2,7 @@
 
 #include "ui/common/strings.h"
 #include "ui/common/tables.h"
+#include "ui/common/theme.h"
 
 #include <QHeaderView>
 #include <QPainter>
@@ -60,6 +61,11 @@ void TableView::fitColumns(int padding, int most)
     makeRoomForSortArrow(*this);
 }
 
+void TableView::fitHeightToRows(int mostRows)
+{
+    setFixedHeight((std::min(topRowCount(), mostRows) + 1) * ui::rowHeight() + kGap);
+}
+
 std::optional<std::size_t> TableView::currentRow() const
 {
     if (!currentIndex().isValid())
@@ -80,8 +86,8 @@ void TableView::followClicks()
 
 void TableView::follow(const QModelIndex& index)
 {
-    if (const std::optional<ViewState> evidence = TableModel::evidenceOf(index))
-        emit followed(*evidence);
+    if (const EvidenceLookup lookup = TableModel::evidenceOf(index))
+        emit followed(lookup);
 }
 
 void TableView::paintEvent(QPaintEvent* event)

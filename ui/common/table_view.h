@@ -19,6 +19,8 @@ public:
     /// Gives each column the width of its contents and `padding` pixels, up to `most`.
     void fitColumns(int padding, int most = QWIDGETSIZE_MAX);
 
+    /// Makes it as high as its header and its rows, of which at most `mostRows` are in sight.
+    void fitHeightToRows(int mostRows);
     [[nodiscard]] int topRowCount() const { return m_model->rowCount(); }
     /// A number of the table, wherever sorting has put that row.
     [[nodiscard]] std::optional<std::size_t> currentRow() const;
@@ -29,8 +31,8 @@ public:
     void followClicks();
 
 signals:
-    /// The user has activated a row that has evidence.
-    void followed(const ringfire::ViewState& evidence);
+    /// The user has activated a row of a table that has evidence.
+    void followed(const ringfire::ui::EvidenceLookup& lookup);
     void currentRowChanged();
 
 protected:

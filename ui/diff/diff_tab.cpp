@@ -15,6 +15,7 @@
 #include "ui/widgets/placeholder.h"
 #include "ui/widgets/sections.h"
 #include "ui/widgets/segmented.h"
+#include "ui/widgets/export_action.h"
 
 #include <QtWidgets>
 
@@ -54,7 +55,6 @@ DiffTab::DiffTab(Session& session, const CaptureStore& captures, QWidget* parent
     connect(m_canvas, &BoxCanvas::selectionShown, this, &View::hitsChanged);
     connect(&m_task, &BackgroundTask::failed, this, [this] { showNothing(tr("The sides could not be compared")); });
     session.watch(m_task, {Tab::Diff});
-    connect(&m_export, &BackgroundTask::failed, this, &View::failed);
     refresh();
 }
 
@@ -135,11 +135,7 @@ void DiffTab::followPage()
 void DiffTab::buildShareActions()
 {
     const auto write = [this](const QString& path) { exportTo(path); };
-    auto* copy = new QAction(tr("Copy picture"), this);
-    connect(copy, &QAction::triggered, this, [this] {
-        QApplication::clipboard()->setImage(picture());
-        emit noticed(tr("Copied the picture"));
-    });
+    QAction* copy = copyPictureAction(*this, [this] { return picture(); });
     m_shareActions = {
         graphExportAction(*this, tr("Export picture"), "diff",
                           {{tr("PNG picture (*.png)"), ".png"}, {tr("SVG picture (*.svg)"), ".svg"}}, write),
@@ -187,11 +183,11 @@ void DiffTab::exportTo(const QString& path)
     if (!m_shown.diff)
         return;
     const auto endsWith = [path](const char* ending) { return path.endsWith(ending, Qt::CaseInsensitive); };
-    m_export.start([this, path, endsWith, shown = m_shown.diff, theme = m_session.look().theme,
+    exportWith(path, [path, endsWith, shown = m_shown.diff, theme = m_session.look().theme,
                     top = m_canvas->zoomed(), image = endsWith(".png") ? picture() : QImage()](Progress&) {
         std::string content;
         if (endsWith(".png"))
-            content = pngOf(image);
+            content = pngBytes(image);
         else if (endsWith(".svg"))
             content = diffSvg(*shown, theme, top);
         else if (endsWith(".md"))
@@ -199,7 +195,6 @@ void DiffTab::exportTo(const QString& path)
         else
             content = writeReport(diffReport(shown, SIZE_MAX), Form::Csv);
         writeOutput(toPath(path), content);
-        return [this, path] { emit exported(path); };
     });
 }
 

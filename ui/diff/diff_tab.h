@@ -77,7 +77,6 @@ private:
     std::optional<std::pair<DiffRequest, std::string>> m_started; ///< with the text that is searched for
     Shown m_shown;
     BackgroundTask m_task{this};
-    BackgroundTask m_export{this};
 };
 
 } // namespace ringfire::ui

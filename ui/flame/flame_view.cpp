@@ -13,6 +13,7 @@
 #include "ui/flame_parts/graph_export.h"
 #include "ui/flame_parts/legend.h"
 #include "ui/widgets/sections.h"
+#include "ui/widgets/export_action.h"
 
 #include <QtWidgets>
 
@@ -51,7 +52,6 @@ FlameView::FlameView(Session& session, LongestSlice& longest, QWidget* parent)
         menu->addAction(tr("Show the longest in the timeline"), this, [this, frame] { m_longest.show(frame); });
         emit frameMenuOpening(menu, frame);
     });
-    connect(&m_export, &BackgroundTask::failed, this, &View::failed);
     refresh();
 }
 
@@ -81,11 +81,7 @@ QWidget* FlameView::buildGraph()
 void FlameView::buildShareActions()
 {
     const auto write = [this](const QString& path) { exportTo(path); };
-    auto* copy = new QAction(tr("Copy picture"), this);
-    connect(copy, &QAction::triggered, this, [this] {
-        QApplication::clipboard()->setImage(picture());
-        emit noticed(tr("Copied the picture"));
-    });
+    QAction* copy = copyPictureAction(*this, [this] { return picture(); });
     const QList<ExportKind> pictures{{tr("SVG picture (*.svg)"), ".svg"}, {tr("PNG picture (*.png)"), ".png"}};
     const QList<ExportKind> stacks{{tr("Folded stacks (*.folded)"), ".folded"},
                                    {tr("Speedscope profile (*.speedscope.json)"), ".speedscope.json"}};
@@ -185,15 +181,14 @@ void FlameView::exportTo(const QString& path)
     if (!m_session.scene())
         return;
     const auto endsWith = [path](const char* ending) { return path.endsWith(ending, Qt::CaseInsensitive); };
-    m_export.start([this, path, endsWith, scene = m_session.scene(), theme = m_session.look().theme,
+    exportWith(path, [path, endsWith, scene = m_session.scene(), theme = m_session.look().theme,
                     top = m_session.zoomed(), image = endsWith(".png") ? picture() : QImage()](Progress&) {
         if (endsWith(".folded"))
             exportStacks(*scene, OutputFormat::Folded, toPath(path));
         else if (endsWith(".json"))
             exportStacks(*scene, OutputFormat::Speedscope, toPath(path));
         else
-            writeOutput(toPath(path), endsWith(".png") ? pngOf(image) : flameSvg(*scene, theme, top));
-        return [this, path] { emit exported(path); };
+            writeOutput(toPath(path), endsWith(".png") ? pngBytes(image) : flameSvg(*scene, theme, top));
     });
 }
 

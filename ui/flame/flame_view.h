@@ -50,7 +50,6 @@ private:
     QLabel* m_advice;
     QList<QAction*> m_frameActions;
     QList<QAction*> m_shareActions;
-    BackgroundTask m_export{this};
 };
 
 } // namespace ringfire::ui

@@ -4,9 +4,10 @@
 #include "ui/flame_parts/box_canvas.h"
 
 #include <QAction>
-#include <QBuffer>
 #include <QFileDialog>
 #include <QPainter>
+#include <QApplication>
+#include <QClipboard>
 
 namespace ringfire::ui {
 
@@ -56,12 +57,14 @@ QImage titledPicture(const QString& title, QWidget& legend, BoxCanvas& canvas)
     return image;
 }
 
-std::string pngOf(const QImage& picture)
+QAction* copyPictureAction(View& view, const std::function<QImage()>& picture)
 {
-    QBuffer buffer;
-    if (!picture.save(&buffer, "PNG"))
-        throw Error("The picture is too large for a PNG. Zoom in, or export an SVG.");
-    return buffer.data().toStdString();
+    auto* action = new QAction(View::tr("Copy picture"), &view);
+    QObject::connect(action, &QAction::triggered, &view, [&view, picture] {
+        QApplication::clipboard()->setImage(picture());
+        emit view.noticed(View::tr("The picture is on the clipboard."));
+    });
+    return action;
 }
 
 } // namespace ringfire::ui

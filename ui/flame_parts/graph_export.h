@@ -19,7 +19,7 @@ QAction* graphExportAction(View& view, const QString& title, const QString& stem
 
 /// A graph as it is zoomed and folded, under a title and its legend.
 QImage titledPicture(const QString& title, QWidget& legend, BoxCanvas& canvas);
-/// The bytes of its file. Throws an Error if it is too large.
-std::string pngOf(const QImage& picture);
+/// An action that puts what `picture` draws on the clipboard.
+QAction* copyPictureAction(View& view, const std::function<QImage()>& picture);
 
 } // namespace ringfire::ui

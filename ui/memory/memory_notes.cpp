@@ -5,18 +5,14 @@
 #include "ui/common/strings.h"
 #include "ui/widgets/figures.h"
 #include "ui/widgets/sections.h"
+#include "ui/widgets/text_block.h"
 
 #include <QVBoxLayout>
 
 namespace ringfire::ui {
 namespace {
 
-QString linkTo(const char* kind, qlonglong number, const QString& rich, Theme theme)
-{
-    return QString("<a href='%1:%2' style='text-decoration:none; color:%3'>")
-               .arg(kind, QString::number(number), colorOf(Ink::Accent, theme).name())
-        + rich + "</a>";
-}
+
 
 QString capitalisedRank(const DeviceView& view)
 {
@@ -80,13 +76,13 @@ QString oomHtml(const DeviceFindings& findings, const OomDetails& details)
     return (where + html(adviceOnOom(*findings.device, details))).trimmed();
 }
 
-QString growthHtml(const DeviceFindings& findings, Theme theme)
+QString growthHtml(const DeviceFindings& findings)
 {
     constexpr std::size_t kMostGrowing = 3;
     QStringList growing;
     for (std::size_t i = 0; i < std::min(findings.growth.size(), kMostGrowing); ++i) {
         const Growth& growth = findings.growth[i];
-        growing << linkTo("growth", static_cast<qlonglong>(i), html(findings.lines->label(growth.site), 80), theme)
+        growing << htmlLink(QString("growth:%1").arg(i), html(findings.lines->label(growth.site), 80))
                 + ' ' + html(growth.describe());
     }
     if (findings.growth.size() > kMostGrowing)
@@ -128,7 +124,7 @@ MemoryNotes::MemoryNotes()
     });
 }
 
-void MemoryNotes::showFindings(const DeviceFindings& findings, const LiveListing& listing, Theme theme)
+void MemoryNotes::showFindings(const DeviceFindings& findings, const LiveListing& listing)
 {
     const DeviceView& view = listing.view;
     const std::vector<DeviceView> ranks = deviceViews(view.capture, view.verdicts, {});
@@ -143,11 +139,11 @@ void MemoryNotes::showFindings(const DeviceFindings& findings, const LiveListing
         m_figures->setFigures(figuresOfOom(findings.ooms[index]));
         notes << oomHtml(findings, findings.ooms[index]);
     }
-    notes << growthHtml(findings, theme);
+    notes << growthHtml(findings);
     for (const DeviceMemory& other : view.memory().devices) {
         if (&other != view.device && !other.ooms.empty())
             notes << tr("<b>Out of memory on %1.</b>")
-                         .arg(linkTo("device", other.number, html(deviceLabel(other.number)), theme));
+                         .arg(htmlLink(QString("device:%1").arg(other.number), html(deviceLabel(other.number))));
     }
     notes.removeAll({});
     showText(*m_findings, notes.join("<br>"));

@@ -32,7 +32,7 @@ public:
     MemoryNotes();
 
     /// Of several OOMs it shows the one at the listed moment, or else the last.
-    void showFindings(const DeviceFindings& findings, const LiveListing& listing, Theme theme);
+    void showFindings(const DeviceFindings& findings, const LiveListing& listing);
 
 signals:
     /// An index into DeviceFindings::growth.

@@ -242,7 +242,7 @@ void MemoryPanel::present()
 {
     if (!m_listing)
         return;
-    m_notes->showFindings(*m_findings, *m_listing, m_session.look().theme);
+    m_notes->showFindings(*m_findings, *m_listing);
     m_notes->show();
     showText(*m_advice, adviceOnRecording(*m_findings));
     m_live->showListing(m_listing);

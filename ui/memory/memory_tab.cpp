@@ -39,7 +39,6 @@ MemoryTab::MemoryTab(Session& session, QWidget* parent)
     showPage(m_nothing);
     connect(&session, &Session::sceneChanged, this, &MemoryTab::refresh);
     connect(&session, &Session::selectionChanged, this, &View::hitsChanged);
-    connect(&m_export, &BackgroundTask::failed, this, &MemoryTab::failed);
 }
 
 QList<View::Gesture> MemoryTab::gestures() const
@@ -126,10 +125,7 @@ void MemoryTab::exportTo(Export what, const QString& path)
     if (!m_panel || !m_panel->listing())
         return;
     const QImage image = what == Export::Picture ? m_panel->picture() : QImage();
-    m_export.start([this, what, path, image, listing = m_panel->listing()](Progress&) {
-        writeOutput(toPath(path), what == Export::Csv ? writeCsv(liveGroupTable(listing)) : pngBytes(image));
-        return [this, path] { emit exported(path); };
-    });
+    exportFile(path, [what, image, listing = m_panel->listing()] { return what == Export::Csv ? writeCsv(liveGroupTable(listing)) : pngBytes(image); });
 }
 
 } // namespace ringfire::ui

@@ -44,7 +44,6 @@ private:
     MemoryPanel* m_panel = nullptr;
     std::weak_ptr<const Capture> m_capture;
     QList<QAction*> m_exports;
-    BackgroundTask m_export{this};
 };
 
 } // namespace ringfire::ui

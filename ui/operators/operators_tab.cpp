@@ -16,6 +16,7 @@
 #include "ui/widgets/sections.h"
 #include "ui/widgets/segmented.h"
 #include "ui/widgets/view_bar.h"
+#include "ui/session/peaks_with.h"
 
 #include <QtWidgets>
 
@@ -64,7 +65,6 @@ OperatorsTab::OperatorsTab(Session& session, QWidget* parent)
     // The rows of another filter must not stand for this one.
     connect(&m_work, &BackgroundTask::failed, this, [this] { showNothing(false); });
     session.watch(m_work, {Tab::Operators});
-    connect(&m_export, &BackgroundTask::failed, this, &View::failed);
 }
 
 QWidget* OperatorsTab::buildBar()
@@ -95,7 +95,7 @@ QWidget* OperatorsTab::buildBody()
 {
     m_rows->setSortingEnabled(true);
     connect(m_rows, &TableView::currentRowChanged, this, &OperatorsTab::followRow);
-    connect(m_rows, &TableView::followed, &m_session, &Session::showEvidence);
+    connect(m_rows, &TableView::followed, &m_session, &Session::lookUpEvidence);
     connect(m_chart, &RooflineChart::rowChosen, m_rows, &TableView::setCurrentRow);
 
     auto* lower = new QWidget;
@@ -163,9 +163,7 @@ void OperatorsTab::refresh()
     if (std::ranges::none_of(request.capture->ranks, infoOf(Metric::GpuTime).isRecorded))
         return showNothing(true);
     m_work.start([this, wanted](Progress& progress) {
-        Peaks peaks = installedPeaks();
-        peaks.teraflops = wanted.teraflops;
-        peaks.gigabytesPerSecond = wanted.gigabytesPerSecond;
+        const Peaks peaks = peaksWith(wanted.teraflops, wanted.gigabytesPerSecond);
         const auto listing =
             std::make_shared<const OperatorListing>(wanted.declared, wanted.filter, wanted.grouping, peaks, progress);
         return [this, listing, table = operatorTable(listing, wanted.allColumns),
@@ -264,10 +262,7 @@ void OperatorsTab::exportTo(const QString& path)
 {
     if (!m_listing)
         return;
-    m_export.start([this, path, listing = m_listing](Progress&) {
-        writeOutput(toPath(path), writeCsv(operatorDataTable(listing, Form::Csv)));
-        return [this, path] { emit exported(path); };
-    });
+    exportFile(path, [listing = m_listing] { return writeCsv(operatorDataTable(listing, Form::Csv)); });
 }
 
 } // namespace ringfire::ui

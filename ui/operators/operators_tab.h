@@ -70,7 +70,6 @@ private:
     std::pair<OperatorGrouping, int> m_defaultOrder{OperatorGrouping::Operator, -1}; ///< with its column
     std::shared_ptr<const OperatorListing> m_listing;
     BackgroundTask m_work{this};
-    BackgroundTask m_export{this};
 };
 
 } // namespace ringfire::ui

@@ -29,7 +29,7 @@ RowDetails::RowDetails(Session& session)
     m_pages->describe(0, tr("Double-click one to see its longest run in the timeline."));
     m_pages->describe(1, tr("Double-click one to see it in the flame graph."));
     for (TableView* table : {m_kernels, m_stacks}) {
-        connect(table, &TableView::followed, &session, &Session::showEvidence);
+        connect(table, &TableView::followed, &session, &Session::lookUpEvidence);
         m_tables->addWidget(table);
     }
     auto* head = new QHBoxLayout;

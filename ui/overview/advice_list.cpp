@@ -44,7 +44,7 @@ AdviceList::AdviceList(Session& session, AnalysisStore& store)
 
     for (const FindingCards* cards : {m_failures, m_causes, m_caveats})
         connect(cards, &FindingCards::followed, &session, &Session::showEvidence);
-    connect(m_sites, &TableView::followed, &session, &Session::showEvidence);
+    connect(m_sites, &TableView::followed, &session, &Session::lookUpEvidence);
     connect(m_causes, &FindingCards::changesWanted, &session, &Session::tryChanges);
     connect(&store, &AnalysisStore::pathChanged, this, &AdviceList::findAdvice);
     connect(&m_task, &BackgroundTask::failed, m_remark, &QWidget::hide);
@@ -137,7 +137,7 @@ void AdviceList::showAdvice(std::shared_ptr<const Advice> advice)
     Table sites = idleSiteTable(m_advice);
     sites.columns[0].title = tr("Kind").toStdString();
     m_sites->setTable(sites);
-    m_sites->setFixedHeight((std::min(m_sites->topRowCount(), kMostSitesInSight) + 1) * rowHeight() + kGap);
+    m_sites->fitHeightToRows(kMostSitesInSight);
     m_siteSection->setNote(qs(formatCount(all.sites.size(), "place"))
                            + (all.hasSteps ? tr(", with the times of one step") : ""));
     m_unchecked->setText(qs(join(all.describeUnchecked(), "\n")));

@@ -38,7 +38,7 @@ void LogSections::showJob(const std::shared_ptr<const JobAnalysis>& job)
             continue;
         const Table table = part.tableOf(job);
         part.table->setTable(table, {.centresTextAfterNumbers = true});
-        part.table->setFixedHeight((std::min(part.table->topRowCount(), kMostRowsInSight) + 1) * rowHeight() + kGap);
+        part.table->fitHeightToRows(kMostRowsInSight);
         part.section->setNote(qs(formatCount(table.rowCount, part.rowNoun)));
         part.section->setVisible(table.rowCount > 0);
         // Beside timed events they are only a reference.

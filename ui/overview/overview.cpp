@@ -13,6 +13,7 @@
 #include "ui/widgets/figures.h"
 #include "ui/widgets/placeholder.h"
 #include "ui/widgets/sections.h"
+#include "ui/session/peaks_with.h"
 
 #include <QtWidgets>
 
@@ -32,12 +33,12 @@ std::vector<KeyFigure> peakFiguresUnder(const OperatorsChoices& choices, const J
                                         const Progress& progress)
 {
     Peaks peaks;
-    try {
-        peaks = installedPeaks();
-    } catch (const Error&) {
+ try {
+ peaks = peaksWith(choices.peakTeraflops, {});
+ } catch (const Error&) {
         return {};
     }
-    peaks.teraflops = peakIfSensible(choices.peakTeraflops);
+    
     return peakFiguresOf(*overview.job->capture, overview.filter, peaks, progress);
 }
 
@@ -68,7 +69,10 @@ Overview::Overview(Session& session, AnalysisStore& store)
     setFocusPolicy(Qt::ClickFocus);
 
     connect(m_findings, &AdviceList::adviceChanged, this, &Overview::showHeadline);
-    connect(m_domains, &TableView::followed, this, &Overview::follow);
+    connect(m_domains, &TableView::followed, this, [this](const EvidenceLookup& lookup) {
+        if (isUpToDate())
+            m_session.lookUpEvidence(lookup);
+    });
     connect(m_bar, &PartsBar::chosen, this, [this](int part) { showPart(toId<StepPart>(part)); });
     connect(m_ranks, &RankBars::chosen, this, [this](std::size_t rank) {
         const std::optional<int> number = rankNumber(*m_overview->job->capture, rank);
@@ -143,7 +147,14 @@ QLayout* Overview::buildColumns()
 
 void Overview::resizeEvent(QResizeEvent*)
 {
-    const bool sideBySide = width() >= 110 * fontMetrics().horizontalAdvance('0');
+    arrangeColumns();
+}
+
+void Overview::arrangeColumns()
+{
+    // The bars of a pack are still to come.
+    const bool hasBars = m_store.lacksEvents() || !m_bar->isHidden() || !m_ranks->isHidden() || !m_domains->isHidden();
+    const bool sideBySide = hasBars && width() >= 110 * fontMetrics().horizontalAdvance('0');
     m_columns->setDirection(sideBySide ? QBoxLayout::LeftToRight : QBoxLayout::TopToBottom);
     m_columns->setSpacing(sideBySide ? kWide + kTight : 0);
     m_columns->setStretch(0, sideBySide ? 9 : 0);
@@ -207,6 +218,7 @@ void Overview::showDigestsFirst(const std::shared_ptr<const JobAnalysis>& job, c
             showOverview(overview);
             for (QWidget* later : QList<QWidget*>{m_domainsHeading, m_domains, m_advice, m_rankSection})
                 later->hide();
+ arrangeColumns();
             refresh();
         };
     });
@@ -265,6 +277,7 @@ void Overview::showDomains(const std::shared_ptr<const Scene>& scene, const Tota
     showText(*m_advice, qs(remarksOnDomains(*scene, *m_overview, totals)));
     m_rankSection->setVisible(RankTable::hasRows(*scene, *m_overview->job));
     m_rankTable->showJob(scene, m_overview->job);
+    arrangeColumns();
 }
 
 void Overview::showPart(StepPart part)
@@ -274,13 +287,13 @@ void Overview::showPart(StepPart part)
     if (!m_overview->parts.onGpus && part == StepPart::Communication)
         return m_session.showTab(Tab::Collectives);
     const Metric metric = m_overview->parts.onGpus ? kMetrics[toIndex(part)] : Metric::CpuTime;
-    follow(flameEvidence(*m_overview->job->recorded, metric, m_overview->filter));
+    if (isUpToDate())
+ m_session.showEvidence(flameEvidence(*m_overview->job->recorded, metric, m_overview->filter));
 }
 
-void Overview::follow(const ViewState& evidence)
+bool Overview::isUpToDate() const
 {
-    if (isVisible() && !m_task.isRunning() && !m_session.isBusy())
-        m_session.showEvidence(evidence);
+    return isVisible() && !m_task.isRunning() && !m_session.isBusy();
 }
 
 } // namespace ringfire::ui

@@ -41,6 +41,8 @@ protected:
 private:
     QWidget* buildPage();
     QLayout* buildColumns();
+    /// Side by side if there is the width for both, and the right one has more than a remark.
+    void arrangeColumns();
     void refresh();
     /// What needs no pass over the events of a pack.
     void showDigestsFirst(const std::shared_ptr<const JobAnalysis>& job, const Filter& filter);
@@ -48,7 +50,8 @@ private:
     void showHeadline();
     void showDomains(const std::shared_ptr<const Scene>& scene, const Totals& totals);
     void showPart(StepPart part);
-    void follow(const ViewState& evidence);
+    /// What is on the screen belongs to the view as it is now.
+    [[nodiscard]] bool isUpToDate() const;
 
     Session& m_session;
     AnalysisStore& m_store;

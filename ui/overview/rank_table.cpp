@@ -62,9 +62,9 @@ RankTable::RankTable(Session& session, QWidget* parent)
     setItemDelegateForColumn(Domains, new SegmentDelegate(this));
     followClicks();
 
-    connect(this, &TableView::followed, this, [this](const ViewState& evidence) {
+    connect(this, &TableView::followed, this, [this](const EvidenceLookup& lookup) {
         if (isVisible() && !m_work.isRunning() && !m_session.isBusy())
-            m_session.showEvidence(evidence);
+            m_session.lookUpEvidence(lookup);
     });
     connect(this, &QTreeView::expanded, this, &RankTable::fitHeight);
     connect(this, &QTreeView::collapsed, this, &RankTable::fitHeight);

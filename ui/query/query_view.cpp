@@ -12,6 +12,7 @@
 #include "ui/widgets/fitted_table.h"
 #include "ui/widgets/sections.h"
 #include "ui/widgets/view_bar.h"
+#include "ui/session/peaks_with.h"
 
 #include <QtWidgets>
 
@@ -32,12 +33,7 @@ QString titleOfQuery(QString query)
 
 SqlInputs QueryView::Subject::inputs() const
 {
-    return {capture, rules, [rate = teraflops, bandwidth = gigabytesPerSecond] {
-                Peaks peaks = installedPeaks();
-                peaks.teraflops = rate;
-                peaks.gigabytesPerSecond = bandwidth;
-                return peaks;
-            }};
+    return {capture, rules, std::bind_front(peaksWith, teraflops, gigabytesPerSecond)};
 }
 
 QueryView::QueryView(Session& session, QSettings& settings)
@@ -83,10 +79,9 @@ QueryView::QueryView(Session& session, QSettings& settings)
     connect(&session, &Session::lookChanged, this,
             [this] { showFault(*m_fault, m_fault->text(), m_session.look().theme); });
     connect(m_editor, &QPlainTextEdit::textChanged, this, &QueryView::enableControls);
-    for (const BackgroundTask* task : {&m_work, &m_export})
+    for (const BackgroundTask* task : {&m_work, &exportTask()})
         connect(task, &BackgroundTask::runningChanged, this, &QueryView::enableControls);
     connect(&m_work, &BackgroundTask::failed, this, [this](const QString& message) { showFailure(message, {}); });
-    connect(&m_export, &BackgroundTask::failed, this, &QueryView::failed);
 }
 
 QWidget* QueryView::buildBar()
@@ -119,7 +114,7 @@ QWidget* QueryView::buildBar()
 QWidget* QueryView::buildResults()
 {
     m_table->setSortingEnabled(true);
-    connect(m_table, &TableView::followed, &m_session, &Session::showEvidence);
+    connect(m_table, &TableView::followed, &m_session, &Session::lookUpEvidence);
     m_fault->setTextInteractionFlags(Qt::TextSelectableByMouse);
     auto* results = new QWidget;
     auto* column = new QVBoxLayout(results);
@@ -209,7 +204,7 @@ void QueryView::cancel()
         clearResult(tr("Cancelled."));
     else
         emit noticed(tr("The export was cancelled."));
-    (m_work.isRunning() ? m_work : m_export).cancel();
+    (m_work.isRunning() ? m_work : exportTask()).cancel();
 }
 
 void QueryView::showEvent(QShowEvent*)
@@ -322,10 +317,10 @@ void QueryView::clearResult(const QString& status)
 void QueryView::enableControls()
 {
     m_run->setEnabled(!m_editor->toPlainText().trimmed().isEmpty());
-    m_cancel->setEnabled(m_work.isRunning() || m_export.isRunning());
+    m_cancel->setEnabled(m_work.isRunning() || exportTask().isRunning());
     m_history->setEnabled(m_settings.contains(kQueryHistoryKey));
-    m_csv->setEnabled(m_result && !m_export.isRunning());
-    m_database->setEnabled(m_subject.capture && !m_export.isRunning());
+    m_csv->setEnabled(m_result && !exportTask().isRunning());
+    m_database->setEnabled(m_subject.capture && !exportTask().isRunning());
 }
 
 // An export makes tables of its own, so that no query has to wait for it.
@@ -335,14 +330,13 @@ void QueryView::exportCsv(const QString& path)
     if (!m_result)
         return;
     emit noticed(tr("Writing %1…").arg(path));
-    m_export.start([this, path, shown = m_result, query = m_query, inputs = m_subject.inputs()](Progress& progress) {
+    exportWith(path, [path, shown = m_result, query = m_query, inputs = m_subject.inputs()](Progress& progress) {
         SqlCatalog catalog(inputs);
         const auto all =
             shown->isCutShort ? std::make_shared<const QueryResult>(runQuery(catalog, query, progress)) : shown;
         const std::string csv = writeCsv(queryTable(all));
         progress.throwIfCancelled();
         writeOutput(toPath(path), csv);
-        return [this, path] { emit exported(path); };
     });
 }
 
@@ -351,10 +345,9 @@ void QueryView::exportDatabase(const QString& path)
     if (!m_subject.capture)
         return;
     emit noticed(tr("Writing %1…").arg(path));
-    m_export.start([this, path, inputs = m_subject.inputs()](Progress& progress) {
+    exportWith(path, [path, inputs = m_subject.inputs()](Progress& progress) {
         SqlCatalog catalog(inputs);
         exportSqlTables(catalog, toPath(path), progress);
-        return [this, path] { emit exported(path); };
     });
 }
 

@@ -73,7 +73,6 @@ private:
     QAction* m_csv;
     QAction* m_database;
     BackgroundTask m_work{this};
-    BackgroundTask m_export{this};
 };
 
 } // namespace ringfire::ui

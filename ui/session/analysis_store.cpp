@@ -105,8 +105,8 @@ void AnalysisStore::showCall(CallId call, std::optional<std::size_t> rank)
     if (!m_job)
         return;
     const Filter& chosen = m_session.request().filter;
-    m_session.showEvidence(
-        callEvidence(*m_job->capture, call, {.rank = rank, .step = chosen.step, .times = chosen.times}));
+    const Filter filter{.rank = rank, .step = chosen.step, .times = chosen.times};
+    m_session.lookUpEvidence([job = m_job, call, filter] { return callEvidence(*job->capture, call, filter); });
 }
 
 } // namespace ringfire::ui

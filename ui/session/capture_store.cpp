@@ -49,10 +49,10 @@ BackgroundTask& CaptureStore::addLoad(const Paths& paths)
                                      : tr("Opening %1 files").arg(paths.size()));
 }
 
-BackgroundTask& CaptureStore::addWork(const QString& activity)
+BackgroundTask& CaptureStore::addWork(const QString& activity, bool countsBytes)
 {
     auto* job = new BackgroundTask(this);
-    m_loads.push_back({activity, job});
+    m_loads.push_back({activity, job, countsBytes});
     connect(job, &BackgroundTask::failed, this, &CaptureStore::refused);
     connect(job, &BackgroundTask::runningChanged, this, [this, job] {
         // The job object stays, for deleting it would wait for a cancelled thread to unwind.

@@ -13,7 +13,8 @@ public:
     struct Load {
         QString activity; ///< "Opening traces"
         BackgroundTask* job;
-    };
+ bool countsBytes; ///< otherwise its progress is only a share
+ };
 
     using QObject::QObject;
 
@@ -23,7 +24,7 @@ public:
     /// Loads those that are not open, and gives `done` a capture for each origin, or null where there is none.
     void reopen(const std::vector<CaptureOrigin>& origins, const std::function<void(const Captures&)>& done);
     /// A task that shows as a load for as long as it runs, with its progress and a way to cancel it.
-    BackgroundTask& addWork(const QString& activity);
+    BackgroundTask& addWork(const QString& activity, bool countsBytes = true);
     /// Puts a copy in the place of a capture, under the same origin. Sends no signal.
     void replace(const std::shared_ptr<const Capture>& old, const std::shared_ptr<const Capture>& copy);
     /// A pack with more opens as digests, and gets its events when they are needed.

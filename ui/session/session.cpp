@@ -31,8 +31,10 @@ Session::Session(QObject* parent)
 {
     m_rules = openRules(std::string(kDefaultRules)).set;
     m_request.rules = m_rules;
-    connect(&m_task, &BackgroundTask::runningChanged, this, &Session::busyChanged);
+    for (const BackgroundTask* task : {&m_task, &m_lookup})
+ connect(task, &BackgroundTask::runningChanged, this, &Session::busyChanged);
     watch(m_task, {Tab::Overview, Tab::Flame, Tab::Timeline, Tab::Memory});
+    watch(m_lookup, {Tab::Overview, Tab::Collectives, Tab::Operators, Tab::Steps, Tab::Query});
 }
 
 void Session::navigate(const ViewState& next)
@@ -94,6 +96,16 @@ void Session::showEvidence(const ViewState& evidence)
         remember();
     m_zoomsToSelection = evidence.selection.has_value();
     apply(std::move(next));
+}
+
+void Session::lookUpEvidence(const std::function<std::optional<ViewState>()>& lookup)
+{
+    m_lookup.start([this, lookup](Progress&) {
+        return [this, evidence = lookup()] {
+            if (evidence)
+                showEvidence(*evidence);
+        };
+    });
 }
 
 void Session::zoomTo(BoxId box)
@@ -250,6 +262,7 @@ void Session::replace(const std::shared_ptr<const Capture>& old, const std::shar
 
 void Session::apply(ViewState view)
 {
+    m_lookup.cancel();
     SceneRequest request = requestOf(view, captureOf(view.capture), m_rules);
     if (m_gate && !m_gate(view, request)) {
         m_waiting = std::move(view);

@@ -37,7 +37,7 @@ public:
     [[nodiscard]] const SceneRequest& request() const { return m_request; }
     /// Null while no capture is shown.
     [[nodiscard]] const std::shared_ptr<const Scene>& scene() const { return m_scene; }
-    [[nodiscard]] bool isBusy() const { return m_task.isRunning(); }
+    [[nodiscard]] bool isBusy() const { return m_task.isRunning() || m_lookup.isRunning(); }
 
     // Each of these is one step that Back undoes.
     void navigate(const ViewState& next);
@@ -49,6 +49,8 @@ public:
               std::optional<Tab> tab = {});
     /// Of a finding or a row of a table. A selected box is zoomed to until it can be read.
     void showEvidence(const ViewState& evidence);
+    /// The same once `lookup` has run in the background, unless the view has changed by then.
+    void lookUpEvidence(const std::function<std::optional<ViewState>()>& lookup);
     void zoomTo(BoxId box);
     /// Adds to the changes whose gain is predicted, and asks for their page.
     void tryChanges(const std::vector<WhatIf>& changes);
@@ -160,6 +162,7 @@ private:
     Look m_look;
     std::vector<Watched> m_watched;
     BackgroundTask m_task;
+    BackgroundTask m_lookup;
 };
 
 } // namespace ringfire::ui

@@ -1,8 +1,8 @@
 #pragma once
 
-#include <QWidget>
+#include "ui/common/background_task.h"
 
-class QMenu;
+#include <QWidget>
 
 namespace ringfire::ui {
 
@@ -10,7 +10,7 @@ namespace ringfire::ui {
 class View : public QWidget {
     Q_OBJECT
 public:
-    using QWidget::QWidget;
+    View();
 
     /// A key or a gesture that is no action of a menu.
     struct Gesture {
@@ -30,12 +30,23 @@ public:
     /// 1 for the next hit, -1 for the one before.
     virtual void stepThroughHits(int /*direction*/) {}
 
+    /// Runs `write` in the background, and then reports that `path` was written, or why it was not.
+    void exportWith(const QString& path, std::function<void(Progress&)> write);
+    /// The same for a file whose bytes `contents` gives.
+    void exportFile(const QString& path, std::function<std::string()> contents);
+
 signals:
     void hitsChanged();
     /// For the status line.
     void noticed(const QString& text);
     void exported(const QString& path);
     void failed(const QString& message);
+
+protected:
+    [[nodiscard]] BackgroundTask& exportTask() { return m_export; }
+
+private:
+    BackgroundTask m_export{this};
 };
 
 } // namespace ringfire::ui

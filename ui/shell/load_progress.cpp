@@ -46,8 +46,8 @@ void LoadProgress::refresh()
     const std::uint64_t read = std::min(progress->bytesRead.load(), total);
     const auto size = [](std::uint64_t bytes) { return qs(formatWeight(static_cast<Weight>(bytes), Unit::Size)); };
     QString text = loads.front().activity;
-    if (total > 0)
-        text += read == total ? tr(": finishing") : tr(": %1 of %2").arg(size(read), size(total));
+    if (total > 0 && loads.front().countsBytes)
+ text += read == total ? tr(": finishing") : tr(": %1 of %2").arg(size(read), size(total));
     if (loads.size() > 1)
         text += tr(", and %1 more").arg(loads.size() - 1);
     m_label->setText(text);

@@ -81,15 +81,14 @@ Rail::Rail(Session& session)
     column->setContentsMargins(kGap, kGap, kGap, kGap);
     column->setSpacing(0);
     m_buttons->setExclusive(false);
-    for (std::size_t index = 0; index < kTabNames.size(); ++index) {
-        // The views above the line follow the rank and the step that are chosen.
-        if (toId<Tab>(index) == Tab::Diff) {
+    for (const Tab tab : kRailOrder) {
+ if (tab == Tab::Diff) {
             column->addSpacing(kGap);
             column->addWidget(separator(Qt::Horizontal));
             column->addSpacing(kGap);
         }
-        auto* button = new RailButton(toId<Tab>(index));
-        m_buttons->addButton(button, static_cast<int>(index));
+        auto* button = new RailButton(tab);
+        m_buttons->addButton(button, static_cast<int>(tab));
         column->addWidget(button);
     }
     column->addStretch();

@@ -94,10 +94,7 @@ StepsView::StepsView(Session& session, const CaptureStore& captures)
     , m_csv(exportAction(*this, tr("Steps as CSV…"), "steps.csv", [this](const QString& path) {
         if (!m_listing)
             return;
-        m_export.start([this, path, listing = m_listing](Progress&) {
-            writeOutput(toPath(path), writeCsv(stepTable(listing)));
-            return [this, path] { emit exported(path); };
-        });
+        exportFile(path, [listing = m_listing] { return writeCsv(stepTable(listing)); });
     }))
 {
     m_states->addWidget(m_nothing);
@@ -117,7 +114,6 @@ StepsView::StepsView(Session& session, const CaptureStore& captures)
     connect(&session, &Session::viewChanged, this, &StepsView::refresh);
     connect(&session, &Session::lookChanged, this, &StepsView::showCharts);
     session.watch(m_work, {Tab::Steps});
-    connect(&m_export, &BackgroundTask::failed, this, &StepsView::failed);
 }
 
 QWidget* StepsView::buildBar()
@@ -150,7 +146,7 @@ QWidget* StepsView::buildBody()
     m_table->setSortingEnabled(true);
     m_table->sortByColumn(-1, Qt::AscendingOrder);
     connect(m_table, &TableView::currentRowChanged, this, &StepsView::markCurrentRow);
-    connect(m_table, &TableView::followed, &m_session, &Session::showEvidence);
+    connect(m_table, &TableView::followed, &m_session, &Session::lookUpEvidence);
 
     auto* charts = new QWidget;
     auto* stack = new QVBoxLayout(charts);

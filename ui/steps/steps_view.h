@@ -67,7 +67,6 @@ private:
     QLabel* m_notes;
     QAction* m_csv;
     BackgroundTask m_work{this};
-    BackgroundTask m_export{this};
 };
 
 } // namespace ringfire::ui

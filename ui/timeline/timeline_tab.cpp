@@ -72,7 +72,6 @@ TimelineTab::TimelineTab(Session& session, AnalysisStore& jobs, QWidget* parent)
     connect(&session, &Session::viewChanged, this, &TimelineTab::showPathState);
     connect(m_canvas, &TimelineCanvas::tracksChanged, this, &TimelineTab::showChoices);
     connect(m_canvas, &TimelineCanvas::menuRequested, this, &TimelineTab::showSliceMenu);
-    connect(&m_export, &BackgroundTask::failed, this, &View::failed);
     showTimeline();
 }
 

@@ -89,7 +89,6 @@ private:
     QAction* m_align = nullptr;
     QAction* m_exportAction;
     QList<QAction*> m_sliceActions;
-    BackgroundTask m_export{this};
 };
 
 } // namespace ringfire::ui

@@ -5,6 +5,7 @@
 #include "ui/common/theme.h"
 #include "ui/flame_parts/graph_export.h"
 #include "ui/timeline/timeline_tab.h"
+#include "ui/widgets/export_action.h"
 
 #include <QPainter>
 
@@ -40,10 +41,7 @@ void TimelineTab::exportTo(const QString& path)
 {
     if (m_canvas->tracks().ranks().empty())
         return;
-    m_export.start([this, path, image = pictureWithTitle()](Progress&) {
-        writeOutput(toPath(path), pngOf(image));
-        return [this, path] { emit exported(path); };
-    });
+    exportFile(path, [image = pictureWithTitle()] { return pngBytes(image); });
 }
 
 } // namespace ringfire::ui

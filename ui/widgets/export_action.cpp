@@ -22,7 +22,7 @@ std::string pngBytes(const QImage& image)
 {
     QBuffer buffer;
     if (!image.save(&buffer, "PNG"))
-        throw Error("the picture could not be made");
+        throw Error("The picture is too large for a PNG. Zoom in, or make the window smaller.");
     return buffer.data().toStdString();
 }
 

@@ -3,6 +3,7 @@
 #include "ui/common/icons.h"
 #include "ui/common/strings.h"
 #include "ui/common/style.h"
+#include "ui/common/labels.h"
 
 #include <QtWidgets>
 
@@ -39,22 +40,7 @@ private:
     Theme m_theme = Theme::Light;
 };
 
-QString noteAfterTitle(const QString& note)
-{
-    return note.isEmpty() ? note : " · " + note;
-}
 
-void drawTitleAndNote(QPainter& painter, QRect rect, const QString& title, const QString& note)
-{
-    const auto write = [&](const QString& text, TextStyle style, Ink ink) {
-        painter.setFont(fontOf(style));
-        painter.setPen(colorOf(ink));
-        painter.drawText(rect, Qt::AlignVCenter, painter.fontMetrics().elidedText(text, Qt::ElideRight, rect.width()));
-        rect.setLeft(rect.left() + painter.fontMetrics().horizontalAdvance(text));
-    };
-    write(title, TextStyle::Strong, Ink::Text);
-    write(noteAfterTitle(note), TextStyle::Body, Ink::Dim);
-}
 
 /// The head of a Section. Its accessible description is the note.
 class SectionHead : public QToolButton {

@@ -90,7 +90,7 @@ void MainWindow::buildViews()
              new DiffTab(m_session, m_captures), m_benchmark, new QueryView(m_session, m_settings)})
         addView(view);
 
-    connect(&m_timeline->store(), &TimelineStore::noticed, this, &MainWindow::notice);
+    
     connect(steps, &StepsView::choicesMade, this, &MainWindow::readAgain);
     connect(collectives, &CollectivesTab::replayWanted, this, [this] {
         m_session.showTab(Tab::Benchmark);
@@ -212,6 +212,9 @@ void MainWindow::notice(const QString& text)
 
 void MainWindow::complain(const QString& message)
 {
+    // Several parts of a view may read the same faulty file.
+    if (message == m_banner->text())
+        return;
     m_banner->showMessage(message);
     emit complained(message);
 }

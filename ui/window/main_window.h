@@ -132,8 +132,6 @@ private:
     RuleEditor m_rules;
     LongestSlice m_longest{m_session, this};
     RecentPaths m_recent{m_settings};
-    BackgroundTask m_writingReport{this};
-    BackgroundTask m_copyingFindings{this};
     std::map<std::string, std::vector<Note>> m_savedNotes; ///< by capture: those that a view's file holds
     std::optional<Metric> m_firstMetric;
     ReadChoices m_firstChoices;

@@ -148,9 +148,8 @@ void MainWindow::buildViewMenu()
         ->setShortcuts({QKeySequence::Find, Qt::Key_Slash});
     menu->addAction(tr("Find a co&mmand…"), Qt::CTRL | Qt::Key_K, this, &MainWindow::showCommands);
     menu->addSeparator();
-    for (std::size_t index = 0; index < m_views.size(); ++index) {
-        const auto tab = toId<Tab>(index);
-        const QKeySequence key(tab == Tab::Query ? "Q" : QString::number(index + 1));
+    for (const Tab tab : kRailOrder) {
+        const QKeySequence key(tab == Tab::Query ? "Q" : QString::number(toIndex(tab) + 1));
         menu->addAction(titleOf(tab), key, this, [this, tab] { turnTo(tab); });
     }
     menu->addSeparator();

@@ -6,6 +6,7 @@
 #include "ui/diff/diff_bar.h"
 #include "ui/session/analysis_store.h"
 #include "ui/window/main_window.h"
+#include "ui/session/peaks_with.h"
 
 #include <QtWidgets>
 
@@ -38,28 +39,7 @@ void restoreAllEvents(std::shared_ptr<const Capture>& capture, Progress& progres
     capture = withRestoredEvents(capture, storedRanksOf(*capture), progress);
 }
 
-/// Shows how far a running task is, and lets the user cancel it. It blocks nothing, and goes when the task ends.
-void showProgressOf(BackgroundTask& task, const QString& text, QWidget& parent)
-{
-    constexpr int kQuietMilliseconds = 300;
-    auto* dialog = new QProgressDialog(text, QObject::tr("Cancel"), 0, 0, &parent);
-    dialog->setObjectName("ShareProgress");
-    dialog->setWindowTitle(QObject::tr("Share"));
-    dialog->setAutoReset(false);
-    dialog->setMinimumDuration(kQuietMilliseconds);
-    dialog->setValue(0);
-    auto* timer = new QTimer(dialog);
-    timer->callOnTimeout(dialog, [dialog, &task] {
-        if (const Progress* progress = task.progress()) {
-            const std::uint64_t total = progress->bytesTotal;
-            dialog->setMaximum(total > 0 ? 100 : 0);
-            dialog->setValue(static_cast<int>(100 * progress->bytesRead / std::max<std::uint64_t>(total, 1)));
-        }
-    });
-    timer->start(kQuietMilliseconds / 3);
-    QObject::connect(dialog, &QProgressDialog::canceled, &task, &BackgroundTask::cancel);
-    QObject::connect(&task, &BackgroundTask::runningChanged, dialog, &QObject::deleteLater);
-}
+
 
 } // namespace
 
@@ -68,11 +48,9 @@ void MainWindow::addReportActions(QMenu& menu)
     const bool hasCapture = m_session.request().capture != nullptr;
     const bool hasDiff = diffToReport(m_session, findChild<DiffBar*>()->request().sides).has_value();
     menu.addAction(hasDiff ? tr("Report, with the diff…") : tr("Report…"), this, &MainWindow::askToWriteReport)
-        ->setEnabled(hasCapture && !m_writingReport.isRunning());
+        ->setEnabled(hasCapture);
     menu.addAction(tr("Copy findings as Markdown"), this, &MainWindow::copyFindings)
-        ->setEnabled(hasCapture && !m_copyingFindings.isRunning());
-    for (const BackgroundTask* task : {&m_writingReport, &m_copyingFindings})
-        connect(task, &BackgroundTask::failed, this, &MainWindow::complain, Qt::UniqueConnection);
+        ->setEnabled(hasCapture);
 }
 
 void MainWindow::askToWriteReport()
@@ -88,7 +66,8 @@ void MainWindow::askToWriteReport()
                                    .refusals = m_captures.problemsBeside(nullptr),
                                    .known = analysesAtHand(m_session, *m_analysis)};
     const QString path = dialog.selectedFiles().value(0);
-    m_writingReport.start([this, wanted, path, choices = m_session.view().operators](Progress& progress) {
+    BackgroundTask& writing = m_captures.addWork(tr("Writing %1").arg(QFileInfo(path).fileName()), false);
+ writing.start([this, wanted, path, choices = m_session.view().operators](Progress& progress) {
         checkOutput(toPath(path), OutputFormat::Other, inputsOf(*wanted.shown.capture));
         HtmlReportRequest request = wanted;
         restoreAllEvents(request.shown.capture, progress);
@@ -99,20 +78,18 @@ void MainWindow::askToWriteReport()
                 restoreAllEvents(side->capture, progress);
             }
         }
-        request.peaks = installedPeaks();
-        request.peaks.teraflops = peakIfSensible(choices.peakTeraflops);
-        request.peaks.gigabytesPerSecond = peakIfSensible(choices.peakGigabytesPerSecond);
+        request.peaks = peaksWith(choices.peakTeraflops, choices.peakGigabytesPerSecond);
         writeOutput(toPath(path), writeHtmlReport(request, progress));
         return [this, path] { notice(tr("Wrote %1").arg(path)); };
     });
-    showProgressOf(m_writingReport, tr("Writing the report…"), *this);
 }
 
 void MainWindow::copyFindings()
 {
     if (!m_session.request().capture)
         return;
-    m_copyingFindings.start(
+    BackgroundTask& finding = m_captures.addWork(tr("Working out the findings"), false);
+ finding.start(
         [this, shown = m_session.request(), known = analysesAtHand(m_session, *m_analysis)](Progress& progress) {
             SceneRequest whole = shown;
             restoreAllEvents(whole.capture, progress);
@@ -121,7 +98,6 @@ void MainWindow::copyFindings()
                 notice(tr("The findings are on the clipboard."));
             };
         });
-    showProgressOf(m_copyingFindings, tr("Working out the findings…"), *this);
 }
 
 } // namespace ringfire::ui
