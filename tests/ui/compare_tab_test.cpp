@@ -112,9 +112,9 @@ private slots:
         app.settle();
         const auto command = [&] { return app.child<QLineEdit>("Command").text().toStdString(); };
         app.choose("BenchDevice", "GPU, with NCCL");
-        app.choose("Split", "By node");
+        app.choose("Split", "Into all pairs");
         app.choose("Sweep", "All algorithms");
-        VERIFY_CONTAINS(command(), " --split node --algo all --proto all ");
+        VERIFY_CONTAINS(command(), " --split pairs --algo all --proto all ");
         app.choose("BenchDevice", "CPU, with Gloo");
         app.choose("Preset", "Find a slow link");
         VERIFY_CONTAINS(command(), "--ranks 4 --op sendrecv");

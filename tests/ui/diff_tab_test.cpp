@@ -116,7 +116,7 @@ private slots:
         openPair(app);
         QTest::mouseDClick(app.child<DiffCanvas>().viewport(), Qt::LeftButton, {},
                            boxRect(app, "old").center().toPoint());
-        app.press("Frames, self");
+        app.press("Frames (self)");
         const ViewState zoomed = app.window().session().view();
         QVERIFY(boxRect(app, "kept").isEmpty());
         app.window().session().goBack();

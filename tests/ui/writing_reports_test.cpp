@@ -160,5 +160,5 @@ private slots:
 };
 
 RINGFIRE_TEST(WritingReportsTest);
-#include "writing_reports_test.moc"
 #include "ui/shell/status_line.h"
+#include "writing_reports_test.moc"

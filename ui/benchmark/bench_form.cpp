@@ -2,6 +2,7 @@
 
 #include "core/model/plan.h"
 #include "core/model/recording.h"
+#include "ui/common/layouts.h"
 #include "ui/common/strings.h"
 #include "ui/widgets/sections.h"
 
@@ -50,14 +51,13 @@ QStringList commonSizes()
 
 } // namespace
 
-BenchForm::BenchForm(QWidget* parent)
-    : QWidget(parent)
-    , m_main(new QFormLayout)
+BenchForm::BenchForm()
+    : m_main(new QFormLayout)
     , m_more(new QFormLayout)
     , m_preset(addChoice("Preset", tr("Preset"), {}))
     , m_device(addChoice("BenchDevice", tr("Device"), {tr("CPU, with Gloo"), tr("GPU, with NCCL")}))
     , m_ranks(addNumber(*m_main, "Ranks", tr("Ranks"), 1, 256))
-    , m_split(addChoice("Split", tr("Split"), {tr("None"),  tr("Into all pairs")}))
+    , m_split(addChoice("Split", tr("Split"), {tr("None"), tr("Into all pairs")}))
     , m_operation(addChoice("Operation", tr("Collectives"), namesOf(kCollectiveNames)))
     , m_type(addChoice("Type", tr("Type"), {}))
     , m_first(addChoice("FirstSize", tr("From size"), commonSizes()))
@@ -84,7 +84,8 @@ BenchForm::BenchForm(QWidget* parent)
     m_split->setToolTip(tr("Measure each pair of ranks separately, to find a slow GPU or link"));
     m_sweep->setToolTip(tr("Also measure each NCCL algorithm with each protocol. This needs GPUs"));
     m_factor->setToolTip(tr("Each size is this many times the previous one"));
-    m_iterations->setToolTip(tr("Timed calls of each size. With CUDA graphs, this is the number of calls in one graph"));
+    m_iterations->setToolTip(
+        tr("Timed calls of each size. With CUDA graphs, this is the number of calls in one graph"));
     m_replays->setToolTip(tr("Launches of each CUDA graph"));
     m_replays->setSpecialValueText(tr("no graphs"));
     m_concurrent->setToolTip(tr("Communicators that run at the same time"));
@@ -120,11 +121,7 @@ void BenchForm::arrange()
     }
     auto* more = new QWidget;
     more->setLayout(m_more);
-    auto* column = new QVBoxLayout(this);
-    column->setContentsMargins({});
-    column->setSpacing(kTight);
-    column->addLayout(m_main);
-    column->addWidget(new Section("MoreOptions", tr("More"), more));
+    layOutColumn(this, {}, kTight, {m_main, new Section("MoreOptions", tr("More"), more)});
 }
 
 QComboBox* BenchForm::addChoice(const char* name, const QString& label, const QStringList& items)

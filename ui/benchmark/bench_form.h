@@ -17,7 +17,7 @@ namespace ringfire::ui {
 class BenchForm : public QWidget {
     Q_OBJECT
 public:
-    explicit BenchForm(QWidget* parent = nullptr);
+    BenchForm();
 
     /// Picks the device, and sets sizes and counts that suit it.
     void setGpus(int count);

@@ -10,6 +10,7 @@
 #include "ui/benchmark/tuning_view.h"
 #include "ui/common/banner.h"
 #include "ui/common/labels.h"
+#include "ui/common/layouts.h"
 #include "ui/common/strings.h"
 #include "ui/session/capture_store.h"
 #include "ui/session/session.h"
@@ -32,9 +33,8 @@ QString sentence(QString text)
 
 } // namespace
 
-BenchmarkTab::BenchmarkTab(Session& session, CaptureStore& captures, const QString& historyFolder, QWidget* parent)
-    : View(parent)
-    , m_session(session)
+BenchmarkTab::BenchmarkTab(Session& session, CaptureStore& captures, const QString& historyFolder)
+    : m_session(session)
     , m_captures(captures)
     , m_history(historyFolder)
     , m_devices(styledLabel("Devices", TextStyle::Small, Ink::Dim))
@@ -60,12 +60,7 @@ BenchmarkTab::BenchmarkTab(Session& session, CaptureStore& captures, const QStri
     row->addWidget(buildControls());
     row->addWidget(separator(Qt::Vertical));
     row->addWidget(buildResults(), 1);
-    auto* whole = new QVBoxLayout(this);
-    whole->setContentsMargins({});
-    whole->setSpacing(0);
-    whole->addLayout(row, 1);
-    whole->addWidget(separator(Qt::Horizontal));
-    whole->addWidget(buildCommand());
+    layOutColumn(this, {}, 0, {{row, 1}, separator(Qt::Horizontal), buildCommand()});
     addExports();
     showPage(Page::Run);
     showSweeps();
@@ -82,7 +77,7 @@ BenchmarkTab::BenchmarkTab(Session& session, CaptureStore& captures, const QStri
     connect(&m_bench, &BenchJob::printed, m_log, &QPlainTextEdit::appendPlainText);
     connect(&m_bench, &BenchJob::finished, this, &BenchmarkTab::onFinished);
     for (const BackgroundTask* task : {&m_load, &m_conversion})
- connect(task, &BackgroundTask::failed, this, &View::failed);
+        connect(task, &BackgroundTask::failed, this, &View::failed);
     connect(m_view, &RunView::timelineClicked, this, &BenchmarkTab::showRunInTimeline);
     connect(m_form, &BenchForm::changed, this, &BenchmarkTab::refreshCommand);
     connect(m_start, &QPushButton::clicked, this, &BenchmarkTab::start);

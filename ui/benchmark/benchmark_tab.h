@@ -39,7 +39,7 @@ class TuningView;
 class BenchmarkTab : public View {
     Q_OBJECT
 public:
-    BenchmarkTab(Session& session, CaptureStore& captures, const QString& historyFolder, QWidget* parent = nullptr);
+    BenchmarkTab(Session& session, CaptureStore& captures, const QString& historyFolder);
 
     /// Recorded runs of any format, for comparing. A lone run file is also shown, and a sweep leads to its own page.
     void openRecordings(const Paths& paths);

@@ -148,7 +148,7 @@ void BenchmarkTab::startReplay(const std::vector<Plan>& plans)
 void BenchmarkTab::compareShownRun()
 {
     if (m_replayPaths.contains(m_shownPath))
-        m_store->follow(m_replayPaths, tr("The replay"));
+        m_store->follow(m_replayPaths, tr("This machine"));
     else
         m_store->follow(m_shownPath.isEmpty() ? QStringList() : QStringList{m_shownPath}, runTitle(m_shownPath));
 }

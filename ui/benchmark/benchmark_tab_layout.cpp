@@ -10,7 +10,9 @@
 #include "ui/benchmark/run_view.h"
 #include "ui/benchmark/tuning_view.h"
 #include "ui/common/banner.h"
+#include "ui/common/layouts.h"
 #include "ui/common/strings.h"
+#include "ui/common/theme.h"
 #include "ui/widgets/buttons.h"
 #include "ui/widgets/export_action.h"
 #include "ui/widgets/placeholder.h"
@@ -44,27 +46,16 @@ QWidget* BenchmarkTab::buildControls()
     m_runs->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
     m_runs->setMinimumHeight(3 * rowHeight());
 
-    auto* buttons = new QHBoxLayout;
-    buttons->setSpacing(kGap);
-    buttons->addWidget(m_start);
-    buttons->addWidget(m_stop);
+    auto* buttons = layOutRow(nullptr, {}, kGap, {m_start, m_stop});
     auto* history = new QHBoxLayout;
     history->addWidget(new Heading(tr("Runs")));
     history->addWidget(m_progressText, 1);
     auto* controls = new QWidget;
-    auto* column = new QVBoxLayout(controls);
-    column->setContentsMargins(kMargin, kGap + 2, kMargin, kGap);
-    column->setSpacing(kTight);
-    column->addWidget(new Heading(tr("New run")));
-    column->addWidget(m_form);
-    column->addLayout(buttons);
-    column->addWidget(m_progress);
-    column->addLayout(history);
-    column->addWidget(m_runs, 1);
-    column->addWidget(m_devices);
+    layOutColumn(controls, {kMargin, kGap + 2, kMargin, kGap}, kTight,
+                 {new Heading(tr("New run")), m_form, buttons, m_progress, history, {m_runs, 1}, m_devices});
     QScrollArea* area = scrolled(controls);
     // With room for the scroll bar that opening More can bring.
- area->setFixedWidth(32 * fontMetrics().horizontalAdvance('0') + kMargin);
+    area->setFixedWidth(32 * fontMetrics().horizontalAdvance('0') + kMargin);
     return area;
 }
 
@@ -98,11 +89,7 @@ QWidget* BenchmarkTab::buildResults()
     m_tuning->addControlsTo(*bar);
     m_options = qobject_cast<QWidget*>(bar->options().parent());
     auto* results = new QWidget;
-    auto* column = new QVBoxLayout(results);
-    column->setContentsMargins({});
-    column->setSpacing(0);
-    column->addWidget(bar);
-    column->addWidget(m_views, 1);
+    auto* column = layOutColumn(results, {}, 0, {bar, {m_views, 1}});
     // Beneath the results, so that a message moves none of them.
     column->addWidget(m_banner);
     // It scrolls where the inspector leaves it too little room.
@@ -127,18 +114,14 @@ QWidget* BenchmarkTab::buildCommand()
         emit noticed(tr("Copied the command"));
     });
     auto* strip = new QWidget;
-    auto* row = new QHBoxLayout(strip);
-    row->setContentsMargins(kMargin, kTight, kGap, kTight);
-    row->setSpacing(kGap);
-    row->addWidget(caption);
-    row->addWidget(m_command, 1);
-    row->addWidget(copy);
+    layOutRow(strip, {kMargin, kTight, kGap, kTight}, kGap, {caption, {m_command, 1}, copy});
     return strip;
 }
 
 void BenchmarkTab::addExports()
 {
-    m_runExports << exportAction(*this, tr("The charts as PNG…"), "benchmark.png", [this](const QString& path) { exportFile(path, [image = m_view->picture()] { return pngBytes(image); });
+    m_runExports << exportAction(*this, tr("The charts as PNG…"), "benchmark.png", [this](const QString& path) {
+        exportFile(path, [image = m_view->picture()] { return pngBytes(image); });
     });
     m_runExports << exportAction(*this, tr("The run as JSON…"), "run.json", [this](const QString& path) {
         if (const std::shared_ptr<const Run> run = m_view->run())

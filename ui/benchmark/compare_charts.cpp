@@ -1,6 +1,7 @@
 #include "ui/benchmark/compare_charts.h"
 
 #include "core/report/runs_report.h"
+#include "ui/common/layouts.h"
 #include "ui/common/line_chart.h"
 #include "ui/common/strings.h"
 #include "ui/common/theme.h"
@@ -114,9 +115,8 @@ QList<ChartLegend::Entry> keysOfStrokes(const QList<ChartLine>& lines, bool hasL
 
 } // namespace
 
-CompareCharts::CompareCharts(QWidget* parent)
-    : QWidget(parent)
-    , m_latency(new LineChart("CompareLatency", ChartAxis::sizes(), ChartAxis::times(ChartAxis::Scale::PowersOfTen)))
+CompareCharts::CompareCharts()
+    : m_latency(new LineChart("CompareLatency", ChartAxis::sizes(), ChartAxis::times(ChartAxis::Scale::PowersOfTen)))
     , m_bandwidth(
           new LineChart("CompareBandwidth", ChartAxis::sizes(), ChartAxis::bandwidths(ChartAxis::Scale::PowersOfTen)))
     , m_ratio(new LineChart("CompareRatio", ChartAxis::sizes(), ChartAxis::ratios()))
@@ -125,11 +125,7 @@ CompareCharts::CompareCharts(QWidget* parent)
     auto* row = new QHBoxLayout;
     for (LineChart* chart : {m_latency, m_bandwidth, m_ratio})
         row->addWidget(chart, 1);
-    auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins(0, 0, 0, kGap);
-    layout->setSpacing(0);
-    layout->addLayout(row, 1);
-    layout->addWidget(m_legend);
+    layOutColumn(this, {0, 0, 0, kGap}, 0, {{row, 1}, m_legend});
 }
 
 void CompareCharts::draw(const CompareStore::Result& result, const CompareOptions& options,
@@ -152,7 +148,8 @@ void CompareCharts::draw(const CompareStore::Result& result, const CompareOption
     m_latency->setContents({tr("Time of one call"), kind ? qs(collectiveName(*kind)) : QString(),
                             tr("No size has a time."), finishedLines(latency, {}, theme)},
                            theme);
-    m_bandwidth->setContents({tr("Bus bandwidth"), tr("GB/s"), tr("This needs a known collective on at least two ranks."),
+    m_bandwidth->setContents({tr("Bus bandwidth"), tr("GB/s"),
+                              tr("This needs a known collective on at least two ranks."),
                               finishedLines(bandwidth, {{tr("link"), options.linkGigabytes.value_or(0)}}, theme)},
                              theme);
     m_ratio->setContents(

@@ -12,7 +12,7 @@ class LineChart;
 /// Time, bus bandwidth and ratio by size, for one collective of the baseline and its candidates.
 class CompareCharts : public QWidget {
 public:
-    explicit CompareCharts(QWidget* parent = nullptr);
+    CompareCharts();
     void draw(const CompareStore::Result& result, const CompareOptions& options, std::optional<CollectiveKind> kind,
               Theme theme);
 

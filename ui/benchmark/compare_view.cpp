@@ -8,8 +8,11 @@
 #include "ui/benchmark/compare_charts.h"
 #include "ui/common/banner.h"
 #include "ui/common/labels.h"
+#include "ui/common/layouts.h"
 #include "ui/common/option_box.h"
 #include "ui/common/strings.h"
+#include "ui/common/theme.h"
+#include "ui/session/view.h"
 #include "ui/widgets/buttons.h"
 #include "ui/widgets/export_action.h"
 #include "ui/widgets/fitted_table.h"
@@ -17,7 +20,6 @@
 #include "ui/widgets/sections.h"
 #include "ui/widgets/segmented.h"
 #include "ui/widgets/view_bar.h"
-#include "ui/session/view.h"
 
 #include <QtWidgets>
 #include <fmt/core.h>
@@ -106,7 +108,8 @@ void writePlans(const Recording& recording, const std::filesystem::path& path)
 
 } // namespace
 
-CompareView::CompareView(View& owner, CompareStore& store) : m_owner(owner)
+CompareView::CompareView(View& owner, CompareStore& store)
+    : m_owner(owner)
     , m_store(store)
     , m_baseline(optionBox("Baseline", tr("Baseline"), 28))
     , m_candidates(menuButton("Candidates", tr("Candidates")))
@@ -134,10 +137,7 @@ CompareView::CompareView(View& owner, CompareStore& store) : m_owner(owner)
     m_states->addWidget(nothing);
     m_states->addWidget(buildResult());
     m_question->setObjectName("CompareQuestion");
-    auto* column = new QVBoxLayout(this);
-    column->setContentsMargins({});
-    column->addWidget(m_question);
-    column->addWidget(m_states, 1);
+    layOutColumn(this, {}, kGap, {m_question, {m_states, 1}});
     connectChoosers();
     addExports();
 
@@ -151,20 +151,10 @@ QWidget* CompareView::buildResult()
 {
     m_findings->setAlignment(Qt::AlignTop);
     m_picture->setAutoFillBackground(true);
-    auto* picture = new QVBoxLayout(m_picture);
-    picture->setContentsMargins({});
-    picture->setSpacing(kTight);
-    picture->addWidget(m_headline);
-    picture->addWidget(m_findings);
-    picture->addWidget(m_charts, 1);
+    layOutColumn(m_picture, {}, kTight, {m_headline, m_findings, {m_charts, 1}});
     // No splitter, which would not ask how high the wrapped findings are.
     auto* result = new QWidget;
-    auto* column = new QVBoxLayout(result);
-    column->setContentsMargins({});
-    column->setSpacing(0);
-    column->addWidget(m_picture, 3);
-    column->addWidget(separator(Qt::Horizontal));
-    column->addWidget(buildTables(), 2);
+    layOutColumn(result, {}, 0, {{m_picture, 3}, separator(Qt::Horizontal), {buildTables(), 2}});
     return result;
 }
 
@@ -215,7 +205,7 @@ void CompareView::connectChoosers()
         }
     });
     connect(m_kind, &QComboBox::currentIndexChanged, this, &CompareView::drawCharts);
-    m_again->setToolTip(tr("Fills in the form from the baseline or, for a job, replays its collectives"));
+    m_again->setToolTip(tr("Fills in the form from the baseline or, for a job, benchmarks its collectives"));
     connect(m_again, &QToolButton::clicked, this, &CompareView::runAgainWanted);
     m_allColumns->setCheckable(true);
     connect(m_allColumns, &QAction::toggled, this, &CompareView::showTables);

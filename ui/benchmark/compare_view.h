@@ -25,7 +25,7 @@ public:
     enum class Export : std::uint8_t { Csv, Markdown, Png, Plan };
 
     /// `owner` runs the exports.
- CompareView(View& owner, CompareStore& store);
+    CompareView(View& owner, CompareStore& store);
 
     void addControlsTo(ViewBar& bar);
     void showControls(bool shown);
@@ -58,7 +58,7 @@ private:
     void drawCharts();
 
     View& m_owner;
- CompareStore& m_store;
+    CompareStore& m_store;
     Theme m_theme = Theme::Light;
     QComboBox* m_baseline;
     QToolButton* m_candidates;

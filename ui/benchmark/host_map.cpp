@@ -23,7 +23,8 @@ QColor finePairColor(double level)
 {
     // On a dark page, a faint blue would look like the grey of a pair that was not measured.
     const double faintest = currentTheme() == Theme::Dark ? 0.52 : 0.32;
-    return blend(colorOf(Ink::Page), colorOf(Ink::Communication), static_cast<float>(faintest + 0.26 * std::clamp(level, 0.0, 1.0)));
+    return blend(colorOf(Ink::Page), colorOf(Ink::Communication),
+                 static_cast<float>(faintest + 0.26 * std::clamp(level, 0.0, 1.0)));
 }
 
 QColor slowPairColor()

@@ -2,6 +2,7 @@
 
 #include "core/report/runs/hosts_report.h"
 #include "ui/benchmark/host_map.h"
+#include "ui/common/layouts.h"
 #include "ui/widgets/fitted_table.h"
 #include "ui/widgets/sections.h"
 
@@ -9,17 +10,14 @@
 
 namespace ringfire::ui {
 
-HostsView::HostsView(View& owner) : SweepPage(owner, "Hosts", tr("Sweep"))
+HostsView::HostsView(View& owner)
+    : SweepPage(owner, "Hosts", tr("Sweep"))
     , m_mapPane(new QWidget)
     , m_map(new HostMap)
     , m_legend(new ChartLegend("HostsLegend"))
     , m_groups(new FittedTable("HostGroups", tr("Groups, from the worst")))
 {
-    auto* column = new QVBoxLayout(m_mapPane);
-    column->setContentsMargins({});
-    column->setSpacing(kTight);
-    column->addWidget(m_map, 1);
-    column->addWidget(m_legend);
+    layOutColumn(m_mapPane, {}, kTight, {{m_map, 1}, m_legend});
     QSplitter* panes = splitter(Qt::Horizontal, {m_mapPane, m_groups});
     panes->setSizes({5200, 4800});
     setBody(panes);

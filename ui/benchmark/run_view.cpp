@@ -3,7 +3,9 @@
 #include "core/report/tables/run_tables.h"
 #include "ui/benchmark/run_charts.h"
 #include "ui/common/labels.h"
+#include "ui/common/layouts.h"
 #include "ui/common/strings.h"
+#include "ui/common/theme.h"
 #include "ui/widgets/buttons.h"
 #include "ui/widgets/fitted_table.h"
 #include "ui/widgets/sections.h"
@@ -28,9 +30,8 @@ QString setupOfRun(const Run& run)
 
 } // namespace
 
-RunView::RunView(QWidget* log, QWidget* parent)
-    : QWidget(parent)
-    , m_picture(new QWidget)
+RunView::RunView(QWidget* log)
+    : m_picture(new QWidget)
     , m_headline(elidedLabel("RunHeadline"))
     , m_setup(elidedLabel("RunSetup"))
     , m_notes(elidedLabel("RunNotes"))
@@ -45,30 +46,17 @@ RunView::RunView(QWidget* log, QWidget* parent)
     m_inPlace->setToolTip(tr("Shows the calls whose input and output are one buffer"));
     m_timeline->setToolTip(tr("Shows each traced collective of each replay, on every rank"));
     m_picture->setAutoFillBackground(true);
-    auto* picture = new QVBoxLayout(m_picture);
-    picture->setContentsMargins({});
-    picture->setSpacing(2);
-    picture->addWidget(m_headline);
-    picture->addWidget(m_setup);
-    picture->addWidget(m_notes);
-    picture->addWidget(m_charts, 1);
+    layOutColumn(m_picture, {}, 2, {m_headline, m_setup, m_notes, {m_charts, 1}});
 
     auto* pages = new QStackedWidget;
     pages->addWidget(m_rows);
     pages->addWidget(log);
-    auto* tabs = new Segmented("RunPages", tr("Results or log"), {tr("Results"), tr("Log")},
-                               Segmented::Shape::Tabs);
+    auto* tabs = new Segmented("RunPages", tr("Results or log"), {tr("Results"), tr("Log")}, Segmented::Shape::Tabs);
     auto* lower = new QWidget;
-    auto* column = new QVBoxLayout(lower);
-    column->setContentsMargins({});
-    column->setSpacing(0);
-    column->addWidget(tabs);
-    column->addWidget(pages, 1);
+    layOutColumn(lower, {}, 0, {tabs, {pages, 1}});
     QSplitter* panes = splitter(Qt::Vertical, {m_picture, lower});
     panes->setSizes({6000, 4000});
-    auto* whole = new QVBoxLayout(this);
-    whole->setContentsMargins({});
-    whole->addWidget(panes);
+    layOutColumn(this, {}, kGap, {panes});
 
     connect(tabs, &Segmented::chosen, pages, &QStackedWidget::setCurrentIndex);
     connect(m_timeline, &QToolButton::clicked, this, &RunView::timelineClicked);

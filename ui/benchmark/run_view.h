@@ -21,7 +21,7 @@ class RunView : public QWidget {
     Q_OBJECT
 public:
     /// `log` goes on a page beside the rows.
-    explicit RunView(QWidget* log, QWidget* parent = nullptr);
+    explicit RunView(QWidget* log);
 
     void addControlsTo(ViewBar& bar);
     void showControls(bool shown);

@@ -4,16 +4,18 @@
 #include "ui/common/labels.h"
 #include "ui/common/option_box.h"
 #include "ui/common/strings.h"
+#include "ui/session/view.h"
 #include "ui/widgets/export_action.h"
 #include "ui/widgets/sections.h"
 #include "ui/widgets/view_bar.h"
-#include "ui/session/view.h"
 
 #include <QtWidgets>
 
 namespace ringfire::ui {
 
-SweepPage::SweepPage(View& owner, const QByteArray& name, const QString& chooserTitle) : m_owner(owner), m_chooser(optionBox(name + "Choice", chooserTitle, 64))
+SweepPage::SweepPage(View& owner, const QByteArray& name, const QString& chooserTitle)
+    : m_owner(owner)
+    , m_chooser(optionBox(name + "Choice", chooserTitle, 64))
     , m_headline(styledLabel((name + "Headline").constData(), TextStyle::Figure))
     , m_findings(styledLabel((name + "Findings").constData(), TextStyle::Body, Ink::Dim))
     , m_notes(elidedLabel((name + "Notes").constData()))
@@ -69,9 +71,8 @@ void SweepPage::setBody(QWidget* body)
 
 void SweepPage::addExport(const QString& title, const QString& fileName, const Export& prepare)
 {
-    m_exports << exportAction(*this, title, fileName, [this, prepare](const QString& path) {
-        m_owner.exportFile(path, prepare());
-    });
+    m_exports << exportAction(*this, title, fileName,
+                              [this, prepare](const QString& path) { m_owner.exportFile(path, prepare()); });
 }
 
 void SweepPage::addReportExports(const QString& stem, const std::function<std::function<Report()>()>& prepare)

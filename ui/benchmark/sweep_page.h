@@ -26,7 +26,7 @@ protected:
     using Export = std::function<std::function<std::string()>()>;
 
     /// `owner` runs the exports. `name` begins those of its parts.
- SweepPage(View& owner, const QByteArray& name, const QString& chooserTitle);
+    SweepPage(View& owner, const QByteArray& name, const QString& chooserTitle);
 
     /// Shows the chosen one of the options.
     virtual void showChoice(std::size_t choice) = 0;
@@ -43,7 +43,7 @@ protected:
 
 private:
     View& m_owner;
- QComboBox* m_chooser;
+    QComboBox* m_chooser;
     QLabel* m_headline;
     QLabel* m_findings;
     QLabel* m_notes;

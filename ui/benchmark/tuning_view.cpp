@@ -40,7 +40,8 @@ std::vector<Tuning> choicesOfSeries(const TunedSeries& series)
 
 } // namespace
 
-TuningView::TuningView(View& owner) : SweepPage(owner, "Tuning", tr("Collective"))
+TuningView::TuningView(View& owner)
+    : SweepPage(owner, "Tuning", tr("Collective"))
     , m_gains(new LineChart("TuningGains", ChartAxis::sizes(), axisOfGains()))
     , m_times(new LineChart("TuningTimes", ChartAxis::sizes(), ChartAxis::ratios()))
     , m_legend(new ChartLegend("TuningLegend"))

@@ -1,11 +1,10 @@
 #include "ui/collectives/bandwidth_chart.h"
 
+#include "ui/common/layouts.h"
 #include "ui/common/line_chart.h"
 #include "ui/common/strings.h"
 #include "ui/common/theme.h"
 #include "ui/widgets/chart_legend.h"
-
-#include <QVBoxLayout>
 
 namespace ringfire::ui {
 namespace {
@@ -28,11 +27,7 @@ BandwidthChart::BandwidthChart()
     : m_chart(new LineChart("BandwidthBySize", ChartAxis::sizes(), ChartAxis::bandwidths(ChartAxis::Scale::FromZero)))
     , m_legend(new ChartLegend("BandwidthLegend"))
 {
-    auto* column = new QVBoxLayout(this);
-    column->setContentsMargins({});
-    column->setSpacing(0);
-    column->addWidget(m_chart, 1);
-    column->addWidget(m_legend);
+    layOutColumn(this, {}, 0, {{m_chart, 1}, m_legend});
     connect(m_chart, &LineChart::pointClicked, this,
             [this](qsizetype line, qsizetype point) { emit rowChosen(m_rows[line][point]); });
 }

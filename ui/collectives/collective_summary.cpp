@@ -2,11 +2,11 @@
 
 #include "core/report/tables/mean_table.h"
 #include "ui/common/labels.h"
+#include "ui/common/layouts.h"
 #include "ui/common/strings.h"
+#include "ui/common/theme.h"
 #include "ui/widgets/figures.h"
 #include "ui/widgets/sections.h"
-
-#include <QVBoxLayout>
 
 namespace ringfire::ui {
 namespace {
@@ -39,12 +39,7 @@ CollectiveSummary::CollectiveSummary()
     , m_figures(new FigureRow("CollectiveFigures"))
     , m_verdict(styledLabel("CollectiveVerdict", TextStyle::Strong, Ink::Warning))
 {
-    auto* column = new QVBoxLayout(this);
-    column->setContentsMargins({});
-    column->setSpacing(kGap);
-    column->addWidget(m_headline);
-    column->addWidget(m_figures);
-    column->addWidget(m_verdict);
+    layOutColumn(this, {}, kGap, {m_headline, m_figures, m_verdict});
 }
 
 void CollectiveSummary::showMeans(const JobAnalysis& job, const CollectiveMeans& means, bool isFiltered)

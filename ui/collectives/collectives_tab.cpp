@@ -11,8 +11,10 @@
 #include "ui/collectives/diagnosis_view.h"
 #include "ui/collectives/wait_map.h"
 #include "ui/common/labels.h"
+#include "ui/common/layouts.h"
 #include "ui/common/option_box.h"
 #include "ui/common/strings.h"
+#include "ui/common/theme.h"
 #include "ui/widgets/buttons.h"
 #include "ui/widgets/export_action.h"
 #include "ui/widgets/fitted_table.h"
@@ -73,9 +75,8 @@ CountGrouping countGroupingOf(const ViewState& view)
 
 } // namespace
 
-CollectivesTab::CollectivesTab(Session& session, AnalysisStore& store, QWidget* parent)
-    : View(parent)
-    , m_session(session)
+CollectivesTab::CollectivesTab(Session& session, AnalysisStore& store)
+    : m_session(session)
     , m_store(store)
     , m_states(new QStackedWidget)
     , m_nothing(new Placeholder("NoCollectives"))
@@ -99,16 +100,10 @@ CollectivesTab::CollectivesTab(Session& session, AnalysisStore& store, QWidget* 
     m_bodies->addWidget(buildMeasurements());
     m_bodies->addWidget(scrolled(m_diagnosis));
     auto* filled = new QWidget;
-    auto* column = new QVBoxLayout(filled);
-    column->setContentsMargins({});
-    column->setSpacing(0);
-    column->addWidget(buildBar());
-    column->addWidget(m_bodies, 1);
+    layOutColumn(filled, {}, 0, {buildBar(), {m_bodies, 1}});
     m_states->addWidget(m_nothing);
     m_states->addWidget(filled);
-    auto* whole = new QVBoxLayout(this);
-    whole->setContentsMargins({});
-    whole->addWidget(m_states);
+    layOutColumn(this, {}, kGap, {m_states});
     addExports();
     showListing(nullptr, nullptr, {}, {});
 
@@ -132,12 +127,13 @@ QWidget* CollectivesTab::buildBar()
     });
     m_timeline->setToolTip(tr("Show the longest call of the selected row on the timeline"));
     connect(m_timeline, &QToolButton::clicked, this, &CollectivesTab::showInTimeline);
-    QToolButton* replay = textButton("Replay", tr("Replay"));
+    QToolButton* replay = textButton("Replay", tr("Benchmark these"));
     replay->setToolTip(tr("Benchmark these collectives on this machine, and compare the job with the result"));
     connect(replay, &QToolButton::clicked, this, &CollectivesTab::replayWanted);
 
     QToolButton* whatIf = textButton("WhatIfCollective", tr("What if…"));
-    whatIf->setToolTip(tr("Predict what a step would gain if the selected collective were faster, or all of them if none is selected"));
+    whatIf->setToolTip(tr(
+        "Predict what a step would gain if the selected collective were faster, or all of them if none is selected"));
     connect(whatIf, &QToolButton::clicked, this, &CollectivesTab::tryCollective);
 
     auto* bar = new ViewBar;
@@ -169,12 +165,7 @@ QWidget* CollectivesTab::buildMeasurements()
     QSplitter* panes = splitter(Qt::Vertical, {buildTables(), m_pictures});
     panes->setSizes({1000, 1000});
     auto* body = new QWidget;
-    auto* column = new QVBoxLayout(body);
-    column->setContentsMargins(kMargin, kTight, kMargin, kGap);
-    column->setSpacing(kGap);
-    column->addWidget(m_summary);
-    column->addWidget(panes, 1);
-    column->addWidget(m_advice);
+    layOutColumn(body, {kMargin, kTight, kMargin, kGap}, kGap, {m_summary, {panes, 1}, m_advice});
     return body;
 }
 
@@ -191,11 +182,7 @@ QWidget* CollectivesTab::buildTables()
         m_tables->addWidget(table);
     }
     auto* pane = new QWidget;
-    auto* column = new QVBoxLayout(pane);
-    column->setContentsMargins({});
-    column->setSpacing(0);
-    column->addWidget(m_tableHeading);
-    column->addWidget(m_tables, 1);
+    layOutColumn(pane, {}, 0, {m_tableHeading, {m_tables, 1}});
     return pane;
 }
 
@@ -269,8 +256,8 @@ void CollectivesTab::refresh()
                                                                        progress, GroupsBy::MeshAxis);
         const auto means =
             std::make_shared<const CollectiveMeans>(meansOf(*wanted.job, listing->rows, wanted.filter, progress));
-        return [this, listing, means, grid = waitGrid(*wanted.job, wanted.filter, columns), stragglers = skewTree(listing)] { showListing(listing, means, grid, stragglers);
-        };
+        return [this, listing, means, grid = waitGrid(*wanted.job, wanted.filter, columns),
+                stragglers = skewTree(listing)] { showListing(listing, means, grid, stragglers); };
     });
 }
 

@@ -29,7 +29,7 @@ class CollectivesTab : public View {
 public:
     enum class Csv : std::uint8_t { Rows, Counts, Calls };
 
-    CollectivesTab(Session& session, AnalysisStore& store, QWidget* parent = nullptr);
+    CollectivesTab(Session& session, AnalysisStore& store);
 
     /// Writes in the background.
     void exportTo(Csv what, const QString& path);

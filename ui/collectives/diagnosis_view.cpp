@@ -5,6 +5,7 @@
 #include "ui/common/layouts.h"
 #include "ui/common/strings.h"
 #include "ui/common/table_view.h"
+#include "ui/common/theme.h"
 #include "ui/widgets/buttons.h"
 #include "ui/widgets/figures.h"
 #include "ui/widgets/sections.h"
@@ -76,16 +77,8 @@ DiagnosisView::DiagnosisView(Session& session, AnalysisStore& store)
 {
     setObjectName("Diagnosis");
     m_cards->setSpacing(kGap);
-    auto* column = new QVBoxLayout(this);
-    column->setContentsMargins(kMargin, kTight, kMargin, kMargin);
-    column->setSpacing(kMargin);
-    column->addWidget(m_headline);
-    column->addWidget(m_figures);
-    column->addLayout(m_cards);
-    auto* waits = new QVBoxLayout;
-    waits->setSpacing(0);
-    waits->addWidget(m_waitsHeading);
-    waits->addWidget(m_waits);
+    auto* column = layOutColumn(this, {kMargin, kTight, kMargin, kMargin}, kMargin, {m_headline, m_figures, m_cards});
+    auto* waits = layOutColumn(nullptr, {}, 0, {m_waitsHeading, m_waits});
     column->addLayout(waits);
     column->addWidget(m_notes);
     column->addStretch();
@@ -150,7 +143,7 @@ void DiagnosisView::showWaits(const std::shared_ptr<const JobAnalysis>& job)
     const bool hasWaits = !job->flight->waits.empty() && job->flight->dumps > 1;
     m_waitsHeading->setVisible(hasWaits);
     m_waits->setVisible(hasWaits);
-    m_waits->setTable(flightWaitTable(job).select({"Waiting", "For", "In", "Steps from a cause"}));
+    m_waits->setTable(flightWaitTable(job));
     m_waits->fitHeightToRows(kMostRowsInSight);
 }
 

@@ -34,8 +34,7 @@ void drawLastDot(QPainter& painter, const QPointF& middle)
 
 } // namespace
 
-WaitMap::WaitMap(QWidget* parent)
-    : QWidget(parent)
+WaitMap::WaitMap()
 {
     setAccessibleName(tr("Wait by rank and collective"));
     setFocusPolicy(Qt::StrongFocus);
@@ -53,9 +52,9 @@ void WaitMap::showGrid(std::shared_ptr<const JobAnalysis> job, WaitGrid grid)
 
 QString WaitMap::caption() const
 {
-    return m_grid.columns == m_grid.collectives
-        ? tr("each collective, in the order called")
-        : tr("%1; each column shows the longest wait among several").arg(qs(formatCount(m_grid.collectives, "collective")));
+    return m_grid.columns == m_grid.collectives ? tr("each collective, in the order called")
+                                                : tr("%1; each column shows the longest wait among several")
+                                                      .arg(qs(formatCount(m_grid.collectives, "collective")));
 }
 
 QRect WaitMap::area() const

@@ -10,7 +10,7 @@ namespace ringfire::ui {
 class WaitMap : public QWidget {
     Q_OBJECT
 public:
-    explicit WaitMap(QWidget* parent = nullptr);
+    WaitMap();
 
     void showGrid(std::shared_ptr<const JobAnalysis> job, WaitGrid grid);
     /// What the cells are.

@@ -3,26 +3,21 @@
 #include "ui/common/layouts.h"
 #include "ui/common/theme.h"
 
-#include <QHBoxLayout>
 #include <QLabel>
 #include <QPainter>
 #include <QPushButton>
 
 namespace ringfire::ui {
 
-Banner::Banner(QWidget* parent)
-    : QFrame(parent)
-    , m_label(new QLabel)
+Banner::Banner()
+    : m_label(new QLabel)
     , m_buttons(new QHBoxLayout)
 {
     m_label->setTextFormat(Qt::PlainText);
     m_label->setWordWrap(true);
     m_label->setMinimumWidth(80);
     m_label->setTextInteractionFlags(Qt::TextSelectableByMouse);
-    auto* layout = new QHBoxLayout(this);
-    layout->setContentsMargins(12, 6, 6, 6);
-    layout->addWidget(m_label, 1);
-    layout->addLayout(m_buttons);
+    layOutRow(this, {12, 6, 6, 6}, kGap, {{m_label, 1}, m_buttons});
     hide();
 }
 

@@ -17,7 +17,7 @@ public:
         std::function<void()> action;
     };
 
-    explicit Banner(QWidget* parent = nullptr);
+    Banner();
     /// Without choices it offers Close. Taking any choice hides it.
     void showMessage(const QString& text, std::vector<Choice> choices = {});
     [[nodiscard]] QString text() const;

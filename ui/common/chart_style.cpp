@@ -1,9 +1,9 @@
 #include "ui/common/chart_style.h"
 
 #include "core/report/runs_report.h"
+#include "ui/common/labels.h"
 #include "ui/common/strings.h"
 #include "ui/common/theme.h"
-#include "ui/common/labels.h"
 
 #include <QAbstractSeries>
 #include <QGraphicsLayout>

@@ -22,9 +22,8 @@ void makeRoomForSortArrow(QTreeView& view)
 
 } // namespace
 
-TableView::TableView(const char* name, const QString& accessibleName, QList<int> widths, QWidget* parent)
-    : QTreeView(parent)
-    , m_model(new TableModel(this))
+TableView::TableView(const char* name, const QString& accessibleName, QList<int> widths)
+    : m_model(new TableModel(this))
     , m_widths(std::move(widths))
 {
     setObjectName(name);

@@ -11,7 +11,7 @@ class TableView : public QTreeView {
     Q_OBJECT
 public:
     /// Widths are in characters, and one of 0 takes the room that is left.
-    TableView(const char* name, const QString& accessibleName, QList<int> widths = {}, QWidget* parent = nullptr);
+    TableView(const char* name, const QString& accessibleName, QList<int> widths = {});
 
     void setTable(const Table& table, TableLook look = {});
     /// Keeps the titles, and lets go of the data.

@@ -9,8 +9,7 @@
 
 namespace ringfire::ui {
 
-ZoomCanvas::ZoomCanvas(QWidget* parent)
-    : QAbstractScrollArea(parent)
+ZoomCanvas::ZoomCanvas()
 {
     setFocusPolicy(Qt::StrongFocus);
     setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);

@@ -13,7 +13,7 @@ namespace ringfire::ui {
 class ZoomCanvas : public QAbstractScrollArea {
     Q_OBJECT
 public:
-    explicit ZoomCanvas(QWidget* parent = nullptr);
+    ZoomCanvas();
 
     /// Magnifies about the pointer if it is over the picture, and else about the middle.
     void zoomBy(double factor);

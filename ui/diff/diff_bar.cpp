@@ -130,7 +130,8 @@ void DiffBar::buildOptions()
 {
     QMenu& menu = options();
     addViewToggle(
-        menu, m_session, tr("Bottom up"), tr("The innermost frames stand on top, so a function stays one box when its callers change"),
+        menu, m_session, tr("Bottom up"),
+        tr("The innermost frames stand on top, so a function stays one box when its callers change"),
         [](const ViewState& view) { return view.flame.direction == Direction::BottomUp; },
         [](ViewState& view) {
             const bool wasUp = view.flame.direction == Direction::BottomUp;
@@ -179,8 +180,10 @@ void DiffBar::describeOptions()
     m_perRank->setToolTip(m_perRank->isEnabled() ? tr("The mean of a side's ranks, in place of their sum")
                                                  : tr("Each side is one rank."));
     m_wholeTotals->setEnabled(stepCountsDiffer(sides, m_request.metric));
-    m_wholeTotals->setToolTip(m_wholeTotals->isEnabled() ? tr("Compare totals instead of time per step, although the sides have different numbers of steps")
-                                                         : tr("These are whole totals already."));
+    m_wholeTotals->setToolTip(
+        m_wholeTotals->isEnabled()
+            ? tr("Compare totals instead of time per step, although the sides have different numbers of steps")
+            : tr("These are whole totals already."));
 }
 
 void DiffBar::chooseSides(const Sides<DiffSide>& sides)

@@ -27,8 +27,8 @@ QString diffTipRow(const QString& title, const Change& change, Unit unit)
 
 } // namespace
 
-DiffCanvas::DiffCanvas(Session& session, QWidget* parent)
-    : BoxCanvas(session, parent)
+DiffCanvas::DiffCanvas(Session& session)
+    : BoxCanvas(session)
 {
     setAccessibleName(tr("Differential flame graph"));
     connect(&session, &Session::viewChanged, this, &DiffCanvas::followView);

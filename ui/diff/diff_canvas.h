@@ -9,7 +9,7 @@ namespace ringfire::ui {
 class DiffCanvas : public BoxCanvas {
     Q_OBJECT
 public:
-    explicit DiffCanvas(Session& session, QWidget* parent = nullptr);
+    explicit DiffCanvas(Session& session);
 
     /// `search` is null while nothing is searched for.
     void setDiff(std::shared_ptr<const Diff> diff, std::shared_ptr<const Search> search);

@@ -4,18 +4,20 @@
 #include "core/report/diff_report.h"
 #include "core/report/diff_svg.h"
 #include "core/report/tables/diff_tables.h"
+#include "ui/common/layouts.h"
 #include "ui/common/strings.h"
 #include "ui/common/table_view.h"
+#include "ui/common/theme.h"
 #include "ui/diff/diff_bar.h"
 #include "ui/diff/diff_canvas.h"
 #include "ui/diff/diff_legend.h"
 #include "ui/diff/diff_summary.h"
 #include "ui/flame_parts/breadcrumb.h"
 #include "ui/flame_parts/graph_export.h"
+#include "ui/widgets/export_action.h"
 #include "ui/widgets/placeholder.h"
 #include "ui/widgets/sections.h"
 #include "ui/widgets/segmented.h"
-#include "ui/widgets/export_action.h"
 
 #include <QtWidgets>
 
@@ -30,9 +32,8 @@ constexpr std::array<std::string_view, 5> kDiffPages{"", "frames-self", "frames-
 
 } // namespace
 
-DiffTab::DiffTab(Session& session, const CaptureStore& captures, QWidget* parent)
-    : View(parent)
-    , m_session(session)
+DiffTab::DiffTab(Session& session, const CaptureStore& captures)
+    : m_session(session)
     , m_bar(new DiffBar(session, captures))
     , m_summary(new DiffSummary)
     , m_legend(new DiffLegend)
@@ -42,11 +43,7 @@ DiffTab::DiffTab(Session& session, const CaptureStore& captures, QWidget* parent
 {
     m_body->addWidget(m_placeholder);
     m_body->addWidget(buildComparison());
-    auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins({});
-    layout->setSpacing(0);
-    layout->addWidget(m_bar);
-    layout->addWidget(m_body, 1);
+    layOutColumn(this, {}, 0, {m_bar, {m_body, 1}});
     buildShareActions();
 
     connect(m_bar, &DiffBar::changed, this, &DiffTab::rebuild);
@@ -61,27 +58,18 @@ DiffTab::DiffTab(Session& session, const CaptureStore& captures, QWidget* parent
 QWidget* DiffTab::buildComparison()
 {
     auto* graph = new QWidget;
-    auto* column = new QVBoxLayout(graph);
-    column->setContentsMargins(kMargin, 0, kMargin, 0);
-    column->setSpacing(0);
-    column->addWidget(m_legend);
-    column->addWidget(m_canvas, 1);
-    column->addWidget(new Breadcrumb(*m_canvas));
+    layOutColumn(graph, {kMargin, 0, kMargin, 0}, 0, {m_legend, {m_canvas, 1}, new Breadcrumb(*m_canvas)});
     QSplitter* panes = splitter(Qt::Vertical, {graph, buildTables()});
     panes->setSizes({6400, 3600});
 
     auto* comparison = new QWidget;
-    auto* layout = new QVBoxLayout(comparison);
-    layout->setContentsMargins({});
-    layout->setSpacing(0);
-    layout->addWidget(m_summary);
-    layout->addWidget(panes, 1);
+    layOutColumn(comparison, {}, 0, {m_summary, {panes, 1}});
     return comparison;
 }
 
 QWidget* DiffTab::buildTables()
 {
-    const QStringList titles{tr("Domains"), tr("Frames, self"), tr("Frames, total"), tr("Collectives"),
+    const QStringList titles{tr("Domains"), tr("Frames (self)"), tr("Frames (total)"), tr("Collectives"),
                              tr("Operators")};
     m_pages = new Segmented("DiffPages", tr("Tables"), titles, Segmented::Shape::Tabs);
     m_tables = new QStackedWidget;
@@ -116,11 +104,7 @@ QWidget* DiffTab::buildTables()
     });
 
     auto* pane = new QWidget;
-    auto* column = new QVBoxLayout(pane);
-    column->setContentsMargins(kGap, 0, kTight, 0);
-    column->setSpacing(0);
-    column->addWidget(m_pages);
-    column->addWidget(m_tables, 1);
+    layOutColumn(pane, {kGap, 0, kTight, 0}, 0, {m_pages, {m_tables, 1}});
     return pane;
 }
 
@@ -183,19 +167,20 @@ void DiffTab::exportTo(const QString& path)
     if (!m_shown.diff)
         return;
     const auto endsWith = [path](const char* ending) { return path.endsWith(ending, Qt::CaseInsensitive); };
-    exportWith(path, [path, endsWith, shown = m_shown.diff, theme = m_session.look().theme,
-                    top = m_canvas->zoomed(), image = endsWith(".png") ? picture() : QImage()](Progress&) {
-        std::string content;
-        if (endsWith(".png"))
-            content = pngBytes(image);
-        else if (endsWith(".svg"))
-            content = diffSvg(*shown, theme, top);
-        else if (endsWith(".md"))
-            content = writeReport(diffReport(shown, kFramesInMarkdown), Form::Markdown);
-        else
-            content = writeReport(diffReport(shown, SIZE_MAX), Form::Csv);
-        writeOutput(toPath(path), content);
-    });
+    exportWith(path,
+               [path, endsWith, shown = m_shown.diff, theme = m_session.look().theme, top = m_canvas->zoomed(),
+                image = endsWith(".png") ? picture() : QImage()](Progress&) {
+                   std::string content;
+                   if (endsWith(".png"))
+                       content = pngBytes(image);
+                   else if (endsWith(".svg"))
+                       content = diffSvg(*shown, theme, top);
+                   else if (endsWith(".md"))
+                       content = writeReport(diffReport(shown, kFramesInMarkdown), Form::Markdown);
+                   else
+                       content = writeReport(diffReport(shown, SIZE_MAX), Form::Csv);
+                   writeOutput(toPath(path), content);
+               });
 }
 
 void DiffTab::showEvent(QShowEvent*)

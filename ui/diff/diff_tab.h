@@ -22,7 +22,7 @@ class TableView;
 class DiffTab : public View {
     Q_OBJECT
 public:
-    DiffTab(Session& session, const CaptureStore& captures, QWidget* parent = nullptr);
+    DiffTab(Session& session, const CaptureStore& captures);
 
     /// Null while there is nothing to compare.
     [[nodiscard]] const std::shared_ptr<const Diff>& diff() const { return m_shown.diff; }

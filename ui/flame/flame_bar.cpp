@@ -37,7 +37,8 @@ QString whyNoWaits(const SceneRequest& request)
 {
     const auto hasCalls = [](const Rank& rank) { return !rank.collectives.calls.empty(); };
     if (std::ranges::count_if(request.capture->ranks, hasCalls) < 2)
-        return FlameBar::tr("Wait time is found by comparing ranks. Open the traces of two or more that share collectives.");
+        return FlameBar::tr(
+            "Wait time is found by comparing ranks. Open the traces of two or more that share collectives.");
     return whyNoAddedFrames(request);
 }
 
@@ -111,8 +112,10 @@ void FlameBar::buildOptions()
     menu.addSeparator();
     addFrameOption(tr("Python only"), tr("Hides operators, kernels and native frames"), FrameView::PythonOnly);
     addFrameOption(tr("Hide Python"), tr("Leaves operators, kernels and native frames"), FrameView::NoPython);
-    addFrameOption(tr("Include allocator and interpreter frames"),
-                   tr("Show the native frames of the unwinder, the allocator and the interpreter, which are normally hidden"), FrameView::All);
+    addFrameOption(
+        tr("Include allocator and interpreter frames"),
+        tr("Show the native frames of the unwinder, the allocator and the interpreter, which are normally hidden"),
+        FrameView::All);
 
     menu.addSeparator();
     addConditional(addViewToggle(
@@ -198,7 +201,8 @@ void FlameBar::refresh()
     m_direction->setCurrent(static_cast<int>(request.flame.direction));
 
     const QStringList meanings{
-        tr("The model: its modules, operators and kernels, with repeated layers merged and backward work under its step"),
+        tr("The model: its modules, operators and kernels, with repeated layers merged and backward work under its "
+           "step"),
         tr("Your own Python, with the operators and kernels under it. Libraries are recognised by their paths"),
         tr("Python, operators, kernels and native frames")};
     int current = -1;

@@ -6,22 +6,23 @@
 #include "core/model/frame_text.h"
 #include "core/report/flame_export.h"
 #include "ui/common/labels.h"
+#include "ui/common/layouts.h"
 #include "ui/common/strings.h"
+#include "ui/common/theme.h"
 #include "ui/flame/flame_bar.h"
 #include "ui/flame/top_frames.h"
 #include "ui/flame_parts/breadcrumb.h"
 #include "ui/flame_parts/graph_export.h"
 #include "ui/flame_parts/legend.h"
-#include "ui/widgets/sections.h"
 #include "ui/widgets/export_action.h"
+#include "ui/widgets/sections.h"
 
 #include <QtWidgets>
 
 namespace ringfire::ui {
 
-FlameView::FlameView(Session& session, LongestSlice& longest, QWidget* parent)
-    : View(parent)
-    , m_session(session)
+FlameView::FlameView(Session& session, LongestSlice& longest)
+    : m_session(session)
     , m_longest(longest)
     , m_bar(new FlameBar(session))
     , m_canvas(new FlameCanvas(session))
@@ -31,16 +32,10 @@ FlameView::FlameView(Session& session, LongestSlice& longest, QWidget* parent)
 {
     auto* frames = new TopFrames(session);
     auto* lower = new QWidget;
-    auto* around = new QVBoxLayout(lower);
-    around->setContentsMargins(kGap, 0, kTight, 0);
-    around->addWidget(frames);
+    layOutColumn(lower, {kGap, 0, kTight, 0}, kGap, {frames});
     QSplitter* panes = splitter(Qt::Vertical, {buildGraph(), lower});
     panes->setSizes({7400, 2600});
-    auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins({});
-    layout->setSpacing(0);
-    layout->addWidget(m_bar);
-    layout->addWidget(panes, 1);
+    layOutColumn(this, {}, 0, {m_bar, {panes, 1}});
     setFocusProxy(m_canvas);
     buildShareActions();
 
@@ -59,15 +54,8 @@ QWidget* FlameView::buildGraph()
 {
     auto* graph = new QWidget;
     // The legend's entries have padding of their own, and their swatches are to stand flush with the boxes.
-    auto* outer = new QVBoxLayout(graph);
-    outer->setContentsMargins(kMargin - kTight, 0, kMargin - kTight, 0);
-    outer->setSpacing(kTight);
-    outer->addWidget(m_legend);
-    auto* column = new QVBoxLayout;
-    column->setContentsMargins(kTight, 0, kTight, 0);
-    column->setSpacing(0);
-    column->addWidget(m_canvas, 1);
-    column->addWidget(m_advice);
+    auto* outer = layOutColumn(graph, {kMargin - kTight, 0, kMargin - kTight, 0}, kTight, {m_legend});
+    auto* column = layOutColumn(nullptr, {kTight, 0, kTight, 0}, 0, {{m_canvas, 1}, m_advice});
     m_sum->setWordWrap(false);
     m_sum->setMinimumWidth(0);
     auto* foot = new QHBoxLayout;
@@ -181,15 +169,16 @@ void FlameView::exportTo(const QString& path)
     if (!m_session.scene())
         return;
     const auto endsWith = [path](const char* ending) { return path.endsWith(ending, Qt::CaseInsensitive); };
-    exportWith(path, [path, endsWith, scene = m_session.scene(), theme = m_session.look().theme,
-                    top = m_session.zoomed(), image = endsWith(".png") ? picture() : QImage()](Progress&) {
-        if (endsWith(".folded"))
-            exportStacks(*scene, OutputFormat::Folded, toPath(path));
-        else if (endsWith(".json"))
-            exportStacks(*scene, OutputFormat::Speedscope, toPath(path));
-        else
-            writeOutput(toPath(path), endsWith(".png") ? pngBytes(image) : flameSvg(*scene, theme, top));
-    });
+    exportWith(path,
+               [path, endsWith, scene = m_session.scene(), theme = m_session.look().theme, top = m_session.zoomed(),
+                image = endsWith(".png") ? picture() : QImage()](Progress&) {
+                   if (endsWith(".folded"))
+                       exportStacks(*scene, OutputFormat::Folded, toPath(path));
+                   else if (endsWith(".json"))
+                       exportStacks(*scene, OutputFormat::Speedscope, toPath(path));
+                   else
+                       writeOutput(toPath(path), endsWith(".png") ? pngBytes(image) : flameSvg(*scene, theme, top));
+               });
 }
 
 } // namespace ringfire::ui

@@ -16,7 +16,7 @@ class Legend;
 class FlameView : public View {
     Q_OBJECT
 public:
-    FlameView(Session& session, LongestSlice& longest, QWidget* parent = nullptr);
+    FlameView(Session& session, LongestSlice& longest);
 
     [[nodiscard]] FlameCanvas& canvas() const { return *m_canvas; }
     /// Adds the graph's actions to a menu. Their single keys act only while the canvas has the focus.

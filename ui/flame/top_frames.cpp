@@ -7,8 +7,8 @@
 
 namespace ringfire::ui {
 
-TopFrames::TopFrames(Session& session, QWidget* parent)
-    : TableView("TopFrames", tr("Top frames"), {0, 19, 14, 7, 8, 8, 7}, parent)
+TopFrames::TopFrames(Session& session)
+    : TableView("TopFrames", tr("Top frames"), {0, 19, 14, 7, 8, 8, 7})
     , m_session(session)
 {
     constexpr int kSelfColumn = 5;

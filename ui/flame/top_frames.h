@@ -11,7 +11,7 @@ namespace ringfire::ui {
 class TopFrames : public TableView {
     Q_OBJECT
 public:
-    explicit TopFrames(Session& session, QWidget* parent = nullptr);
+    explicit TopFrames(Session& session);
 
 signals:
     void frameMenuOpening(QMenu* menu, ringfire::FrameId frame);

@@ -13,9 +13,8 @@
 
 namespace ringfire::ui {
 
-BoxCanvas::BoxCanvas(Session& session, QWidget* parent)
-    : ZoomCanvas(parent)
-    , m_session(session)
+BoxCanvas::BoxCanvas(Session& session)
+    : m_session(session)
 {
     setFrameShape(QFrame::NoFrame);
     setMinimumHeight(4 * BoxPainter::rowHeight(font()));

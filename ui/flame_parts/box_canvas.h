@@ -37,7 +37,7 @@ signals:
     void menuRequested(const QPoint& globalPosition);
 
 protected:
-    BoxCanvas(Session& session, QWidget* parent);
+    explicit BoxCanvas(Session& session);
     [[nodiscard]] Session& session() const { return m_session; }
     [[nodiscard]] WrittenStack pathOf(BoxId box) const;
 

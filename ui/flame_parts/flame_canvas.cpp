@@ -82,8 +82,8 @@ QString flameTipRules(const Scene& scene, const Look& look, const Tile& tile)
 
 } // namespace
 
-FlameCanvas::FlameCanvas(Session& session, QWidget* parent)
-    : BoxCanvas(session, parent)
+FlameCanvas::FlameCanvas(Session& session)
+    : BoxCanvas(session)
 {
     setAccessibleName(tr("Flame graph"));
     connect(&session, &Session::sceneChanged, this, &FlameCanvas::followScene);

@@ -8,7 +8,7 @@ namespace ringfire::ui {
 class FlameCanvas : public BoxCanvas {
     Q_OBJECT
 public:
-    explicit FlameCanvas(Session& session, QWidget* parent = nullptr);
+    explicit FlameCanvas(Session& session);
 
     void zoomTo(BoxId box) override { session().zoomTo(box); }
     void select(std::optional<BoxId> box) override { session().select(box); }

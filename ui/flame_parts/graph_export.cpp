@@ -4,10 +4,10 @@
 #include "ui/flame_parts/box_canvas.h"
 
 #include <QAction>
-#include <QFileDialog>
-#include <QPainter>
 #include <QApplication>
 #include <QClipboard>
+#include <QFileDialog>
+#include <QPainter>
 
 namespace ringfire::ui {
 

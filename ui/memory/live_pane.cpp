@@ -2,6 +2,7 @@
 
 #include "core/model/frame_text.h"
 #include "ui/common/labels.h"
+#include "ui/common/layouts.h"
 #include "ui/common/option_box.h"
 #include "ui/common/strings.h"
 #include "ui/common/table_view.h"
@@ -56,16 +57,8 @@ LivePane::LivePane(Session& session)
     m_pages->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
     m_pages->setMinimumHeight(3 * rowHeight());
 
-    auto* bar = new QHBoxLayout;
-    bar->setSpacing(kGap);
-    bar->addWidget(m_headline, 1);
-    bar->addWidget(m_grouping);
-    bar->addWidget(m_switch);
-    auto* column = new QVBoxLayout(this);
-    column->setContentsMargins(0, kGap, 0, 0);
-    column->setSpacing(2);
-    column->addLayout(bar);
-    column->addWidget(m_pages, 1);
+    auto* bar = layOutRow(nullptr, {}, kGap, {{m_headline, 1}, m_grouping, m_switch});
+    layOutColumn(this, {0, kGap, 0, 0}, 2, {bar, {m_pages, 1}});
 
     connect(m_table->selectionModel(), &QItemSelectionModel::selectionChanged, this,
             [this](const QItemSelection& rows) { explainRow(rows.indexes().value(0)); });
@@ -82,9 +75,7 @@ LivePane::LivePane(Session& session)
 QWidget* LivePane::buildFlame()
 {
     auto* flame = new QWidget;
-    auto* column = new QVBoxLayout(flame);
-    column->setContentsMargins(0, kTight, 0, 0);
-    column->setSpacing(2);
+    auto* column = layOutColumn(flame, {0, kTight, 0, 0}, 2);
     m_canvas = new FlameCanvas(m_session);
     QLabel* metric = elidedLabel("MemoryFlameTitle");
     auto* crumbs = new QHBoxLayout;

@@ -2,17 +2,14 @@
 
 #include "core/analysis/memory/memory_advice.h"
 #include "ui/common/labels.h"
+#include "ui/common/layouts.h"
 #include "ui/common/strings.h"
 #include "ui/widgets/figures.h"
 #include "ui/widgets/sections.h"
 #include "ui/widgets/text_block.h"
 
-#include <QVBoxLayout>
-
 namespace ringfire::ui {
 namespace {
-
-
 
 QString capitalisedRank(const DeviceView& view)
 {
@@ -82,8 +79,8 @@ QString growthHtml(const DeviceFindings& findings)
     QStringList growing;
     for (std::size_t i = 0; i < std::min(findings.growth.size(), kMostGrowing); ++i) {
         const Growth& growth = findings.growth[i];
-        growing << htmlLink(QString("growth:%1").arg(i), html(findings.lines->label(growth.site), 80))
-                + ' ' + html(growth.describe());
+        growing << htmlLink(QString("growth:%1").arg(i), html(findings.lines->label(growth.site), 80)) + ' '
+                + html(growth.describe());
     }
     if (findings.growth.size() > kMostGrowing)
         growing << MemoryNotes::tr("%1 more, which ringfire-cli memory --json lists")
@@ -113,11 +110,7 @@ MemoryNotes::MemoryNotes()
 {
     m_findings->setTextFormat(Qt::RichText);
     m_findings->setTextInteractionFlags(Qt::TextBrowserInteraction);
-    auto* column = new QVBoxLayout(this);
-    column->setContentsMargins({});
-    column->setSpacing(kTight + 2);
-    for (QWidget* part : QList<QWidget*>{m_peak, m_oom, m_figures, m_findings})
-        column->addWidget(part);
+    layOutColumn(this, {}, kTight + 2, {m_peak, m_oom, m_figures, m_findings});
     connect(m_findings, &QLabel::linkActivated, this, [this](const QString& link) {
         const QString number = link.section(':', 1);
         link.startsWith("growth") ? emit growthChosen(number.toUInt()) : emit deviceChosen(number.toInt());

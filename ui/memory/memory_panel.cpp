@@ -3,6 +3,7 @@
 #include "core/analysis/flame/evidence.h"
 #include "core/analysis/metrics/memory_metrics.h"
 #include "ui/common/labels.h"
+#include "ui/common/layouts.h"
 #include "ui/common/option_box.h"
 #include "ui/common/strings.h"
 #include "ui/memory/live_pane.h"
@@ -23,9 +24,8 @@ constexpr std::array<std::string_view, 2> kMemoryAxisNames{"time", "events"};
 
 } // namespace
 
-MemoryPanel::MemoryPanel(Session& session, QWidget* parent)
-    : QWidget(parent)
-    , m_session(session)
+MemoryPanel::MemoryPanel(Session& session)
+    : m_session(session)
     , m_landmarks(new Segmented("MemoryMoment", tr("Moment"), {tr("Peak"), tr("OOM"), tr("End")}))
     , m_axis(new Segmented("MemoryAxis", tr("Horizontal axis"), {tr("Time"), tr("Events")}))
     , m_device(optionBox("MemoryDevice", tr("Device"), 26))
@@ -42,25 +42,14 @@ MemoryPanel::MemoryPanel(Session& session, QWidget* parent)
     m_advice->setFont(fontOf(TextStyle::Small));
     m_advice->setForegroundRole(QPalette::PlaceholderText);
     m_picture->setAutoFillBackground(true);
-    auto* picture = new QVBoxLayout(m_picture);
-    picture->setContentsMargins(0, 0, 0, kTight);
-    picture->setSpacing(0);
-    picture->addWidget(m_chart, 1);
-    picture->addWidget(m_legend);
+    layOutColumn(m_picture, {0, 0, 0, kTight}, 0, {{m_chart, 1}, m_legend});
     QSplitter* panes = splitter(Qt::Vertical, {m_picture, m_live});
     panes->setSizes({6400, 3600});
-    auto* body = new QVBoxLayout;
-    body->setContentsMargins(kMargin, 0, kMargin, kTight);
-    body->setSpacing(kTight);
-    body->addWidget(m_notes);
+    auto* body = layOutColumn(nullptr, {kMargin, 0, kMargin, kTight}, kTight, {m_notes});
     body->addSpacing(kTight);
     body->addWidget(panes, 1);
     body->addWidget(m_advice);
-    auto* column = new QVBoxLayout(this);
-    column->setContentsMargins({});
-    column->setSpacing(0);
-    column->addWidget(buildBar());
-    column->addLayout(body, 1);
+    layOutColumn(this, {}, 0, {buildBar(), {body, 1}});
     setFocusProxy(m_chart);
 
     connect(m_chart, &MemoryChart::momentPicked, this, &MemoryPanel::pick);

@@ -22,7 +22,7 @@ class Segmented;
 class MemoryPanel : public QWidget {
     Q_OBJECT
 public:
-    explicit MemoryPanel(Session& session, QWidget* parent = nullptr);
+    explicit MemoryPanel(Session& session);
 
     /// Shows a view of the session's scene.
     void showDevice(const DeviceView& view);

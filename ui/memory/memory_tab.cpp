@@ -3,7 +3,9 @@
 #include "core/analysis/metrics/memory_metrics.h"
 #include "core/load/output_file.h"
 #include "core/table/report.h"
+#include "ui/common/layouts.h"
 #include "ui/common/strings.h"
+#include "ui/common/theme.h"
 #include "ui/flame_parts/flame_canvas.h"
 #include "ui/memory/live_pane.h"
 #include "ui/memory/memory_panel.h"
@@ -21,16 +23,13 @@ torch.cuda.memory._dump_snapshot(f"rank{rank}.pickle"))";
 
 } // namespace
 
-MemoryTab::MemoryTab(Session& session, QWidget* parent)
-    : View(parent)
-    , m_session(session)
+MemoryTab::MemoryTab(Session& session)
+    : m_session(session)
     , m_pages(new QStackedWidget)
     , m_nothing(new Placeholder("NoMemory"))
 {
     m_pages->addWidget(m_nothing);
-    auto* whole = new QVBoxLayout(this);
-    whole->setContentsMargins({});
-    whole->addWidget(m_pages);
+    layOutColumn(this, {}, kGap, {m_pages});
     for (const auto& [what, title, file] : {std::tuple(Export::Picture, tr("The chart as PNG…"), "memory.png"),
                                             {Export::Csv, tr("What is live as CSV…"), "live-memory.csv"}}) {
         m_exports << exportAction(*this, title, file,
@@ -125,7 +124,9 @@ void MemoryTab::exportTo(Export what, const QString& path)
     if (!m_panel || !m_panel->listing())
         return;
     const QImage image = what == Export::Picture ? m_panel->picture() : QImage();
-    exportFile(path, [what, image, listing = m_panel->listing()] { return what == Export::Csv ? writeCsv(liveGroupTable(listing)) : pngBytes(image); });
+    exportFile(path, [what, image, listing = m_panel->listing()] {
+        return what == Export::Csv ? writeCsv(liveGroupTable(listing)) : pngBytes(image);
+    });
 }
 
 } // namespace ringfire::ui

@@ -18,7 +18,7 @@ class MemoryTab : public View {
 public:
     enum class Export : std::uint8_t { Picture, Csv };
 
-    explicit MemoryTab(Session& session, QWidget* parent = nullptr);
+    explicit MemoryTab(Session& session);
 
     /// Writes in the background.
     void exportTo(Export what, const QString& path);

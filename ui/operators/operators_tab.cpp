@@ -4,10 +4,13 @@
 #include "core/load/output_file.h"
 #include "core/report/operator_report.h"
 #include "ui/common/labels.h"
+#include "ui/common/layouts.h"
 #include "ui/common/strings.h"
+#include "ui/common/theme.h"
 #include "ui/operators/peaks_dialog.h"
 #include "ui/operators/roofline_chart.h"
 #include "ui/operators/row_details.h"
+#include "ui/session/peaks_with.h"
 #include "ui/widgets/buttons.h"
 #include "ui/widgets/export_action.h"
 #include "ui/widgets/figures.h"
@@ -16,7 +19,6 @@
 #include "ui/widgets/sections.h"
 #include "ui/widgets/segmented.h"
 #include "ui/widgets/view_bar.h"
-#include "ui/session/peaks_with.h"
 
 #include <QtWidgets>
 
@@ -30,9 +32,8 @@ profiler.export_chrome_trace("trace.json"))";
 
 } // namespace
 
-OperatorsTab::OperatorsTab(Session& session, QWidget* parent)
-    : View(parent)
-    , m_session(session)
+OperatorsTab::OperatorsTab(Session& session)
+    : m_session(session)
     , m_states(new QStackedWidget)
     , m_nothing(new Placeholder("NoOperators"))
     , m_grouping(new Segmented("OperatorsBy", tr("What a row is"), {tr("Operators"), tr("Kernels"), tr("Modules")}))
@@ -45,16 +46,10 @@ OperatorsTab::OperatorsTab(Session& session, QWidget* parent)
     , m_notes(styledLabel("OperatorNotes", TextStyle::Small, Ink::Dim))
 {
     auto* filled = new QWidget;
-    auto* column = new QVBoxLayout(filled);
-    column->setContentsMargins({});
-    column->setSpacing(0);
-    column->addWidget(buildBar());
-    column->addWidget(buildBody(), 1);
+    layOutColumn(filled, {}, 0, {buildBar(), {buildBody(), 1}});
     m_states->addWidget(m_nothing);
     m_states->addWidget(filled);
-    auto* whole = new QVBoxLayout(this);
-    whole->setContentsMargins({});
-    whole->addWidget(m_states);
+    layOutColumn(this, {}, kGap, {m_states});
     m_exportCsv =
         exportAction(*this, tr("Operators as CSV…"), "operators.csv", [this](const QString& path) { exportTo(path); });
     showNothing(false);
@@ -113,12 +108,7 @@ QWidget* OperatorsTab::buildBody()
     panes->setSizes({1000, 1000});
 
     auto* body = new QWidget;
-    auto* column = new QVBoxLayout(body);
-    column->setContentsMargins(kMargin, kTight, kMargin, kGap);
-    column->setSpacing(kGap);
-    column->addWidget(m_figures);
-    column->addWidget(panes, 1);
-    column->addWidget(m_notes);
+    layOutColumn(body, {kMargin, kTight, kMargin, kGap}, kGap, {m_figures, {panes, 1}, m_notes});
     return body;
 }
 
@@ -217,8 +207,9 @@ void OperatorsTab::showFigures()
                                       qs(formatWeight(m_listing->time, Unit::Time)),
                                       tr("Every figure here is summed over the chosen ranks and steps.")}};
     if (share.gpuTime > 0) {
-        figures << FigureRow::Figure{tr("With known FLOPs or bytes"), qs(formatShare(share.modelledTime, share.gpuTime)),
-                                     tr("The share of GPU time, excluding communication, for which FLOPs or bytes are known")};
+        figures << FigureRow::Figure{
+            tr("With known FLOPs or bytes"), qs(formatShare(share.modelledTime, share.gpuTime)),
+            tr("The share of the GPU time outside communication for which FLOPs or bytes are known")};
     }
     const QString atLeast = share.modelledTime < share.gpuTime ? "≥ " : "";
     if (const std::optional<double> teraflops = share.teraflops()) {

@@ -23,7 +23,7 @@ class Segmented;
 class OperatorsTab : public View {
     Q_OBJECT
 public:
-    explicit OperatorsTab(Session& session, QWidget* parent = nullptr);
+    explicit OperatorsTab(Session& session);
 
     [[nodiscard]] QList<QAction*> shareActions() const override { return {m_exportCsv}; }
     [[nodiscard]] QList<Gesture> gestures() const override;

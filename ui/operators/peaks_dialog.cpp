@@ -14,7 +14,8 @@ std::optional<OperatorsChoices> askForPeaks(QWidget& parent, OperatorsChoices ch
     dialog.setWindowTitle(QDialog::tr("Peaks of the GPU"));
     auto* form = new QFormLayout(&dialog);
     form->addRow(styledLabel("PeaksHelp", TextStyle::Body, Ink::Dim,
-                             QDialog::tr("These values apply to every GPU and precision. Give the rate without sparsity. To keep a GPU's peaks permanently, add them to %1.")
+                             QDialog::tr("These values apply to every GPU and precision. Give the rate without "
+                                         "sparsity. To keep a GPU's peaks permanently, add them to %1.")
                                  .arg(pathText(usersPeaksPath()))));
     const auto addField = [&](const char* name, const QString& label, std::optional<double> value) {
         auto* field = new QDoubleSpinBox;

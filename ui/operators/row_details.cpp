@@ -2,6 +2,7 @@
 
 #include "core/report/tables/operator_tables.h"
 #include "ui/common/labels.h"
+#include "ui/common/layouts.h"
 #include "ui/common/strings.h"
 #include "ui/common/table_view.h"
 #include "ui/common/theme.h"
@@ -32,15 +33,8 @@ RowDetails::RowDetails(Session& session)
         connect(table, &TableView::followed, &session, &Session::lookUpEvidence);
         m_tables->addWidget(table);
     }
-    auto* head = new QHBoxLayout;
-    head->setSpacing(kMargin);
-    head->addWidget(m_pages);
-    head->addWidget(m_figures, 1);
-    auto* column = new QVBoxLayout(this);
-    column->setContentsMargins({});
-    column->setSpacing(0);
-    column->addLayout(head);
-    column->addWidget(m_tables, 1);
+    auto* head = layOutRow(nullptr, {}, kMargin, {m_pages, {m_figures, 1}});
+    layOutColumn(this, {}, 0, {head, {m_tables, 1}});
     setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
 
     connect(m_pages, &Segmented::chosen, this, [this](int index) {

@@ -3,8 +3,10 @@
 #include "core/report/advice_report.h"
 #include "core/report/overview_words.h"
 #include "ui/common/labels.h"
+#include "ui/common/layouts.h"
 #include "ui/common/strings.h"
 #include "ui/common/table_view.h"
+#include "ui/common/theme.h"
 #include "ui/overview/finding_cards.h"
 #include "ui/overview/log_sections.h"
 #include "ui/widgets/sections.h"
@@ -23,8 +25,8 @@ AdviceList::AdviceList(Session& session, AnalysisStore& store)
     , m_loadEvents(new QPushButton(tr("Load all events")))
     , m_caveats(new FindingCards("Caveats"))
     , m_logs(new LogSections)
-    , m_sites(new TableView("IdleSites", tr("Where the GPU is idle"), {13, 16, 0, 7, 10, 9}))
-    , m_siteSection(new Section("SiteSection", tr("Where the GPU is idle"), m_sites))
+    , m_sites(new TableView("IdleSites", tr("Where the GPU goes idle"), {13, 16, 0, 7, 10, 9}))
+    , m_siteSection(new Section("SiteSection", tr("Where the GPU goes idle"), m_sites))
     , m_unchecked(styledLabel("Unchecked", TextStyle::Body, Ink::Dim))
     , m_uncheckedSection(new Section("UncheckedSection", tr("What this capture cannot show"), m_unchecked))
 {
@@ -32,9 +34,7 @@ AdviceList::AdviceList(Session& session, AnalysisStore& store)
     m_heading->setFixedHeight(rowHeight() + kMargin);
     m_unchecked->setTextInteractionFlags(Qt::TextSelectableByMouse);
     m_sites->followClicks();
-    auto* column = new QVBoxLayout(this);
-    column->setContentsMargins({});
-    column->setSpacing(kGap);
+    auto* column = layOutColumn(this, {}, kGap);
     for (QWidget* part : QList<QWidget*>{m_heading, m_failures, m_causes, m_remark, m_caveats, m_logs, m_siteSection,
                                          m_uncheckedSection})
         column->addWidget(part);

@@ -4,6 +4,7 @@
 #include "ui/common/icons.h"
 #include "ui/common/layouts.h"
 #include "ui/common/strings.h"
+#include "ui/common/theme.h"
 #include "ui/session/source_line.h"
 #include "ui/widgets/buttons.h"
 #include "ui/widgets/sections.h"
@@ -36,9 +37,7 @@ private:
 QWidget* gainColumn(const Cause& cause, Nanos step, const QString& period)
 {
     auto* column = new QWidget;
-    auto* rows = new QVBoxLayout(column);
-    rows->setContentsMargins({});
-    rows->setSpacing(2);
+    auto* rows = layOutColumn(column, {}, 2);
     const std::optional<GainWords> gain = gainWordsOf(cause, step, period.toStdString());
     if (!gain) {
         rows->addWidget(new FindingMark(cause.isFailure));
@@ -60,9 +59,7 @@ QWidget* gainColumn(const Cause& cause, Nanos step, const QString& period)
 FindingCards::FindingCards(const char* name)
 {
     setObjectName(name);
-    auto* cards = new QVBoxLayout(this);
-    cards->setContentsMargins({});
-    cards->setSpacing(kGap);
+    layOutColumn(this, {}, kGap);
     hide();
 }
 
@@ -75,20 +72,15 @@ void FindingCards::clear()
 void FindingCards::add(const Capture& capture, const Cause& cause, Nanos step, const QString& period)
 {
     auto* card = new Card(cause.isFailure ? Ink::Bad : Ink::Border);
-    auto* row = new QHBoxLayout(card);
-    row->setContentsMargins(kMargin + 2, kMargin, kGap, kMargin);
-    row->setSpacing(kMargin);
-    row->addWidget(gainColumn(cause, step, period));
-    row->addLayout(wordsOf(capture, cause), 1);
-    row->addLayout(linksOf(cause));
+    layOutRow(card, {kMargin + 2, kMargin, kGap, kMargin}, kMargin,
+              {gainColumn(cause, step, period), {wordsOf(capture, cause), 1}, linksOf(cause)});
     layout()->addWidget(card);
     show();
 }
 
 QLayout* FindingCards::wordsOf(const Capture& capture, const Cause& cause)
 {
-    auto* words = new QVBoxLayout;
-    words->setSpacing(kTight);
+    auto* words = layOutColumn(nullptr, {}, kTight);
     const auto say = [&](const char* name, TextStyle style, Ink ink, const std::string& text) {
         if (text.empty())
             return;
@@ -114,8 +106,7 @@ QLayout* FindingCards::wordsOf(const Capture& capture, const Cause& cause)
 
 QLayout* FindingCards::linksOf(const Cause& cause)
 {
-    auto* links = new QVBoxLayout;
-    links->setSpacing(kTight);
+    auto* links = layOutColumn(nullptr, {}, kTight);
     const auto addLink = [&](const char* name, const QString& text) {
         QToolButton* link = linkButton(name, text);
         link->setFixedHeight(fontMetrics().height() + 2);

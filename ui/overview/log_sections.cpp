@@ -1,8 +1,10 @@
 #include "ui/overview/log_sections.h"
 
 #include "core/report/tables/log_tables.h"
+#include "ui/common/layouts.h"
 #include "ui/common/strings.h"
 #include "ui/common/table_view.h"
+#include "ui/common/theme.h"
 #include "ui/widgets/sections.h"
 
 #include <QtWidgets>
@@ -11,9 +13,7 @@ namespace ringfire::ui {
 
 LogSections::LogSections()
 {
-    auto* column = new QVBoxLayout(this);
-    column->setContentsMargins({});
-    column->setSpacing(kGap);
+    auto* column = layOutColumn(this, {}, kGap);
     const auto add = [&](const char* name, const QString& title, const char* rowNoun, auto tableOf,
                          const QList<int>& widths) {
         auto* table = new TableView(name, title, widths);

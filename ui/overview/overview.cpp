@@ -3,17 +3,19 @@
 #include "core/analysis/flame/evidence.h"
 #include "core/report/overview_words.h"
 #include "ui/common/labels.h"
+#include "ui/common/layouts.h"
 #include "ui/common/strings.h"
+#include "ui/common/theme.h"
 #include "ui/overview/advice_list.h"
 #include "ui/overview/domain_bars.h"
 #include "ui/overview/path_summary.h"
 #include "ui/overview/rank_bars.h"
 #include "ui/overview/rank_table.h"
 #include "ui/session/bar_parts.h"
+#include "ui/session/peaks_with.h"
 #include "ui/widgets/figures.h"
 #include "ui/widgets/placeholder.h"
 #include "ui/widgets/sections.h"
-#include "ui/session/peaks_with.h"
 
 #include <QtWidgets>
 
@@ -33,12 +35,12 @@ std::vector<KeyFigure> peakFiguresUnder(const OperatorsChoices& choices, const J
                                         const Progress& progress)
 {
     Peaks peaks;
- try {
- peaks = peaksWith(choices.peakTeraflops, {});
- } catch (const Error&) {
+    try {
+        peaks = peaksWith(choices.peakTeraflops, {});
+    } catch (const Error&) {
         return {};
     }
-    
+
     return peakFiguresOf(*overview.job->capture, overview.filter, peaks, progress);
 }
 
@@ -99,22 +101,14 @@ Overview::Overview(Session& session, AnalysisStore& store)
 QWidget* Overview::buildPage()
 {
     m_introduction = new Card(Ink::Accent);
-    auto* introduction = new QVBoxLayout(m_introduction);
-    introduction->setContentsMargins(kMargin + 2, kGap, kMargin, kGap);
-    introduction->addWidget(m_introductionText);
+    layOutColumn(m_introduction, {kMargin + 2, kGap, kMargin, kGap}, kGap, {m_introductionText});
     m_introduction->hide();
     m_headline->setTextInteractionFlags(Qt::TextSelectableByMouse);
     m_headline->setContentsMargins(0, kGap, 0, kGap);
 
     auto* page = new QWidget;
-    auto* column = new QVBoxLayout(page);
-    column->setContentsMargins(kWide + kTight, kMargin, kWide + kTight, kMargin);
-    column->setSpacing(kTight);
-    column->addWidget(m_introduction);
-    column->addWidget(m_headline);
-    column->addWidget(m_figures);
-    column->addWidget(m_path);
-    column->addLayout(buildColumns());
+    auto* column = layOutColumn(page, {kWide + kTight, kMargin, kWide + kTight, kMargin}, kTight,
+                                {m_introduction, m_headline, m_figures, m_path, buildColumns()});
     column->addSpacing(kGap);
     column->addWidget(m_rankSection);
     column->addStretch(1);
@@ -123,13 +117,10 @@ QWidget* Overview::buildPage()
 
 QLayout* Overview::buildColumns()
 {
-    auto* left = new QVBoxLayout;
-    left->setSpacing(kTight);
-    left->addWidget(m_findings);
+    auto* left = layOutColumn(nullptr, {}, kTight, {m_findings});
     left->addStretch();
 
-    auto* right = new QVBoxLayout;
-    right->setSpacing(kTight);
+    auto* right = layOutColumn(nullptr, {}, kTight);
     addHeading(*right, m_barHeading);
     right->addWidget(m_bar);
     addHeading(*right, m_ranksHeading);
@@ -218,7 +209,7 @@ void Overview::showDigestsFirst(const std::shared_ptr<const JobAnalysis>& job, c
             showOverview(overview);
             for (QWidget* later : QList<QWidget*>{m_domainsHeading, m_domains, m_advice, m_rankSection})
                 later->hide();
- arrangeColumns();
+            arrangeColumns();
             refresh();
         };
     });
@@ -288,7 +279,7 @@ void Overview::showPart(StepPart part)
         return m_session.showTab(Tab::Collectives);
     const Metric metric = m_overview->parts.onGpus ? kMetrics[toIndex(part)] : Metric::CpuTime;
     if (isUpToDate())
- m_session.showEvidence(flameEvidence(*m_overview->job->recorded, metric, m_overview->filter));
+        m_session.showEvidence(flameEvidence(*m_overview->job->recorded, metric, m_overview->filter));
 }
 
 bool Overview::isUpToDate() const

@@ -3,7 +3,9 @@
 #include "core/analysis/flame/evidence.h"
 #include "core/report/overview_words.h"
 #include "ui/common/labels.h"
+#include "ui/common/layouts.h"
 #include "ui/common/strings.h"
+#include "ui/common/theme.h"
 #include "ui/session/bar_parts.h"
 #include "ui/widgets/buttons.h"
 #include "ui/widgets/sections.h"
@@ -27,12 +29,7 @@ PathSummary::PathSummary(Session& session, AnalysisStore& store)
     head->addWidget(m_heading, 1);
     head->addWidget(timeline);
     head->addWidget(whatIf);
-    auto* column = new QVBoxLayout(this);
-    column->setContentsMargins(0, kGap, 0, 0);
-    column->setSpacing(kTight);
-    column->addLayout(head);
-    column->addWidget(m_bar);
-    column->addWidget(m_doubts);
+    layOutColumn(this, {0, kGap, 0, 0}, kTight, {head, m_bar, m_doubts});
     hide();
 
     connect(timeline, &QToolButton::clicked, this, [this] {

@@ -51,8 +51,8 @@ QString domainsTip(const Totals& totals, const RuleSet& rules, Theme theme)
 
 } // namespace
 
-RankTable::RankTable(Session& session, QWidget* parent)
-    : TableView("RankTable", tr("Time by rank and step"), {11, 9, 0, 9, 11, 9, 14, 8, 8, 14}, parent)
+RankTable::RankTable(Session& session)
+    : TableView("RankTable", tr("Time by rank and step"), {11, 9, 0, 9, 11, 9, 14, 8, 8, 14})
     , m_session(session)
 {
     setIndentation(fontMetrics().height());

@@ -25,7 +25,7 @@ public:
         ColumnCount
     };
 
-    explicit RankTable(Session& session, QWidget* parent = nullptr);
+    explicit RankTable(Session& session);
 
     /// Whether the scene is one of time, and there is more to say than its totals do.
     static bool hasRows(const Scene& scene, const JobAnalysis& job);

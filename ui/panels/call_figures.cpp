@@ -1,6 +1,7 @@
 #include "ui/panels/call_figures.h"
 
 #include "core/analysis/operators/tensor_text.h"
+#include "ui/common/layouts.h"
 #include "ui/common/strings.h"
 #include "ui/panels/histogram_plot.h"
 #include "ui/widgets/sections.h"
@@ -46,9 +47,7 @@ CallFigures::CallFigures()
     , m_inputsHeading(new Heading({}))
     , m_inputs(new TextBlock("Shapes", tr("Shapes and types")))
 {
-    auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins({});
-    layout->setSpacing(kTight);
+    auto* layout = layOutColumn(this, {}, kTight);
     m_histogram->setContentsMargins(0, kTight, 0, kTight);
     for (QWidget* part : std::initializer_list<QWidget*>{m_figures, m_histogram, m_inputsHeading, m_inputs})
         layout->addWidget(part);
@@ -118,10 +117,10 @@ void CallFigures::showSlice(const std::shared_ptr<const Scene>& scene, SliceId s
         return [this, onGpu = slice.place.onGpu, duration, inputs, calls = details.calls,
                 histogram = histogramOf(details.durations, kDurationBins)] {
             if (calls.count > 1)
-                m_figures->setFigures({{tr("Calls with this stack"), countText(calls),
-                                        tr("In the selected ranks and steps")},
-                                       {tr("Total"), qs(formatWeight(calls.time, Unit::Time))},
-                                       meanFigure(calls, onGpu)});
+                m_figures->setFigures(
+                    {{tr("Calls with this stack"), countText(calls), tr("In the selected ranks and steps")},
+                     {tr("Total"), qs(formatWeight(calls.time, Unit::Time))},
+                     meanFigure(calls, onGpu)});
             m_histogram->setVisible(!histogram.counts.empty());
             const bool isInRange =
                 !histogram.counts.empty() && duration >= histogram.edges.front() && duration <= histogram.edges.back();

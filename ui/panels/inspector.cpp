@@ -5,7 +5,9 @@
 #include "core/analysis/selection/selected_stack.h"
 #include "core/model/frame_text.h"
 #include "core/model/short_name.h"
+#include "ui/common/layouts.h"
 #include "ui/common/strings.h"
+#include "ui/common/theme.h"
 #include "ui/panels/box_ranks.h"
 #include "ui/panels/call_figures.h"
 #include "ui/panels/path_figure.h"
@@ -49,17 +51,14 @@ std::vector<Argument> fullNamesOf(const Frame& frame)
 Section* sectionAround(const char* name, const QString& title, QWidget* block)
 {
     auto* content = new QWidget;
-    auto* layout = new QVBoxLayout(content);
-    layout->setContentsMargins({});
-    layout->addWidget(block);
+    layOutColumn(content, {}, kGap, {block});
     return new Section(name, title, content);
 }
 
 } // namespace
 
-Inspector::Inspector(Session& session, AnalysisStore& store, QWidget* parent)
-    : QScrollArea(parent)
-    , m_session(session)
+Inspector::Inspector(Session& session, AnalysisStore& store)
+    : m_session(session)
     , m_hint(styledLabel("SelectionHint", TextStyle::Body, Ink::Dim,
                          tr("Click a frame or a slice to see what it costs, where your code calls it, and which rule "
                             "gave it its colour.")))
@@ -109,16 +108,13 @@ void Inspector::buildPage()
 {
     m_timeline->setToolTip(tr("Show its longest call on the timeline"));
     m_whatIf->setToolTip(tr("Predict what a step would gain if this frame were faster"));
-    m_pin->setToolTip(tr("Keep this stack as a test: each later edit of the rules checks that it still gets this domain"));
+    m_pin->setToolTip(
+        tr("Keep this stack as a test: each later edit of the rules checks that it still gets this domain"));
     m_stackSection = sectionAround("StackSection", tr("Stack"), m_stack);
     m_rankSection = new Section("BoxRankSection", tr("By rank"), m_ranks);
     m_argumentSection = sectionAround("ArgumentSection", tr("Arguments"), m_arguments);
 
-    auto* details = new QVBoxLayout(m_details);
-    details->setContentsMargins({});
-    details->setSpacing(kTight);
-    details->addWidget(m_name);
-    details->addWidget(m_source);
+    auto* details = layOutColumn(m_details, {}, kTight, {m_name, m_source});
     details->addSpacing(kTight);
     details->addWidget(m_facts);
     details->addWidget(m_figures);
@@ -131,10 +127,7 @@ void Inspector::buildPage()
     for (Section* section : {m_stackSection, m_rankSection, m_argumentSection})
         details->addWidget(section);
     auto* page = new QWidget;
-    auto* layout = new QVBoxLayout(page);
-    layout->setContentsMargins(kMargin, kMargin, kMargin, kMargin);
-    layout->addWidget(m_hint);
-    layout->addWidget(m_details);
+    auto* layout = layOutColumn(page, {kMargin, kMargin, kMargin, kMargin}, kGap, {m_hint, m_details});
     layout->addStretch(1);
     setWidget(page);
 }

@@ -35,7 +35,7 @@ public:
         std::optional<SliceId> id;
     };
 
-    Inspector(Session& session, AnalysisStore& store, QWidget* parent = nullptr);
+    Inspector(Session& session, AnalysisStore& store);
 
     /// For the command that opens a source line.
     void useSettings(QSettings& settings);

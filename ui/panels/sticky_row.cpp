@@ -1,5 +1,6 @@
 #include "ui/panels/sticky_row.h"
 
+#include "ui/common/layouts.h"
 #include "ui/common/theme.h"
 
 #include <QtWidgets>
@@ -10,9 +11,7 @@ StickyRow::StickyRow(QScrollArea& area, const QList<QToolButton*>& buttons)
     : m_area(area)
     , m_row(new QWidget(area.viewport()))
 {
-    auto* layout = new QHBoxLayout(m_row);
-    layout->setContentsMargins(0, kTight, 0, kTight);
-    layout->setSpacing(kTight);
+    auto* layout = layOutRow(m_row, {0, kTight, 0, kTight}, kTight);
     layout->setSizeConstraint(QLayout::SetNoConstraint);
     for (QToolButton* button : buttons) {
         // In a narrow drawer they give up padding, and stay on one line.

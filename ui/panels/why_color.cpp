@@ -1,7 +1,9 @@
 #include "ui/panels/why_color.h"
 
 #include "core/model/short_name.h"
+#include "ui/common/layouts.h"
 #include "ui/common/strings.h"
+#include "ui/common/theme.h"
 #include "ui/panels/stack_html.h"
 #include "ui/widgets/sections.h"
 #include "ui/widgets/text_block.h"
@@ -105,16 +107,8 @@ WhyColor::WhyColor()
     m_winner->setTextInteractionFlags(Qt::LinksAccessibleByMouse | Qt::LinksAccessibleByKeyboard);
     m_winner->setFocusPolicy(Qt::TabFocus);
     auto* card = new Card;
-    auto* inCard = new QVBoxLayout(card);
-    inCard->setContentsMargins(kMargin, kGap, kMargin, kGap);
-    inCard->setSpacing(kTight / 2);
-    inCard->addWidget(m_winner);
-    inCard->addWidget(m_match);
-    auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins({});
-    layout->setSpacing(kGap);
-    for (QWidget* part : std::initializer_list<QWidget*>{m_heading, m_domains, card, m_losers})
-        layout->addWidget(part);
+    layOutColumn(card, {kMargin, kGap, kMargin, kGap}, kTight / 2, {m_winner, m_match});
+    layOutColumn(this, {}, kGap, {m_heading, m_domains, card, m_losers});
 
     connect(m_winner, &QLabel::linkActivated, this, [this](const QString& link) { emit linkFollowed(QUrl(link)); });
     for (const TextBlock* block : {m_domains, m_match, m_losers})

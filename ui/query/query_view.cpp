@@ -6,13 +6,15 @@
 #include "core/sql/query_report.h"
 #include "core/sql/sql_export.h"
 #include "ui/common/labels.h"
+#include "ui/common/layouts.h"
 #include "ui/common/strings.h"
+#include "ui/common/theme.h"
+#include "ui/session/peaks_with.h"
 #include "ui/widgets/buttons.h"
 #include "ui/widgets/export_action.h"
 #include "ui/widgets/fitted_table.h"
 #include "ui/widgets/sections.h"
 #include "ui/widgets/view_bar.h"
-#include "ui/session/peaks_with.h"
 
 #include <QtWidgets>
 
@@ -62,16 +64,10 @@ QueryView::QueryView(Session& session, QSettings& settings)
     setFocusProxy(m_editor);
 
     auto* writing = new QWidget;
-    auto* margins = new QVBoxLayout(writing);
-    margins->setContentsMargins(kMargin, 0, kMargin, kGap);
-    margins->addWidget(m_editor);
+    layOutColumn(writing, {kMargin, 0, kMargin, kGap}, kGap, {m_editor});
     QSplitter* panes = splitter(Qt::Vertical, {writing, buildResults()});
     panes->setSizes({600, 1400});
-    auto* whole = new QVBoxLayout(this);
-    whole->setContentsMargins({});
-    whole->setSpacing(0);
-    whole->addWidget(buildBar());
-    whole->addWidget(panes, 1);
+    layOutColumn(this, {}, 0, {buildBar(), {panes, 1}});
     clearResult({});
 
     connect(&session, &Session::viewChanged, this, &QueryView::refresh);
@@ -117,12 +113,7 @@ QWidget* QueryView::buildResults()
     connect(m_table, &TableView::followed, &m_session, &Session::lookUpEvidence);
     m_fault->setTextInteractionFlags(Qt::TextSelectableByMouse);
     auto* results = new QWidget;
-    auto* column = new QVBoxLayout(results);
-    column->setContentsMargins(kMargin, kGap, kMargin, kGap);
-    column->setSpacing(kGap);
-    column->addWidget(m_fault);
-    column->addWidget(m_table, 1);
-    column->addWidget(m_notes);
+    layOutColumn(results, {kMargin, kGap, kMargin, kGap}, kGap, {m_fault, {m_table, 1}, m_notes});
     return results;
 }
 

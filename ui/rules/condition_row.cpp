@@ -2,6 +2,7 @@
 
 #include "core/rules/patterns.h"
 #include "ui/common/labels.h"
+#include "ui/common/layouts.h"
 #include "ui/common/strings.h"
 #include "ui/common/theme.h"
 #include "ui/widgets/buttons.h"
@@ -10,9 +11,8 @@
 
 namespace ringfire::ui {
 
-ConditionRow::ConditionRow(const Condition& condition, QWidget* parent)
-    : QWidget(parent)
-    , m_given(condition.patterns)
+ConditionRow::ConditionRow(const Condition& condition)
+    : m_given(condition.patterns)
     , m_field(new QComboBox)
     , m_operator(new QComboBox)
     , m_patterns(new QPlainTextEdit(qs(join(condition.patterns, "\n"))))
@@ -43,12 +43,7 @@ ConditionRow::ConditionRow(const Condition& condition, QWidget* parent)
     top->addWidget(m_operator);
     top->addStretch();
     top->addWidget(m_remove);
-    auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins({});
-    layout->setSpacing(kTight);
-    layout->addLayout(top);
-    layout->addWidget(m_patterns);
-    layout->addWidget(m_fault);
+    layOutColumn(this, {}, kTight, {top, m_patterns, m_fault});
 
     connect(m_field, &QComboBox::currentIndexChanged, this, [this](int field) {
         if (field == static_cast<int>(Field::Kind))

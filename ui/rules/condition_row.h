@@ -15,7 +15,7 @@ namespace ringfire::ui {
 class ConditionRow : public QWidget {
     Q_OBJECT
 public:
-    explicit ConditionRow(const Condition& condition, QWidget* parent = nullptr);
+    explicit ConditionRow(const Condition& condition);
 
     /// Empty lines are no patterns.
     [[nodiscard]] Condition condition() const;

@@ -2,17 +2,18 @@
 
 #include "ui/common/flow_layout.h"
 #include "ui/common/icons.h"
+#include "ui/common/layouts.h"
 #include "ui/common/strings.h"
 #include "ui/common/tables.h"
+#include "ui/common/theme.h"
 #include "ui/widgets/buttons.h"
 
 #include <QtWidgets>
 
 namespace ringfire::ui {
 
-DomainList::DomainList(Session& session, RuleStore& store, QWidget* parent)
-    : QWidget(parent)
-    , m_session(session)
+DomainList::DomainList(Session& session, RuleStore& store)
+    : m_session(session)
     , m_store(store)
     , m_rows(new QTreeWidget)
 {
@@ -36,11 +37,7 @@ DomainList::DomainList(Session& session, RuleStore& store, QWidget* parent)
     addButton("RemoveDomain", tr("Remove"), [this] {
         m_store.apply({tr("remove domain"), [name = chosen()](RuleEdit& edit) { edit.removeDomain(name); }});
     });
-    auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins(kMargin, 0, kMargin, kGap);
-    layout->setSpacing(kGap);
-    layout->addWidget(m_rows, 1);
-    layout->addLayout(buttons);
+    layOutColumn(this, {kMargin, 0, kMargin, kGap}, kGap, {{m_rows, 1}, buttons});
 
     connect(m_rows, &QTreeWidget::itemDoubleClicked, this, &DomainList::rename, Qt::QueuedConnection);
     connect(&store, &RuleStore::changed, this, &DomainList::refresh);

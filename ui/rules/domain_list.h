@@ -12,7 +12,7 @@ namespace ringfire::ui {
 class DomainList : public QWidget {
     Q_OBJECT
 public:
-    DomainList(Session& session, RuleStore& store, QWidget* parent = nullptr);
+    DomainList(Session& session, RuleStore& store);
 
 private:
     void refresh();

@@ -2,16 +2,17 @@
 
 #include "ui/common/icons.h"
 #include "ui/common/labels.h"
+#include "ui/common/layouts.h"
 #include "ui/common/strings.h"
 #include "ui/common/tables.h"
+#include "ui/common/theme.h"
 
 #include <QtWidgets>
 
 namespace ringfire::ui {
 
-ExampleList::ExampleList(Session& session, RuleStore& store, const RuleFindings& findings, QWidget* parent)
-    : QWidget(parent)
-    , m_session(session)
+ExampleList::ExampleList(Session& session, RuleStore& store, const RuleFindings& findings)
+    : m_session(session)
     , m_store(store)
     , m_findings(findings)
     , m_rows(new QTreeWidget)
@@ -31,13 +32,7 @@ ExampleList::ExampleList(Session& session, RuleStore& store, const RuleFindings&
     buttons->addWidget(expect);
     buttons->addWidget(remove);
     buttons->addStretch();
-    auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins(kMargin, 0, kMargin, kGap);
-    layout->setSpacing(kGap);
-    layout->addWidget(hint);
-    layout->addWidget(m_rows, 1);
-    layout->addWidget(m_detail);
-    layout->addLayout(buttons);
+    layOutColumn(this, {kMargin, 0, kMargin, kGap}, kGap, {hint, {m_rows, 1}, m_detail, buttons});
 
     const auto enable = [this, expect, remove] {
         expect->setEnabled(m_rows->currentItem() != nullptr);

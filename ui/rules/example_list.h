@@ -13,7 +13,7 @@ namespace ringfire::ui {
 class ExampleList : public QWidget {
     Q_OBJECT
 public:
-    ExampleList(Session& session, RuleStore& store, const RuleFindings& findings, QWidget* parent = nullptr);
+    ExampleList(Session& session, RuleStore& store, const RuleFindings& findings);
 
 private:
     void refresh();

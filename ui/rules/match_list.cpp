@@ -6,6 +6,7 @@
 #include "core/report/tables/scene_tables.h"
 #include "core/rules/explain.h"
 #include "ui/common/labels.h"
+#include "ui/common/layouts.h"
 #include "ui/common/strings.h"
 #include "ui/common/table_view.h"
 #include "ui/common/tables.h"
@@ -29,20 +30,15 @@ QString markedFrame(const Frame& frame, const MatchedText& matched)
 
 } // namespace
 
-MatchList::MatchList(Session& session, QWidget* parent)
-    : QWidget(parent)
-    , m_session(session)
+MatchList::MatchList(Session& session)
+    : m_session(session)
     , m_count(plainLabel("MatchCount"))
     , m_rows(new TableView("Matches", tr("Frames that the rule matches"), {0, 8}))
 {
     m_rows->setHeaderHidden(true);
     m_rows->setMinimumHeight(2 * rowHeight());
     m_rows->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Ignored);
-    auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins({});
-    layout->setSpacing(kTight);
-    layout->addWidget(m_count);
-    layout->addWidget(m_rows, 1);
+    layOutColumn(this, {}, kTight, {m_count, {m_rows, 1}});
     connect(&session, &Session::sceneChanged, this, &MatchList::refresh);
     connect(m_rows, &TableView::activated, this, [this](const QModelIndex& index) {
         const FrameId frame = m_frames[TableModel::rowOf(index)];

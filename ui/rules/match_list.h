@@ -14,7 +14,7 @@ class TableView;
 class MatchList : public QWidget {
     Q_OBJECT
 public:
-    explicit MatchList(Session& session, QWidget* parent = nullptr);
+    explicit MatchList(Session& session);
 
     void setRule(const std::string& id);
 

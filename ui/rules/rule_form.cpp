@@ -4,7 +4,9 @@
 #include "core/rules/inheritance.h"
 #include "core/rules/rule_parser.h"
 #include "ui/common/labels.h"
+#include "ui/common/layouts.h"
 #include "ui/common/strings.h"
+#include "ui/common/theme.h"
 #include "ui/rules/condition_row.h"
 #include "ui/rules/match_list.h"
 #include "ui/widgets/buttons.h"
@@ -14,9 +16,8 @@
 
 namespace ringfire::ui {
 
-RuleForm::RuleForm(Session& session, RuleStore& store, const QList<QAction*>& actions, QWidget* parent)
-    : QScrollArea(parent)
-    , m_session(session)
+RuleForm::RuleForm(Session& session, RuleStore& store, const QList<QAction*>& actions)
+    : m_session(session)
     , m_store(store)
     , m_heading(new Heading({}))
     , m_id(new QLineEdit)
@@ -32,10 +33,7 @@ RuleForm::RuleForm(Session& session, RuleStore& store, const QList<QAction*>& ac
     setWidgetResizable(true);
     setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     auto* page = new QWidget;
-    auto* layout = new QVBoxLayout(page);
-    layout->setContentsMargins(kMargin, kTight, kMargin, kTight);
-    layout->setSpacing(kGap);
-    layout->addLayout(buildHead(actions));
+    auto* layout = layOutColumn(page, {kMargin, kTight, kMargin, kTight}, kGap, {buildHead(actions)});
     addFields(*layout);
     setWidget(page);
 
@@ -54,9 +52,7 @@ RuleForm::RuleForm(Session& session, RuleStore& store, const QList<QAction*>& ac
 
 QLayout* RuleForm::buildHead(const QList<QAction*>& actions)
 {
-    auto* head = new QHBoxLayout;
-    head->setSpacing(0);
-    head->addWidget(m_heading, 1);
+    auto* head = layOutRow(nullptr, {}, 0, {{m_heading, 1}});
     for (QAction* action : actions) {
         auto* button = new QToolButton;
         button->setDefaultAction(action);

@@ -23,7 +23,7 @@ class RuleForm : public QScrollArea {
     Q_OBJECT
 public:
     /// `actions` act on the chosen rule, and get buttons beside its heading.
-    RuleForm(Session& session, RuleStore& store, const QList<QAction*>& actions, QWidget* parent = nullptr);
+    RuleForm(Session& session, RuleStore& store, const QList<QAction*>& actions);
 
     /// A chosen one, or a draft.
     [[nodiscard]] bool hasRule() const { return m_shown || m_draftPlace; }

@@ -1,7 +1,9 @@
 #include "ui/rules/rule_page.h"
 
 #include "ui/common/banner.h"
+#include "ui/common/layouts.h"
 #include "ui/common/strings.h"
+#include "ui/common/theme.h"
 #include "ui/rules/domain_list.h"
 #include "ui/rules/example_list.h"
 #include "ui/rules/rule_form.h"
@@ -40,17 +42,9 @@ RulePage::RulePage(Session& session, RuleStore& store, const RuleFindings& findi
     m_parts->addWidget(new ExampleList(session, store, findings));
     m_parts->addWidget(new DomainList(session, store));
 
-    auto* head = new QVBoxLayout;
-    head->setContentsMargins(kMargin, kGap, kMargin, 0);
-    head->setSpacing(kGap);
-    head->addLayout(buildBar());
+    auto* head = layOutColumn(nullptr, {kMargin, kGap, kMargin, 0}, kGap, {buildBar()});
     head->addWidget(m_switch, 0, Qt::AlignLeft);
-    auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins({});
-    layout->setSpacing(kGap);
-    layout->addLayout(head);
-    layout->addWidget(m_banner);
-    layout->addWidget(m_parts, 1);
+    layOutColumn(this, {}, kGap, {head, m_banner, {m_parts, 1}});
 
     connect(m_switch, &Segmented::chosen, m_parts, &QStackedWidget::setCurrentIndex);
     connect(m_form, &RuleForm::contentChanged, this, &RulePage::fitForm);
@@ -69,10 +63,7 @@ QLayout* RulePage::buildBar()
     m_save->setForegroundRole(QPalette::Link);
     QToolButton* add = textButton("AddRule", {});
     add->setDefaultAction(m_table->rowActions().front());
-    auto* bar = new QHBoxLayout;
-    bar->setSpacing(kGap);
-    bar->addWidget(m_setButton);
-    bar->addWidget(m_save);
+    auto* bar = layOutRow(nullptr, {}, kGap, {m_setButton, m_save});
     bar->addStretch();
     bar->addWidget(add);
     return bar;

@@ -2,6 +2,7 @@
 
 #include "ui/common/icons.h"
 #include "ui/common/labels.h"
+#include "ui/common/layouts.h"
 #include "ui/common/strings.h"
 #include "ui/common/tables.h"
 #include "ui/widgets/buttons.h"
@@ -10,9 +11,8 @@
 
 namespace ringfire::ui {
 
-RuleTable::RuleTable(Session& session, RuleStore& store, const RuleFindings& findings, QWidget* parent)
-    : QWidget(parent)
-    , m_session(session)
+RuleTable::RuleTable(Session& session, RuleStore& store, const RuleFindings& findings)
+    : m_session(session)
     , m_store(store)
     , m_findings(findings)
     , m_view(new QTreeView)
@@ -43,13 +43,7 @@ RuleTable::RuleTable(Session& session, RuleStore& store, const RuleFindings& fin
     auto* state = new QHBoxLayout;
     state->addWidget(m_state, 1);
     state->addWidget(m_moveAbove);
-    auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins(kMargin, 0, kMargin, kTight);
-    layout->setSpacing(kTight);
-    layout->addWidget(m_view, 1);
-    layout->addLayout(foot);
-    layout->addLayout(state);
-    layout->addWidget(m_moved);
+    layOutColumn(this, {kMargin, 0, kMargin, kTight}, kTight, {{m_view, 1}, foot, state, m_moved});
 
     const auto chooseRow = [this](const QModelIndex& row) {
         if (!m_following)

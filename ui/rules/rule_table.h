@@ -16,7 +16,7 @@ namespace ringfire::ui {
 class RuleTable : public QWidget {
     Q_OBJECT
 public:
-    RuleTable(Session& session, RuleStore& store, const RuleFindings& findings, QWidget* parent = nullptr);
+    RuleTable(Session& session, RuleStore& store, const RuleFindings& findings);
 
     /// Add, and then those on the chosen rule.
     [[nodiscard]] const QList<QAction*>& rowActions() const { return m_rowActions; }

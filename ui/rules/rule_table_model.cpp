@@ -128,7 +128,8 @@ QVariant RuleTableModel::headerData(int section, Qt::Orientation, int role) cons
     if (role == Qt::TextAlignmentRole && section >= Matched)
         return kAlignNumber;
     if (role == Qt::ToolTipRole && section >= Matched)
-        return section == Matched ? tr("The total of all stacks that the rule matches") : tr("The total of the stacks that get their domain from this rule");
+        return section == Matched ? tr("The total of all stacks that the rule matches")
+                                  : tr("The total of the stacks that get their domain from this rule");
     return role == Qt::DisplayRole ? QStringList{tr("Rule"), tr("Domain"), tr("Matched"), tr("Won")}.value(section)
                                    : QVariant();
 }

@@ -2,6 +2,7 @@
 
 #include "core/report/tables/scene_tables.h"
 #include "ui/common/labels.h"
+#include "ui/common/layouts.h"
 #include "ui/common/strings.h"
 #include "ui/common/table_view.h"
 #include "ui/common/theme.h"
@@ -10,9 +11,8 @@
 
 namespace ringfire::ui {
 
-UnknownList::UnknownList(Session& session, const RuleFindings& findings, QWidget* parent)
-    : QWidget(parent)
-    , m_session(session)
+UnknownList::UnknownList(Session& session, const RuleFindings& findings)
+    : m_session(session)
     , m_findings(findings)
     , m_summary(plainLabel("UnknownSummary"))
     , m_make(new QPushButton(tr("Make a rule")))
@@ -21,10 +21,7 @@ UnknownList::UnknownList(Session& session, const RuleFindings& findings, QWidget
     m_make->setObjectName("MakeRule");
     m_rows->setRootIsDecorated(true);
     m_rows->setTextElideMode(Qt::ElideRight);
-    auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins(kMargin, 0, kMargin, kGap);
-    layout->setSpacing(kGap);
-    layout->addWidget(m_summary);
+    auto* layout = layOutColumn(this, {kMargin, 0, kMargin, kGap}, kGap, {m_summary});
     layout->addWidget(m_make, 0, Qt::AlignLeft);
     layout->addWidget(m_rows, 1);
 

@@ -15,7 +15,7 @@ class TableView;
 class UnknownList : public QWidget {
     Q_OBJECT
 public:
-    UnknownList(Session& session, const RuleFindings& findings, QWidget* parent = nullptr);
+    UnknownList(Session& session, const RuleFindings& findings);
 
 signals:
     /// The frame is one of the findings' scene.

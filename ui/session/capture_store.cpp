@@ -175,7 +175,8 @@ void CaptureStore::reportRefusals()
     QString message =
         tr("%1 was not opened: %2.").arg(qs(printable(m_refusals[0].file)), qs(printable(m_refusals[0].example)));
     if (m_refusals.size() > 1)
-        message += tr(" %1 more could not be opened; click the problems in the status line.").arg(m_refusals.size() - 1);
+        message +=
+            tr(" %1 more could not be opened; click the problems in the status line.").arg(m_refusals.size() - 1);
     emit refused(message);
 }
 

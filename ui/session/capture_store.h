@@ -13,8 +13,8 @@ public:
     struct Load {
         QString activity; ///< "Opening traces"
         BackgroundTask* job;
- bool countsBytes; ///< otherwise its progress is only a share
- };
+        bool countsBytes; ///< otherwise its progress is only a share
+    };
 
     using QObject::QObject;
 

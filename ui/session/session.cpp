@@ -32,7 +32,7 @@ Session::Session(QObject* parent)
     m_rules = openRules(std::string(kDefaultRules)).set;
     m_request.rules = m_rules;
     for (const BackgroundTask* task : {&m_task, &m_lookup})
- connect(task, &BackgroundTask::runningChanged, this, &Session::busyChanged);
+        connect(task, &BackgroundTask::runningChanged, this, &Session::busyChanged);
     watch(m_task, {Tab::Overview, Tab::Flame, Tab::Timeline, Tab::Memory});
     watch(m_lookup, {Tab::Overview, Tab::Collectives, Tab::Operators, Tab::Steps, Tab::Query});
 }

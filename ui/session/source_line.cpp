@@ -26,7 +26,7 @@ void SourceLine::showFrame(const Capture& capture, std::optional<FrameId> id, bo
     m_place =
         htmlLink("open:", html(baseName(placeOf(frame)), 60), tr("Open %1 in your editor").arg(qs(placeOf(frame))));
     if (isCaller)
-        m_place = htmlDim(tr("Under %1,").arg(html(frame.name, 40))) + " " + m_place;
+        m_place = htmlDim(tr("Your code:")) + " " + m_place + htmlDim(tr(", in %1").arg(html(frame.name, 40)));
     refresh();
 }
 

@@ -2,6 +2,7 @@
 
 #include "core/analysis/flame/evidence.h"
 #include "core/model/short_name.h"
+#include "ui/common/layouts.h"
 #include "ui/common/strings.h"
 #include "ui/common/tables.h"
 #include "ui/common/theme.h"
@@ -74,10 +75,7 @@ CommandPalette::CommandPalette(Session& session, QWidget* window)
     m_rows->setHeaderHidden(true);
     m_rows->setFocusPolicy(Qt::NoFocus);
     setUpTable(*m_rows, tr("Commands"), {0, 14, 14});
-    auto* column = new QVBoxLayout(this);
-    column->setContentsMargins(kGap, kGap, kGap, kGap);
-    column->addWidget(m_field);
-    column->addWidget(m_rows);
+    layOutColumn(this, {kGap, kGap, kGap, kGap}, kGap, {m_field, m_rows});
     connect(m_field, &QLineEdit::textChanged, this, [this](const QString& text) { find(text.trimmed()); });
     connect(m_rows, &QTreeWidget::itemClicked, this, &CommandPalette::runCurrent);
 }

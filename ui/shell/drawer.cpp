@@ -1,6 +1,8 @@
 #include "ui/shell/drawer.h"
 
 #include "core/base/ids.h"
+#include "ui/common/layouts.h"
+#include "ui/common/theme.h"
 #include "ui/widgets/buttons.h"
 #include "ui/widgets/sections.h"
 #include "ui/widgets/segmented.h"
@@ -25,12 +27,7 @@ Drawer::Drawer(QWidget* selection, QWidget* rules, QWidget* whatIf)
     head->addWidget(m_tabs);
     head->addStretch();
     head->addWidget(shut);
-    auto* column = new QVBoxLayout(this);
-    column->setContentsMargins({});
-    column->setSpacing(0);
-    column->addLayout(head);
-    column->addWidget(separator(Qt::Horizontal));
-    column->addWidget(m_pages, 1);
+    layOutColumn(this, {}, 0, {head, separator(Qt::Horizontal), {m_pages, 1}});
 
     connect(m_tabs, &Segmented::chosen, this, [this](int index) { setPage(toId<Page>(index)); });
     connect(shut, &QToolButton::clicked, this, [this] { setPage({}); });
@@ -59,7 +56,7 @@ void Drawer::offerSelection()
 void Drawer::setAside(bool isAside)
 {
     if (isAside) {
-        m_pageSetAside = page();
+        m_pageSetAside = page() ? page() : m_pageSetAside;
         setPage({});
     } else if (m_pageSetAside) {
         setPage(std::exchange(m_pageSetAside, {}));

@@ -19,10 +19,13 @@ std::vector<BundledExample> bundledExamples()
              + sharedCard},
         {folder / "fsdp2", QObject::tr("FSDP2 on a GPU"), QObject::tr("Traces of two ranks with sharded weights"),
          QObject::tr("This example is an FSDP2 job.") + sharedCard},
-        {folder / "out-of-memory", QObject::tr("Out of memory"), QObject::tr("A GPU job that leaks memory until it fails"),
-         QObject::tr("This example is the memory snapshot of a job on an H100 that keeps more memory in each step, until it runs out.")},
+        {folder / "out-of-memory", QObject::tr("Out of memory"),
+         QObject::tr("A GPU job that leaks memory until it fails"),
+         QObject::tr("This example is the memory snapshot of a job on an H100 that keeps more memory in each step, "
+                     "until it runs out.")},
         {folder / "straggler", QObject::tr("A straggler"), QObject::tr("One rank of four waits for its data"),
-         QObject::tr("This example is a job in which one rank has a slow data loader. Its work is simulated with sleeps.")
+         QObject::tr(
+             "This example is a job in which one rank has a slow data loader. Its work is simulated with sleeps.")
              + onCpus},
         {folder / "hang", QObject::tr("A hang"), QObject::tr("Flight Recorder dumps of a stuck job"),
          QObject::tr("This example is the Flight Recorder dumps of a job in which one rank skips a collective.")

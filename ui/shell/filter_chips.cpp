@@ -6,16 +6,12 @@
 #include "ui/common/theme.h"
 #include "ui/widgets/buttons.h"
 
-#include <QHBoxLayout>
-
 namespace ringfire::ui {
 
 FilterChips::FilterChips(Session& session)
     : m_session(session)
 {
-    auto* row = new QHBoxLayout(this);
-    row->setContentsMargins({});
-    row->setSpacing(kTight);
+    layOutRow(this, {}, kTight);
     connect(&session, &Session::viewChanged, this, &FilterChips::refresh);
     connect(&session, &Session::lookChanged, this, &FilterChips::refresh);
 }

@@ -1,6 +1,7 @@
 #include "ui/shell/load_progress.h"
 
 #include "ui/common/labels.h"
+#include "ui/common/layouts.h"
 #include "ui/common/strings.h"
 #include "ui/common/theme.h"
 #include "ui/widgets/buttons.h"
@@ -17,11 +18,7 @@ LoadProgress::LoadProgress(const CaptureStore& store)
     m_bar->setTextVisible(false);
     m_bar->setFixedWidth(5 * kWide);
     QToolButton* cancel = linkButton("CancelLoad", tr("Cancel"));
-    auto* row = new QHBoxLayout(this);
-    row->setContentsMargins({});
-    row->addWidget(m_bar);
-    row->addWidget(cancel);
-    row->addWidget(m_label, 1);
+    layOutRow(this, {}, kGap, {m_bar, cancel, {m_label, 1}});
 
     connect(cancel, &QToolButton::clicked, this, [this] {
         if (!m_store.loads().empty())
@@ -47,7 +44,7 @@ void LoadProgress::refresh()
     const auto size = [](std::uint64_t bytes) { return qs(formatWeight(static_cast<Weight>(bytes), Unit::Size)); };
     QString text = loads.front().activity;
     if (total > 0 && loads.front().countsBytes)
- text += read == total ? tr(": finishing") : tr(": %1 of %2").arg(size(read), size(total));
+        text += read == total ? tr(": finishing") : tr(": %1 of %2").arg(size(read), size(total));
     if (loads.size() > 1)
         text += tr(", and %1 more").arg(loads.size() - 1);
     m_label->setText(text);

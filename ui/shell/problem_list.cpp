@@ -5,8 +5,8 @@
 
 namespace ringfire::ui {
 
-ProblemList::ProblemList(CaptureStore& store, Session& session, QWidget* parent)
-    : TableView("ProblemRows", tr("Problems"), {21, 20, 6, 14, 0}, parent)
+ProblemList::ProblemList(CaptureStore& store, Session& session)
+    : TableView("ProblemRows", tr("Problems"), {21, 20, 6, 14, 0})
     , m_store(store)
     , m_session(session)
 {

@@ -10,7 +10,7 @@ namespace ringfire::ui {
 class ProblemList : public TableView {
     Q_OBJECT
 public:
-    ProblemList(CaptureStore& store, Session& session, QWidget* parent = nullptr);
+    ProblemList(CaptureStore& store, Session& session);
 
 private:
     void rebuild();

@@ -2,8 +2,10 @@
 
 #include "core/analysis/overview/contents.h"
 #include "ui/common/icons.h"
+#include "ui/common/layouts.h"
 #include "ui/common/strings.h"
 #include "ui/common/style.h"
+#include "ui/common/theme.h"
 #include "ui/widgets/sections.h"
 
 #include <QtWidgets>
@@ -77,12 +79,10 @@ Rail::Rail(Session& session)
     setAutoFillBackground(true);
     setBackgroundRole(QPalette::AlternateBase);
     setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Expanding);
-    auto* column = new QVBoxLayout(this);
-    column->setContentsMargins(kGap, kGap, kGap, kGap);
-    column->setSpacing(0);
+    auto* column = layOutColumn(this, {kGap, kGap, kGap, kGap}, 0);
     m_buttons->setExclusive(false);
     for (const Tab tab : kRailOrder) {
- if (tab == Tab::Diff) {
+        if (tab == Tab::Diff) {
             column->addSpacing(kGap);
             column->addWidget(separator(Qt::Horizontal));
             column->addSpacing(kGap);

@@ -9,7 +9,9 @@ class QButtonGroup;
 namespace ringfire::ui {
 
 /// From the top down. Those before Diff show the one capture that is chosen.
-constexpr std::array<Tab, kTabNames.size()> kRailOrder{Tab::Overview, Tab::Flame, Tab::Timeline, Tab::Collectives, Tab::Memory, Tab::Operators, Tab::Steps, Tab::Query, Tab::Diff, Tab::Benchmark};
+constexpr std::array<Tab, kTabNames.size()> kRailOrder{Tab::Overview, Tab::Flame,     Tab::Timeline, Tab::Collectives,
+                                                       Tab::Memory,   Tab::Operators, Tab::Steps,    Tab::Query,
+                                                       Tab::Diff,     Tab::Benchmark};
 
 /// "Flame graph".
 QString titleOf(Tab tab);

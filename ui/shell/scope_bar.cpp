@@ -5,8 +5,10 @@
 #include "core/analysis/job/step_time.h"
 #include "core/model/mesh.h"
 #include "ui/common/icons.h"
+#include "ui/common/layouts.h"
 #include "ui/common/option_box.h"
 #include "ui/common/strings.h"
+#include "ui/common/theme.h"
 #include "ui/shell/filter_chips.h"
 #include "ui/shell/search_field.h"
 #include "ui/widgets/buttons.h"
@@ -67,15 +69,8 @@ ScopeBar::ScopeBar(Session& session, const CaptureStore& captures)
     // Chips shrink before they widen the window.
     chips->setMinimumWidth(1);
 
-    auto* arrows = new QHBoxLayout;
-    arrows->setSpacing(0);
-    arrows->addWidget(m_back);
-    arrows->addWidget(m_forward);
-    auto* row = new QHBoxLayout(this);
-    row->setContentsMargins(kTight, kGap, kMargin, kGap);
-    row->addLayout(arrows);
-    for (QWidget* part : std::initializer_list<QWidget*>{m_capture, m_ranks, m_steps, chips})
-        row->addWidget(part);
+    auto* arrows = layOutRow(nullptr, {}, 0, {m_back, m_forward});
+    auto* row = layOutRow(this, {kTight, kGap, kMargin, kGap}, kGap, {arrows, m_capture, m_ranks, m_steps, chips});
     row->addStretch();
     for (QWidget* part : std::initializer_list<QWidget*>{m_search, m_rules, m_share})
         row->addWidget(part);

@@ -2,6 +2,7 @@
 
 #include "ui/common/icons.h"
 #include "ui/common/labels.h"
+#include "ui/common/layouts.h"
 #include "ui/common/strings.h"
 #include "ui/widgets/buttons.h"
 
@@ -11,7 +12,7 @@ namespace ringfire::ui {
 
 SearchField::SearchField(Session& session)
     : m_hits(elidedLabel("Found"))
-    , m_commands(linkButton("Commands", tr("Ctrl+K")))
+    , m_commands(linkButton("Commands", tr("Commands")))
     , m_clear(iconButton("ClearSearch", "close", tr("Clear the search")))
 {
     setObjectName("Search");
@@ -22,12 +23,10 @@ SearchField::SearchField(Session& session)
     addAction(iconNamed("search", Ink::Dim), LeadingPosition);
     m_hits->setForegroundRole(QPalette::PlaceholderText);
     m_hits->setFont(fontOf(TextStyle::Small));
-    m_commands->setToolTip(tr("Find any command, view, rule or frame"));
+    m_commands->setToolTip(tr("Find any command, view, rule or frame (Ctrl+K)"));
     m_clear->setCursor(Qt::ArrowCursor);
     m_clear->setFixedSize(rowHeight() - 2, rowHeight() - 2);
-    auto* row = new QHBoxLayout(this);
-    row->setContentsMargins(0, 0, 3, 0);
-    row->setSpacing(0);
+    auto* row = layOutRow(this, {0, 0, 3, 0}, 0);
     row->addStretch();
     for (QWidget* part : std::initializer_list<QWidget*>{m_hits, m_clear, m_commands})
         row->addWidget(part, 0, Qt::AlignVCenter);

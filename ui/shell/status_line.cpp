@@ -3,7 +3,9 @@
 #include "core/analysis/overview/contents.h"
 #include "ui/common/icons.h"
 #include "ui/common/labels.h"
+#include "ui/common/layouts.h"
 #include "ui/common/strings.h"
+#include "ui/common/theme.h"
 #include "ui/shell/load_progress.h"
 #include "ui/widgets/buttons.h"
 
@@ -27,14 +29,10 @@ StatusLine::StatusLine(Session& session, const CaptureStore& captures)
     m_busy->setForegroundRole(QPalette::PlaceholderText);
     m_problems->setToolTip(tr("Show what was found in the files, and what was done about it"));
     m_problems->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
-    m_classified->setToolTip(tr("The share of the total that the rules assign to a domain. Click for the stacks that no rule matches."));
-    auto* row = new QHBoxLayout(this);
-    row->setContentsMargins(kMargin, 0, kGap, 0);
-    row->addWidget(new LoadProgress(captures), 1);
-    row->addWidget(m_text, 1);
-    row->addWidget(m_busy);
-    row->addWidget(m_problems);
-    row->addWidget(m_classified);
+    m_classified->setToolTip(
+        tr("The share of the total that the rules assign to a domain. Click for the stacks that no rule matches."));
+    layOutRow(this, {kMargin, 0, kGap, 0}, kGap,
+              {{new LoadProgress(captures), 1}, {m_text, 1}, m_busy, m_problems, m_classified});
     m_busy->hide();
 
     connect(m_problems, &QToolButton::clicked, this, &StatusLine::problemsWanted);

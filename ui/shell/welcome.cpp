@@ -3,6 +3,7 @@
 #include "ui/common/icons.h"
 #include "ui/common/layouts.h"
 #include "ui/common/style.h"
+#include "ui/common/theme.h"
 #include "ui/shell/load_progress.h"
 #include "ui/widgets/buttons.h"
 #include "ui/widgets/snippet.h"
@@ -46,7 +47,7 @@ protected:
         QRect taken;
         painter.setPen(colorOf(Ink::Accent));
         painter.drawText(room, Qt::AlignVCenter | Qt::TextHideMnemonic, name, &taken);
-        room.setLeft(std::max(taken.right() + kMargin, 15 * fontMetrics().horizontalAdvance('0')));
+        room.setLeft(std::max(taken.right() + kMargin, 17 * fontMetrics().horizontalAdvance('0')));
         painter.setPen(colorOf(Ink::Dim));
         painter.drawText(room, Qt::AlignVCenter, fontMetrics().elidedText(m_note, Qt::ElideMiddle, room.width()));
     }
@@ -74,8 +75,7 @@ QWidget* dropTarget(const CaptureStore& captures, const QList<QAction*>& actions
     logo->setPixmap(applicationIcon().pixmap(QSize(kLogoSize, kLogoSize), qApp->devicePixelRatio()));
 
     auto* buttons = new QWidget;
-    auto* row = new QHBoxLayout(buttons);
-    row->setContentsMargins({});
+    auto* row = layOutRow(buttons, {}, kGap);
     for (QAction* action : actions) {
         QToolButton* button = textButton("WelcomeButton", action->text().remove('&'));
         QObject::connect(button, &QToolButton::clicked, action, &QAction::trigger);
@@ -100,9 +100,7 @@ QWidget* dropTarget(const CaptureStore& captures, const QList<QAction*>& actions
     words->addWidget(progress);
 
     auto* target = new DropTarget;
-    auto* layout = new QHBoxLayout(target);
-    layout->setContentsMargins(kWide + kGap, kWide, kWide, kWide);
-    layout->setSpacing(kWide);
+    auto* layout = layOutRow(target, {kWide + kGap, kWide, kWide, kWide}, kWide);
     layout->addWidget(logo, 0, Qt::AlignVCenter);
     layout->addLayout(words, 1);
     return target;
@@ -119,10 +117,7 @@ Heading* indentedHeading(const QString& title, const QString& note = {})
 QVBoxLayout* addWelcomeList(QHBoxLayout& lists, const QString& title)
 {
     auto* entries = new QVBoxLayout;
-    auto* column = new QVBoxLayout;
-    column->setSpacing(0);
-    column->addWidget(indentedHeading(title));
-    column->addLayout(entries);
+    auto* column = layOutColumn(nullptr, {}, 0, {indentedHeading(title), entries});
     column->addStretch();
     lists.addLayout(column, 1);
     return entries;
@@ -133,8 +128,7 @@ QVBoxLayout* addWelcomeList(QHBoxLayout& lists, const QString& title)
 Welcome::Welcome(const CaptureStore& captures, const Ways& ways)
 {
     setObjectName("Welcome");
-    auto* lists = new QHBoxLayout;
-    lists->setSpacing(kWide);
+    auto* lists = layOutRow(nullptr, {}, kWide);
     QVBoxLayout* examples = addWelcomeList(*lists, tr("Examples"));
     for (QAction* example : ways.examples)
         examples->addWidget(new WelcomeEntry(example));

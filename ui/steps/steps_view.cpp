@@ -5,7 +5,9 @@
 #include "core/model/frame_text.h"
 #include "core/report/tables/step_tables.h"
 #include "core/table/report.h"
+#include "ui/common/layouts.h"
 #include "ui/common/strings.h"
+#include "ui/common/theme.h"
 #include "ui/steps/step_chart.h"
 #include "ui/widgets/buttons.h"
 #include "ui/widgets/chart_legend.h"
@@ -99,16 +101,8 @@ StepsView::StepsView(Session& session, const CaptureStore& captures)
 {
     m_states->addWidget(m_nothing);
     m_states->addWidget(buildBody());
-    auto* content = new QVBoxLayout;
-    content->setContentsMargins(kMargin, kTight, kMargin, kGap);
-    content->setSpacing(kGap);
-    content->addWidget(m_states, 1);
-    content->addWidget(m_notes);
-    auto* whole = new QVBoxLayout(this);
-    whole->setContentsMargins({});
-    whole->setSpacing(0);
-    whole->addWidget(buildBar());
-    whole->addLayout(content, 1);
+    auto* content = layOutColumn(nullptr, {kMargin, kTight, kMargin, kGap}, kGap, {{m_states, 1}, m_notes});
+    layOutColumn(this, {}, 0, {buildBar(), {content, 1}});
     showListing(nullptr, {});
 
     connect(&session, &Session::viewChanged, this, &StepsView::refresh);
@@ -120,8 +114,8 @@ QWidget* StepsView::buildBar()
 {
     m_stepFrame->setToolTip(tr("Read the traces again, starting a step at each call of a function or an annotation"));
     connect(m_stepFrame, &QToolButton::clicked, this, &StepsView::askForStepFrame);
-    m_graphs->setToolTip(
-        tr("Give the kernels of CUDA graphs their stacks, from a trace that was recorded while the graphs were captured"));
+    m_graphs->setToolTip(tr(
+        "Give the kernels of CUDA graphs their stacks, from a trace that was recorded while the graphs were captured"));
     m_graphs->menu()->addAction(tr("Use a trace of the graph capture…"), this, [this] { askForGraphs(false); });
     m_graphs->menu()->addAction(tr("Use a folder of such traces…"), this, [this] { askForGraphs(true); });
     QAction* forget = m_graphs->menu()->addAction(tr("Use only those among the opened files"), this,
@@ -149,20 +143,11 @@ QWidget* StepsView::buildBody()
     connect(m_table, &TableView::followed, &m_session, &Session::lookUpEvidence);
 
     auto* charts = new QWidget;
-    auto* stack = new QVBoxLayout(charts);
-    stack->setContentsMargins(0, 0, kGap, 0);
-    stack->setSpacing(0);
-    stack->addWidget(m_byStep, 1);
-    stack->addWidget(m_bySize, 1);
-    stack->addWidget(m_legend);
+    layOutColumn(charts, {0, 0, kGap, 0}, 0, {{m_byStep, 1}, {m_bySize, 1}, m_legend});
     QSplitter* panes = splitter(Qt::Horizontal, {charts, m_table});
     panes->setSizes({900, 1100});
     auto* body = new QWidget;
-    auto* column = new QVBoxLayout(body);
-    column->setContentsMargins({});
-    column->setSpacing(kGap);
-    column->addWidget(m_figures);
-    column->addWidget(panes, 1);
+    layOutColumn(body, {}, kGap, {m_figures, {panes, 1}});
     return body;
 }
 

@@ -18,9 +18,8 @@ const JobStep& longestStepOf(std::span<const JobStep> steps)
 
 } // namespace
 
-StepStrip::StepStrip(TimelineCanvas& canvas, QWidget* parent)
-    : QWidget(parent)
-    , m_canvas(canvas)
+StepStrip::StepStrip(TimelineCanvas& canvas)
+    : m_canvas(canvas)
 {
     setAccessibleName(tr("Steps"));
     setFont(TimelinePainter::font());

@@ -9,7 +9,7 @@ namespace ringfire::ui {
 class StepStrip : public QWidget {
     Q_OBJECT
 public:
-    explicit StepStrip(TimelineCanvas& canvas, QWidget* parent = nullptr);
+    explicit StepStrip(TimelineCanvas& canvas);
 
     /// Zooms to the step after or before the one in the middle of the view.
     void showNext(int direction);

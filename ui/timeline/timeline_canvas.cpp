@@ -10,9 +10,8 @@
 
 namespace ringfire::ui {
 
-TimelineCanvas::TimelineCanvas(Session& session, TimelineStore& store, TimelinePath& path, QWidget* parent)
-    : ZoomCanvas(parent)
-    , m_session(session)
+TimelineCanvas::TimelineCanvas(Session& session, TimelineStore& store, TimelinePath& path)
+    : m_session(session)
     , m_store(store)
     , m_path(path)
 {

@@ -13,7 +13,7 @@ class TimelinePath;
 class TimelineCanvas : public ZoomCanvas {
     Q_OBJECT
 public:
-    TimelineCanvas(Session& session, TimelineStore& store, TimelinePath& path, QWidget* parent = nullptr);
+    TimelineCanvas(Session& session, TimelineStore& store, TimelinePath& path);
 
     [[nodiscard]] TimeRange timesInView() const;
     /// Fills the view with these times and a margin.

@@ -449,8 +449,10 @@ QString captionOfStep(const JobStep& step)
 
 QString tipOfStep(const JobStep& step)
 {
-    const QString meaning = step.time ? QObject::tr("A step's time runs from the end of the previous step until its own GPU work has ended. Without a previous step, it runs from the last rank's start.")
-                                      : QObject::tr("It was not recorded in full on every rank, so it has no time.");
+    const QString meaning = step.time
+        ? QObject::tr("A step's time runs from the end of the previous step until its own GPU work has ended. Without "
+                      "a previous step, it runs from the last rank's start.")
+        : QObject::tr("It was not recorded in full on every rank, so it has no time.");
     return "<qt><b>" + captionOfStep(step) + "</b><br>"
         + QObject::tr("Its slices span %1. Click to zoom to it.").arg(qs(describeRange(step.range))) + "<br>"
         + htmlDim(meaning) + "</qt>";

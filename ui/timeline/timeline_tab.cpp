@@ -2,7 +2,9 @@
 
 #include "core/analysis/collectives/clocks.h"
 #include "ui/common/labels.h"
+#include "ui/common/layouts.h"
 #include "ui/common/strings.h"
+#include "ui/common/theme.h"
 #include "ui/flame_parts/graph_export.h"
 #include "ui/flame_parts/legend.h"
 #include "ui/timeline/minimap.h"
@@ -25,20 +27,10 @@ constexpr const char* kRecordingATrace =
     "    train_step()\n"
     "profile.export_chrome_trace(f\"rank{rank}.json.gz\")";
 
-template <typename Layout>
-Layout* bareLayoutOf(QWidget* owner = nullptr)
-{
-    auto* layout = owner ? new Layout(owner) : new Layout;
-    layout->setContentsMargins({});
-    layout->setSpacing(0);
-    return layout;
-}
-
 } // namespace
 
-TimelineTab::TimelineTab(Session& session, AnalysisStore& jobs, QWidget* parent)
-    : View(parent)
-    , m_session(session)
+TimelineTab::TimelineTab(Session& session, AnalysisStore& jobs)
+    : m_session(session)
     , m_store(new TimelineStore(session, jobs, this))
     , m_path(new TimelinePath(session, jobs, *m_store, this))
     , m_canvas(new TimelineCanvas(session, *m_store, *m_path))
@@ -53,12 +45,10 @@ TimelineTab::TimelineTab(Session& session, AnalysisStore& jobs, QWidget* parent)
                                        {{tr("PNG picture (*.png)"), ".png"}},
                                        [this](const QString& path) { exportTo(path); }))
 {
-    auto* layout = bareLayoutOf<QVBoxLayout>(m_page);
-    layout->addWidget(buildBar());
-    layout->addWidget(buildPicture(), 1);
+    layOutColumn(m_page, {}, 0, {buildBar(), {buildPicture(), 1}});
     m_pages->addWidget(m_nothing);
     m_pages->addWidget(m_page);
-    bareLayoutOf<QVBoxLayout>(this)->addWidget(m_pages);
+    layOutColumn(this, {}, 0, {m_pages});
 
     for (const auto signal : {&Session::requestChanged, &Session::sceneChanged, &Session::lookChanged})
         connect(&session, signal, this, &TimelineTab::followRequest);
@@ -113,7 +103,7 @@ QWidget* TimelineTab::buildBar()
 QWidget* TimelineTab::buildStepper(const char* name, const QString& title, const QString& key, StallKind kind)
 {
     auto* stepper = new QWidget;
-    auto* layout = bareLayoutOf<QHBoxLayout>(stepper);
+    auto* layout = layOutRow(stepper, {}, 0);
     layout->addSpacing(kGap);
     layout->addWidget(new QLabel(title));
     layout->addSpacing(kTight);
@@ -140,8 +130,7 @@ QWidget* TimelineTab::buildPathControls()
     m_showsPath->setToolTip(
         tr("Highlight the critical path, which is what each step waits for (K). A dashed line is an inferred wait."));
     connect(m_showsPath, &QToolButton::clicked, m_path, &TimelinePath::setShown);
-    auto* layout = bareLayoutOf<QHBoxLayout>(m_pathControls);
-    layout->addWidget(m_showsPath);
+    auto* layout = layOutRow(m_pathControls, {}, 0, {m_showsPath});
     layout->addSpacing(kTight);
     for (const int direction : {-1, 1}) {
         QToolButton* button = direction < 0
@@ -173,13 +162,10 @@ QWidget* TimelineTab::buildPicture()
 {
     m_picture = new QWidget;
     m_clocks->setContentsMargins(kMargin, 0, kMargin, kTight);
-    auto* whole = bareLayoutOf<QHBoxLayout>();
-    whole->addWidget(m_steps);
-    whole->addWidget(new Minimap(m_session, *m_store, *m_canvas), 1);
-    auto* legend = bareLayoutOf<QVBoxLayout>();
-    legend->setContentsMargins(kGap, kTight, kGap, kTight);
-    legend->addWidget(new Legend(m_session, Legend::Lists::AllDomains));
-    auto* layout = bareLayoutOf<QVBoxLayout>(m_picture);
+    auto* whole = layOutRow(nullptr, {}, 0, {m_steps, {new Minimap(m_session, *m_store, *m_canvas), 1}});
+    auto* legend =
+        layOutColumn(nullptr, {kGap, kTight, kGap, kTight}, 0, {new Legend(m_session, Legend::Lists::AllDomains)});
+    auto* layout = layOutColumn(m_picture, {}, 0);
     m_pathRemark = styledLabel("PathRemark", TextStyle::Small, Ink::Dim);
     m_pathRemark->setContentsMargins(kMargin, 0, kMargin, kTight);
     m_pathRemark->hide();

@@ -20,7 +20,7 @@ class TimelinePath;
 class TimelineTab : public View {
     Q_OBJECT
 public:
-    TimelineTab(Session& session, AnalysisStore& jobs, QWidget* parent = nullptr);
+    TimelineTab(Session& session, AnalysisStore& jobs);
 
     [[nodiscard]] TimelineStore& store() const { return *m_store; }
     [[nodiscard]] TimelineCanvas& canvas() const { return *m_canvas; }

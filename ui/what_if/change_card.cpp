@@ -2,7 +2,9 @@
 
 #include "core/analysis/path/what_if_text.h"
 #include "ui/common/labels.h"
+#include "ui/common/layouts.h"
 #include "ui/common/strings.h"
+#include "ui/common/theme.h"
 #include "ui/widgets/buttons.h"
 
 #include <QtWidgets>
@@ -84,12 +86,7 @@ ChangeCard::ChangeCard()
     auto* head = new QHBoxLayout;
     head->addWidget(m_title, 1);
     head->addWidget(remove);
-    auto* column = new QVBoxLayout(this);
-    column->setContentsMargins(kMargin, kTight, kGap, kGap);
-    column->setSpacing(0);
-    column->addLayout(head);
-    for (QWidget* part : QList<QWidget*>{m_factor, m_slider, m_takeover, m_fault})
-        column->addWidget(part);
+    layOutColumn(this, {kMargin, kTight, kGap, kGap}, 0, {head, m_factor, m_slider, m_takeover, m_fault});
 
     connect(remove, &QToolButton::clicked, this, &ChangeCard::removalWanted);
     connect(m_slider, &QSlider::valueChanged, this, [this](int value) { emit factorChosen(value / 100.0); });

@@ -4,7 +4,9 @@
 #include "core/analysis/path/what_if_text.h"
 #include "ui/common/flow_layout.h"
 #include "ui/common/labels.h"
+#include "ui/common/layouts.h"
 #include "ui/common/strings.h"
+#include "ui/common/theme.h"
 #include "ui/session/bar_parts.h"
 #include "ui/what_if/change_card.h"
 #include "ui/widgets/buttons.h"
@@ -79,23 +81,13 @@ void WhatIfPage::buildPage()
     for (QToolButton* button : {add, m_copy, m_clear})
         row->addWidget(button);
 
-    auto* details = new QVBoxLayout(m_details);
-    details->setContentsMargins({});
-    details->setSpacing(kTight);
-    for (QWidget* part : QList<QWidget*>{m_figures, m_doubts, m_error, m_barHeading, m_bar})
-        details->addWidget(part);
+    layOutColumn(m_details, {}, kTight, {m_figures, m_doubts, m_error, m_barHeading, m_bar});
     m_cardColumn = new QVBoxLayout;
     m_cardColumn->setSpacing(kGap);
 
     auto* page = new QWidget;
-    auto* column = new QVBoxLayout(page);
-    column->setContentsMargins(kMargin, kMargin, kMargin, kMargin);
-    column->setSpacing(kGap);
-    column->addWidget(m_absence);
-    column->addWidget(m_details);
-    column->addWidget(buttons);
-    column->addWidget(m_hint);
-    column->addLayout(m_cardColumn);
+    auto* column = layOutColumn(page, {kMargin, kMargin, kMargin, kMargin}, kGap,
+                                {m_absence, m_details, buttons, m_hint, m_cardColumn});
     column->addStretch(1);
     setWidget(page);
 }

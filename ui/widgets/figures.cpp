@@ -5,8 +5,6 @@
 #include "ui/common/strings.h"
 #include "ui/widgets/sections.h"
 
-#include <QVBoxLayout>
-
 namespace ringfire::ui {
 
 FigureRow::FigureRow(const char* name, TextStyle style)
@@ -25,9 +23,8 @@ void FigureRow::setFigures(const QList<Figure>& figures)
     for (const Figure& figure : figures) {
         auto* cell = new QWidget;
         cell->setToolTip(figure.tip.isEmpty() ? QString() : plainTip(figure.tip.toStdString()));
-        auto* column = new QVBoxLayout(cell);
-        column->setContentsMargins(0, 0, m_style == TextStyle::Figure ? kWide + kMargin : kMargin + kTight, 0);
-        column->setSpacing(2);
+        auto* column =
+            layOutColumn(cell, {0, 0, m_style == TextStyle::Figure ? kWide + kMargin : kMargin + kTight, 0}, 2);
         for (QLabel* label : {styledLabel("Caption", TextStyle::Body, Ink::Dim, figure.caption),
                               styledLabel("Value", m_style, figure.ink, figure.value)}) {
             label->setWordWrap(false);

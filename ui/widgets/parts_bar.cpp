@@ -1,6 +1,8 @@
 #include "ui/widgets/parts_bar.h"
 
+#include "ui/common/layouts.h"
 #include "ui/common/strings.h"
+#include "ui/common/theme.h"
 #include "ui/widgets/chart_legend.h"
 
 #include <QtWidgets>
@@ -61,9 +63,7 @@ PartsBar::PartsBar(const char* name, const QString& accessibleName)
 {
     setObjectName(name);
     setAccessibleName(accessibleName);
-    auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins(0, controlHeight() + kTight, 0, 0);
-    layout->addWidget(m_key);
+    layOutColumn(this, {0, controlHeight() + kTight, 0, 0}, kGap, {m_key});
 }
 
 void PartsBar::setParts(QList<BarPart> parts, Nanos whole)

@@ -1,9 +1,10 @@
 #include "ui/widgets/sections.h"
 
 #include "ui/common/icons.h"
+#include "ui/common/labels.h"
+#include "ui/common/layouts.h"
 #include "ui/common/strings.h"
 #include "ui/common/style.h"
-#include "ui/common/labels.h"
 
 #include <QtWidgets>
 
@@ -39,8 +40,6 @@ private:
     Ink m_ink;
     Theme m_theme = Theme::Light;
 };
-
-
 
 /// The head of a Section. Its accessible description is the note.
 class SectionHead : public QToolButton {
@@ -117,11 +116,7 @@ Section::Section(const char* name, const QString& title, QWidget* content, bool 
     m_head->setChecked(open);
     m_head->setFocusPolicy(Qt::TabFocus);
     m_head->setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Fixed);
-    auto* column = new QVBoxLayout(this);
-    column->setContentsMargins({});
-    column->setSpacing(kTight);
-    column->addWidget(m_head);
-    column->addWidget(content);
+    layOutColumn(this, {}, kTight, {m_head, content});
     content->setVisible(open);
     connect(m_head, &QToolButton::toggled, content, &QWidget::setVisible);
 }

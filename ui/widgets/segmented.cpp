@@ -1,5 +1,6 @@
 #include "ui/widgets/segmented.h"
 
+#include "ui/common/layouts.h"
 #include "ui/common/strings.h"
 #include "ui/common/style.h"
 #include "ui/common/theme.h"
@@ -62,9 +63,7 @@ Segmented::Segmented(const char* name, const QString& accessibleName, const QStr
     setObjectName(name);
     setAccessibleName(accessibleName);
     setSizePolicy(QSizePolicy::Maximum, QSizePolicy::Fixed);
-    auto* row = new QHBoxLayout(this);
-    row->setContentsMargins({});
-    row->setSpacing(0);
+    auto* row = layOutRow(this, {}, 0);
     for (const QString& label : labels) {
         auto* button = new SegmentButton(shape);
         button->setText(label);

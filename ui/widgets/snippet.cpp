@@ -1,10 +1,11 @@
 #include "ui/widgets/snippet.h"
 
+#include "ui/common/layouts.h"
+#include "ui/common/theme.h"
 #include "ui/widgets/buttons.h"
 
 #include <QApplication>
 #include <QClipboard>
-#include <QHBoxLayout>
 
 namespace ringfire::ui {
 
@@ -14,9 +15,7 @@ Snippet::Snippet(const QString& code)
     m_code->setTextInteractionFlags(Qt::TextSelectableByMouse);
     QToolButton* copy = iconButton("CopyCode", "copy", tr("Copy"));
     connect(copy, &QToolButton::clicked, this, [this] { QApplication::clipboard()->setText(m_code->text()); });
-    auto* row = new QHBoxLayout(this);
-    row->setContentsMargins(kMargin, kGap, kTight, kGap);
-    row->addWidget(m_code, 1);
+    auto* row = layOutRow(this, {kMargin, kGap, kTight, kGap}, kGap, {{m_code, 1}});
     row->addWidget(copy, 0, Qt::AlignTop);
 }
 

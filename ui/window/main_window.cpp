@@ -4,6 +4,7 @@
 #include "ui/collectives/collectives_tab.h"
 #include "ui/common/banner.h"
 #include "ui/common/icons.h"
+#include "ui/common/layouts.h"
 #include "ui/common/strings.h"
 #include "ui/diff/diff_tab.h"
 #include "ui/flame/flame_view.h"
@@ -90,7 +91,6 @@ void MainWindow::buildViews()
              new DiffTab(m_session, m_captures), m_benchmark, new QueryView(m_session, m_settings)})
         addView(view);
 
-    
     connect(steps, &StepsView::choicesMade, this, &MainWindow::readAgain);
     connect(collectives, &CollectivesTab::replayWanted, this, [this] {
         m_session.showTab(Tab::Benchmark);
@@ -108,11 +108,7 @@ void MainWindow::addView(View* view)
     m_views.push_back(view);
     view->setObjectName(qs(kTabNames[toIndex(tab)]));
     auto* page = new QWidget;
-    auto* layout = new QVBoxLayout(page);
-    layout->setContentsMargins({});
-    layout->setSpacing(0);
-    layout->addWidget(new FailureBanner(m_session, tab));
-    layout->addWidget(view, 1);
+    layOutColumn(page, {}, 0, {new FailureBanner(m_session, tab), {view, 1}});
     page->setFocusProxy(view);
     m_pages->addWidget(page);
 
@@ -142,14 +138,8 @@ void MainWindow::buildShell()
     middle->addLayout(work, 1);
 
     setCentralWidget(new QWidget);
-    auto* column = new QVBoxLayout(centralWidget());
-    column->setContentsMargins({});
-    column->setSpacing(0);
-    column->addWidget(m_scope);
-    column->addWidget(separator(Qt::Horizontal));
-    column->addLayout(middle, 1);
-    column->addWidget(separator(Qt::Horizontal));
-    column->addWidget(m_status);
+    layOutColumn(centralWidget(), {}, 0,
+                 {m_scope, separator(Qt::Horizontal), {middle, 1}, separator(Qt::Horizontal), m_status});
 }
 
 void MainWindow::connectSearch()
@@ -194,7 +184,8 @@ void MainWindow::followView()
     const bool isTyping = m_scope->search().hasFocus() && !m_scope->search().text().isEmpty();
     m_pages->setCurrentWidget(page);
     // A benchmark has no frames to select or to colour, and needs the width.
-    m_drawer->setAside(tab == Tab::Benchmark);
+    // Of the pages, only the rules apply to both sides of a diff.
+    m_drawer->setAside(tab == Tab::Benchmark || (tab == Tab::Diff && m_drawer->page() != Drawer::Page::Rules));
     if (!isTyping)
         page->setFocus();
 }

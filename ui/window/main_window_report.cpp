@@ -5,8 +5,8 @@
 #include "ui/common/strings.h"
 #include "ui/diff/diff_bar.h"
 #include "ui/session/analysis_store.h"
-#include "ui/window/main_window.h"
 #include "ui/session/peaks_with.h"
+#include "ui/window/main_window.h"
 
 #include <QtWidgets>
 
@@ -39,8 +39,6 @@ void restoreAllEvents(std::shared_ptr<const Capture>& capture, Progress& progres
     capture = withRestoredEvents(capture, storedRanksOf(*capture), progress);
 }
 
-
-
 } // namespace
 
 void MainWindow::addReportActions(QMenu& menu)
@@ -49,8 +47,7 @@ void MainWindow::addReportActions(QMenu& menu)
     const bool hasDiff = diffToReport(m_session, findChild<DiffBar*>()->request().sides).has_value();
     menu.addAction(hasDiff ? tr("Report, with the diff…") : tr("Report…"), this, &MainWindow::askToWriteReport)
         ->setEnabled(hasCapture);
-    menu.addAction(tr("Copy findings as Markdown"), this, &MainWindow::copyFindings)
-        ->setEnabled(hasCapture);
+    menu.addAction(tr("Copy findings as Markdown"), this, &MainWindow::copyFindings)->setEnabled(hasCapture);
 }
 
 void MainWindow::askToWriteReport()
@@ -67,7 +64,7 @@ void MainWindow::askToWriteReport()
                                    .known = analysesAtHand(m_session, *m_analysis)};
     const QString path = dialog.selectedFiles().value(0);
     BackgroundTask& writing = m_captures.addWork(tr("Writing %1").arg(QFileInfo(path).fileName()), false);
- writing.start([this, wanted, path, choices = m_session.view().operators](Progress& progress) {
+    writing.start([this, wanted, path, choices = m_session.view().operators](Progress& progress) {
         checkOutput(toPath(path), OutputFormat::Other, inputsOf(*wanted.shown.capture));
         HtmlReportRequest request = wanted;
         restoreAllEvents(request.shown.capture, progress);
@@ -89,7 +86,7 @@ void MainWindow::copyFindings()
     if (!m_session.request().capture)
         return;
     BackgroundTask& finding = m_captures.addWork(tr("Working out the findings"), false);
- finding.start(
+    finding.start(
         [this, shown = m_session.request(), known = analysesAtHand(m_session, *m_analysis)](Progress& progress) {
             SceneRequest whole = shown;
             restoreAllEvents(whole.capture, progress);
