@@ -81,6 +81,16 @@ private slots:
         QCOMPARE(app.child<QListWidget>("History").count(), 0);
     }
 
+    void aBrokenRunFileIsReportedOnce()
+    {
+        const Driver app;
+        const QSignalSpy complaints(&app.window(), &MainWindow::complained);
+        app.drop(app.files.write("run.json", readText(dataPath("runs/h100-two-ranks.json")).substr(0, 900)));
+        QVERIFY(app.child<Banner>("Banner").text().contains("run.json"));
+        QVERIFY(app.child<Banner>("RunBanner").isHidden());
+        QCOMPARE(complaints.size(), 1);
+    }
+
     void aDroppedRunFromAGpuShowsGraphBesideEager()
     {
         const Driver app;
@@ -99,3 +109,4 @@ private slots:
 
 RINGFIRE_TEST(BenchmarkTest);
 #include "benchmark_test.moc"
+#include <QSignalSpy>

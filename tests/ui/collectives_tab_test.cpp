@@ -81,7 +81,7 @@ private slots:
                      + cellOf(app, 0, Bus),
                  "c10d.allreduce_1 200 µs 133"s);
         QCOMPARE(app.labelText("CollectiveHeadline"), "215 µs of communication is exposed in a step."s);
-        VERIFY_CONTAINS(app.labelText("CollectiveVerdict"), "Rank 1 ");
+        VERIFY_CONTAINS(app.labelText("CollectiveVerdict"), "Rank 1 makes the others wait");
         app.window().session().change([](ViewState& view) {
             view.rank = 2;
             view.step = 1;

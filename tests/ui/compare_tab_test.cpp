@@ -134,6 +134,16 @@ private slots:
         QCOMPARE(cells(app, "Winner", "TuningWinners").count("NCCL"), 3);
     }
 
+    void aLoneLogTellsItsBestBandwidthOrItsFailure()
+    {
+        const Driver app;
+        // 1 MB in 100 µs is 10 GB/s, and the bus of four ranks carries 1.5 times that.
+        app.drop(app.files.write("one.log", allReduceLog(4, {{1024, 10}, {1'000'000, 100}})));
+        VERIFY_CONTAINS(app.labelText("CompareFindings"), "Its best bus bandwidth is 15.0 GB/s.");
+        app.drop(dataPath("runs/failed.log"));
+        QVERIFY(app.labelText("CompareFindings").starts_with("failed.log: It failed at line"));
+    }
+
     void droppedLogsAreComparedAndExported()
     {
         const Driver app;
@@ -141,7 +151,7 @@ private slots:
         app.drop(app.files.write("new.log", allReduceLog(4, {{1024, 10}, {4096, 30}})));
         QCOMPARE(cells(app, "Verdict"), "same,slower");
         VERIFY_CONTAINS(app.labelText("CompareHeadline"), "new.log against <b>old.log");
-        app.choose("Baseline", "new.log");
+        app.choose("Baseline", "Baseline: new.log");
         QCOMPARE(cells(app, "Verdict"), "same,faster");
         app.child<QDoubleSpinBox>("Threshold").setValue(40);
         app.child<QDoubleSpinBox>("LinkSpeed").setValue(25);
@@ -201,7 +211,7 @@ private slots:
         app.click("Start");
         QTRY_VERIFY_WITH_TIMEOUT(app.child<QPushButton>("Start").isEnabled(), kPatienceMs);
         app.settle();
-        QCOMPARE(cells(app, "Remark"), "CPUs against GPUs,CPUs against GPUs");
+        QCOMPARE(cells(app, "Remark"), "only one side ran on GPUs,only one side ran on GPUs");
     }
 };
 

@@ -47,6 +47,17 @@ private slots:
         QCOMPARE(app.scene().capture().ranks.size(), 2U);
     }
 
+    void aNameWithoutAnEndingGetsThatOfItsKind()
+    {
+        const Driver app;
+        app.dropOnly(dataPath("gpu/ddp-hook"));
+        app.press("Steps");
+        Driver::enterText(qs(app.files.path("steps").string()));
+        app.trigger("Steps as CSV");
+        QVERIFY(exists(app.files.path("steps.csv")));
+        QCOMPARE(withoutEndings("llama-3.1-70b.pt.trace.json"), "llama-3.1-70b");
+    }
+
     void anExportReplacesNoCapture()
     {
         Driver app;

@@ -107,6 +107,25 @@ private slots:
         QVERIFY(app.child<QPushButton>("LoadEvents").isHidden());
     }
 
+    void theEvidenceOfAPackedRankIsLookedUpInTheBackground()
+    {
+        const Driver app;
+        dropDigests(app, "gpu/fsdp2");
+        changeAndSettle(app, [](ViewState& view) { view.tab = Tab::Collectives; });
+        Session& session = app.window().session();
+
+        app.child<QToolButton>("CollectiveTimeline").click();
+        QVERIFY(session.isBusy() && app.window().captures().loads().empty());
+        // Whoever has gone elsewhere meanwhile stays there.
+        changeAndSettle(app, [](ViewState& view) { view.tab = Tab::Steps; });
+        QCOMPARE(app.shownTab(), "steps"s);
+
+        changeAndSettle(app, [](ViewState& view) { view.tab = Tab::Collectives; });
+        app.click("CollectiveTimeline");
+        QTRY_COMPARE(app.shownTab(), "timeline"s);
+        QVERIFY(session.view().slice.has_value());
+    }
+
     void aCancelledLoadLeavesTheViewAsItWas()
     {
         const Driver app;

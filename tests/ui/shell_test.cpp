@@ -59,6 +59,27 @@ private slots:
                 == app.scene().capture().ranks[0].memory.devices[0].ooms.at(0).moment);
     }
 
+    void findingsTakeTheWidthThatNoBarsNeed()
+    {
+        const Driver app;
+        app.dropOnly(sourcePath("resources/example/hang"));
+        QCOMPARE(app.shownTab(), "overview"s);
+        QVERIFY(app.child<QWidget>("Failures").width() > app.child<QWidget>("overview").width() * 9 / 10);
+    }
+
+    void theInspectorStepsAsideForADiffAndABenchmark()
+    {
+        const Driver app;
+        app.dropStacks(kStacks);
+        app.child<Drawer>().setPage(Drawer::Page::Selection);
+        for (const char* view : {"Diff", "Benchmark"}) {
+            app.press(view);
+            QVERIFY(!app.child<Drawer>().page());
+        }
+        app.press("Flame graph");
+        QVERIFY(app.child<Drawer>().page() == Drawer::Page::Selection);
+    }
+
     void theRuleBehindAFrameTakesTwoClicks()
     {
         const Driver app;

@@ -37,7 +37,8 @@ private slots:
         app.trigger("What if", app.menuOfBox("gemm"));
         QCOMPARE(predicted(app), "600 µs"s);
         VERIFY_CONTAINS(app.labelText("Takeover"), "through beside");
-        QCOMPARE(app.labelText("ReplayError"), "The replay's error is 0."s);
+        QCOMPARE(app.labelText("ReplayError"),
+                 "Predictions come from a replay of the trace, which matches the measured time exactly."s);
         app.child<QSlider>("Factor").setValue(75);
         QCOMPARE(predicted(app), "800 µs"s);
         app.child<QSlider>("Factor").setValue(0);

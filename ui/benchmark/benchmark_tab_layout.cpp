@@ -89,13 +89,14 @@ QWidget* BenchmarkTab::buildResults()
     m_tuning->addControlsTo(*bar);
     m_options = qobject_cast<QWidget*>(bar->options().parent());
     auto* results = new QWidget;
-    auto* column = layOutColumn(results, {}, 0, {bar, {m_views, 1}});
-    // Beneath the results, so that a message moves none of them.
-    column->addWidget(m_banner);
+    layOutColumn(results, {}, 0, {bar, {m_views, 1}});
     // It scrolls where the inspector leaves it too little room.
     QScrollArea* area = scrolled(results);
     area->setHorizontalScrollBarPolicy(Qt::ScrollBarAsNeeded);
-    return area;
+    // The banner is beneath the results, so that it moves none of them, and is never scrolled out of sight.
+    auto* pane = new QWidget;
+    layOutColumn(pane, {}, 0, {{area, 1}, m_banner});
+    return pane;
 }
 
 QWidget* BenchmarkTab::buildCommand()

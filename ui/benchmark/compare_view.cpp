@@ -29,12 +29,27 @@
 namespace ringfire::ui {
 namespace {
 
+/// Why a run of the recording failed. Empty if none did.
+QStringList failureOf(const Recording& recording)
+{
+    const auto failed = std::ranges::find(recording.runs, true, &RecordedRun::failed);
+    if (failed == recording.runs.end())
+        return {};
+    return {qs(printable(fmt::format("{}: {}", baseName(failed->file), failed->ending)))};
+}
+
 /// What stands under the headline. The rest is among the notes.
 QString findingsText(const CompareStore::Result& result)
 {
-    if (result.comparisons.empty())
-        return QObject::tr("To draw a run over it, click one under Runs, press Start, or drop another recording.");
-    QStringList sentences;
+    QStringList sentences = failureOf(*result.base);
+    for (const Comparison& comparison : result.comparisons)
+        sentences << failureOf(*comparison.candidate);
+    if (result.comparisons.empty()) {
+        if (const std::optional<double> best = bestBusBandwidth(*result.base))
+            sentences << QObject::tr("Its best bus bandwidth is %1 GB/s.").arg(qs(bandwidthText(*best)));
+        sentences << QObject::tr(
+            "To compare a run with it, click one under Runs, press Start, or drop another recording.");
+    }
     for (const Comparison& comparison : result.comparisons) {
         if (result.comparisons.size() > 1)
             sentences << qs(comparisonHeadline(comparison));
@@ -284,7 +299,7 @@ void CompareView::listSources()
 {
     QList<std::pair<QString, int>> wanted{{tr("No baseline"), 0}};
     for (const CompareStore::Source& source : m_store.sources())
-        wanted.emplace_back(source.name, source.id);
+        wanted.emplace_back(tr("Baseline: %1").arg(source.name), source.id);
     // Rows of a live run arrive while the list may be open.
     for (int i = 0; i < wanted.size(); ++i) {
         while (i < m_baseline->count() && m_baseline->itemData(i) != wanted[i].second)
@@ -364,7 +379,16 @@ void CompareView::listKinds()
     if (m_kind->property("kinds").toStringList() == names)
         return;
     const QSignalBlocker quiet(m_kind);
-    const QString chosen = m_kind->currentText();
+    // The charts stay on their collective, unless only others can be compared.
+    QStringList compared;
+    for (const Comparison& comparison : result.comparisons) {
+        for (const ComparedRow& row : comparison.rows) {
+            if (row.ratio && row.run->kind)
+                compared << qs(collectiveName(*row.run->kind));
+        }
+    }
+    const QString chosen =
+        compared.empty() || compared.contains(m_kind->currentText()) ? m_kind->currentText() : compared.first();
     m_kind->setProperty("kinds", names);
     m_kind->clear();
     m_kind->addItems(names);

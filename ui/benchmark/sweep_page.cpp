@@ -1,6 +1,5 @@
 #include "ui/benchmark/sweep_page.h"
 
-#include "core/load/output_file.h"
 #include "ui/common/labels.h"
 #include "ui/common/option_box.h"
 #include "ui/common/strings.h"

@@ -15,6 +15,7 @@
 #include "ui/common/option_box.h"
 #include "ui/common/strings.h"
 #include "ui/common/theme.h"
+#include "ui/session/choice_named.h"
 #include "ui/widgets/buttons.h"
 #include "ui/widgets/export_action.h"
 #include "ui/widgets/fitted_table.h"
@@ -68,9 +69,7 @@ QString skewTitle(const JobAnalysis& job)
 
 CountGrouping countGroupingOf(const ViewState& view)
 {
-    const auto* named = std::ranges::find(kCountGroupingNames, view.collectives.grouping);
-    return named == kCountGroupingNames.end() ? CountGrouping::Op
-                                              : toId<CountGrouping>(named - kCountGroupingNames.begin());
+    return choiceNamed(kCountGroupingNames, view.collectives.grouping, CountGrouping::Op);
 }
 
 } // namespace
@@ -127,17 +126,17 @@ QWidget* CollectivesTab::buildBar()
     });
     m_timeline->setToolTip(tr("Show the longest call of the selected row on the timeline"));
     connect(m_timeline, &QToolButton::clicked, this, &CollectivesTab::showInTimeline);
-    QToolButton* replay = textButton("Replay", tr("Benchmark these"));
-    replay->setToolTip(tr("Benchmark these collectives on this machine, and compare the job with the result"));
-    connect(replay, &QToolButton::clicked, this, &CollectivesTab::replayWanted);
+    m_benchmark = textButton("Replay", tr("Benchmark these"));
+    m_benchmark->setToolTip(tr("Benchmark these collectives on this machine, and compare the job with the result"));
+    connect(m_benchmark, &QToolButton::clicked, this, &CollectivesTab::replayWanted);
 
-    QToolButton* whatIf = textButton("WhatIfCollective", tr("What if…"));
-    whatIf->setToolTip(tr(
+    m_whatIf = textButton("WhatIfCollective", tr("What if…"));
+    m_whatIf->setToolTip(tr(
         "Predict what a step would gain if the selected collective were faster, or all of them if none is selected"));
-    connect(whatIf, &QToolButton::clicked, this, &CollectivesTab::tryCollective);
+    connect(m_whatIf, &QToolButton::clicked, this, &CollectivesTab::tryCollective);
 
     auto* bar = new ViewBar;
-    for (QWidget* control : QList<QWidget*>{m_pages, replay, m_timeline, whatIf, m_grouping})
+    for (QWidget* control : QList<QWidget*>{m_pages, m_benchmark, m_timeline, m_whatIf, m_grouping})
         bar->add(control);
     m_allColumns = bar->options().addAction(tr("All columns"), this, [this](bool on) {
         m_session.change([&](ViewState& view) {
@@ -297,6 +296,7 @@ void CollectivesTab::showListing(std::shared_ptr<const CollectiveListing> listin
     m_chart->showRows(m_listing->rows, m_session.look().theme);
     m_mapHeading->setTitle(tr("Who waits"), m_map->caption());
     m_pictures->setVisible(!isUntimed());
+    m_whatIf->setEnabled(hasCriticalPath(*m_listing->job->capture));
     m_timeline->setEnabled(!std::ranges::all_of(m_listing->rows, &CollectiveRow::fromDump));
     showSizes();
     showCounts();
@@ -377,6 +377,8 @@ void CollectivesTab::followChoices()
         m_pages->setOptionVisible(static_cast<int>(each), hasPage(each));
     m_pages->setCurrent(static_cast<int>(page));
     m_timeline->setVisible(page == Page::Sizes);
+    m_benchmark->setVisible(page != Page::FlightRecorder);
+    m_whatIf->setVisible(page != Page::FlightRecorder);
     m_grouping->setVisible(page == Page::Counts);
     m_bodies->setCurrentIndex(page == Page::FlightRecorder ? 1 : 0);
     if (page != Page::FlightRecorder)

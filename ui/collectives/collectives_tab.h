@@ -87,6 +87,8 @@ private:
     Segmented* m_pages;
     QComboBox* m_grouping;
     QToolButton* m_timeline;
+    QToolButton* m_benchmark = nullptr;
+    QToolButton* m_whatIf = nullptr;
     QAction* m_allColumns = nullptr;
     QList<QAction*> m_exports;
     CollectiveSummary* m_summary;

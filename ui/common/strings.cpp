@@ -2,8 +2,15 @@
 
 #include <QApplication>
 #include <QPalette>
+#include <QRegularExpression>
 
 namespace ringfire::ui {
+
+QString withoutEndings(std::string_view name)
+{
+    static const QRegularExpression kEndings(R"((\.[A-Za-z]\w*)+$)");
+    return qs(name).remove(kEndings);
+}
 
 QString html(std::string_view text, std::size_t most)
 {

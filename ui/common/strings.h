@@ -33,6 +33,9 @@ inline QString buttonText(std::string_view text)
     return qs(printable(text)).replace('&', "&&");
 }
 
+/// "trace" for "trace.json.gz". The dot in "llama-3.1-70b" starts no ending.
+QString withoutEndings(std::string_view name);
+
 /// Users' text as rich text, with its middle cut out if it has more than `most` characters.
 QString html(std::string_view text, std::size_t most = 600);
 /// The same with `marked` in bold, and the cuts made around it.

@@ -14,6 +14,7 @@
 #include "ui/diff/diff_summary.h"
 #include "ui/flame_parts/breadcrumb.h"
 #include "ui/flame_parts/graph_export.h"
+#include "ui/session/choice_named.h"
 #include "ui/widgets/export_action.h"
 #include "ui/widgets/placeholder.h"
 #include "ui/widgets/sections.h"
@@ -110,8 +111,7 @@ QWidget* DiffTab::buildTables()
 
 void DiffTab::followPage()
 {
-    const auto* page = std::ranges::find(kDiffPages, m_session.view().diff.page);
-    const int index = page == kDiffPages.end() ? 0 : static_cast<int>(page - kDiffPages.begin());
+    const int index = choiceNamed(kDiffPages, m_session.view().diff.page, 0);
     m_pages->setCurrent(index);
     m_tables->setCurrentIndex(index);
 }
@@ -120,11 +120,10 @@ void DiffTab::buildShareActions()
 {
     const auto write = [this](const QString& path) { exportTo(path); };
     QAction* copy = copyPictureAction(*this, [this] { return picture(); });
-    m_shareActions = {
-        graphExportAction(*this, tr("Export picture"), "diff",
-                          {{tr("PNG picture (*.png)"), ".png"}, {tr("SVG picture (*.svg)"), ".svg"}}, write),
-        copy, graphExportAction(*this, tr("Export as CSV"), "diff", {{tr("CSV (*.csv)"), ".csv"}}, write),
-        graphExportAction(*this, tr("Export as Markdown"), "diff", {{tr("Markdown (*.md)"), ".md"}}, write)};
+    const QList<FileKind> pictures{{tr("PNG picture (*.png)"), ".png"}, {tr("SVG picture (*.svg)"), ".svg"}};
+    m_shareActions = {exportAction(*this, tr("Export picture…"), "diff", write, pictures), copy,
+                      exportAction(*this, tr("Export as CSV…"), "diff.csv", write),
+                      exportAction(*this, tr("Export as Markdown…"), "diff.md", write)};
 }
 
 QList<View::Gesture> DiffTab::gestures() const

@@ -70,11 +70,11 @@ void FlameView::buildShareActions()
 {
     const auto write = [this](const QString& path) { exportTo(path); };
     QAction* copy = copyPictureAction(*this, [this] { return picture(); });
-    const QList<ExportKind> pictures{{tr("SVG picture (*.svg)"), ".svg"}, {tr("PNG picture (*.png)"), ".png"}};
-    const QList<ExportKind> stacks{{tr("Folded stacks (*.folded)"), ".folded"},
-                                   {tr("Speedscope profile (*.speedscope.json)"), ".speedscope.json"}};
-    m_shareActions = {graphExportAction(*this, tr("Export picture"), "flame", pictures, write), copy,
-                      graphExportAction(*this, tr("Export stacks"), "flame", stacks, write)};
+    const QList<FileKind> pictures{{tr("SVG picture (*.svg)"), ".svg"}, {tr("PNG picture (*.png)"), ".png"}};
+    const QList<FileKind> stacks{{tr("Folded stacks (*.folded)"), ".folded"},
+                                 {tr("Speedscope profile (*.speedscope.json)"), ".speedscope.json"}};
+    m_shareActions = {exportAction(*this, tr("Export picture…"), "flame", write, pictures), copy,
+                      exportAction(*this, tr("Export stacks…"), "flame", write, stacks)};
 }
 
 void FlameView::addActionsTo(QMenu& menu)

@@ -6,32 +6,9 @@
 #include <QAction>
 #include <QApplication>
 #include <QClipboard>
-#include <QFileDialog>
 #include <QPainter>
 
 namespace ringfire::ui {
-
-QAction* graphExportAction(View& view, const QString& title, const QString& stem, const QList<ExportKind>& kinds,
-                           const std::function<void(const QString&)>& write)
-{
-    auto* action = new QAction(title + "…", &view);
-    QObject::connect(action, &QAction::triggered, &view, [&view, title, stem, kinds, write] {
-        QFileDialog dialog(&view, title);
-        dialog.setAcceptMode(QFileDialog::AcceptSave);
-        QStringList filters;
-        for (const ExportKind& kind : kinds)
-            filters << kind.filter;
-        dialog.setNameFilters(filters);
-        dialog.setDefaultSuffix(kinds[0].ending);
-        dialog.selectFile(stem);
-        QObject::connect(&dialog, &QFileDialog::filterSelected, &dialog, [&](const QString& filter) {
-            dialog.setDefaultSuffix(kinds.value(filters.indexOf(filter)).ending);
-        });
-        if (dialog.exec() == QDialog::Accepted)
-            write(dialog.selectedFiles().value(0));
-    });
-    return action;
-}
 
 QImage titledPicture(const QString& title, QWidget& legend, BoxCanvas& canvas)
 {

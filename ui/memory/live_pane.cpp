@@ -9,6 +9,7 @@
 #include "ui/common/theme.h"
 #include "ui/flame_parts/breadcrumb.h"
 #include "ui/flame_parts/flame_canvas.h"
+#include "ui/session/choice_named.h"
 #include "ui/widgets/segmented.h"
 
 #include <QtWidgets>
@@ -32,9 +33,7 @@ SiteId siteOfRow(const LiveListing& listing, const QModelIndex& row)
 
 LiveGrouping liveGroupingOf(const ViewState& view)
 {
-    const auto* named = std::ranges::find(kLiveGroupingNames, view.memory.grouping);
-    return named == kLiveGroupingNames.end() ? LiveGrouping::Line
-                                             : toId<LiveGrouping>(named - kLiveGroupingNames.begin());
+    return choiceNamed(kLiveGroupingNames, view.memory.grouping, LiveGrouping::Line);
 }
 
 LivePane::LivePane(Session& session)

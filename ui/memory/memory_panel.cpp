@@ -8,6 +8,7 @@
 #include "ui/common/strings.h"
 #include "ui/memory/live_pane.h"
 #include "ui/memory/memory_chart.h"
+#include "ui/session/choice_named.h"
 #include "ui/widgets/buttons.h"
 #include "ui/widgets/chart_legend.h"
 #include "ui/widgets/sections.h"
@@ -182,8 +183,7 @@ MemoryAxis MemoryPanel::axis() const
 {
     if (m_listing->view.device->times.empty())
         return MemoryAxis::Events;
-    const auto* named = std::ranges::find(kMemoryAxisNames, m_session.view().memory.axis);
-    return named == kMemoryAxisNames.end() ? m_findings->axis : toId<MemoryAxis>(named - kMemoryAxisNames.begin());
+    return choiceNamed(kMemoryAxisNames, m_session.view().memory.axis, m_findings->axis);
 }
 
 void MemoryPanel::followChoices()

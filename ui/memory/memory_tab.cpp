@@ -1,7 +1,6 @@
 #include "ui/memory/memory_tab.h"
 
 #include "core/analysis/metrics/memory_metrics.h"
-#include "core/load/output_file.h"
 #include "core/table/report.h"
 #include "ui/common/layouts.h"
 #include "ui/common/strings.h"

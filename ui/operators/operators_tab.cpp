@@ -1,7 +1,6 @@
 #include "ui/operators/operators_tab.h"
 
 #include "core/analysis/flame/evidence.h"
-#include "core/load/output_file.h"
 #include "core/report/operator_report.h"
 #include "ui/common/labels.h"
 #include "ui/common/layouts.h"
@@ -184,7 +183,9 @@ void OperatorsTab::showListing(std::shared_ptr<const OperatorListing> listing, c
     m_rows->setTable(table, {.centresTextAfterNumbers = true});
     // The user's own order lasts while the columns do.
     const bool hasRoofline = !m_listing->rows.empty() && m_listing->rows[0].hasRoofline();
-    const auto first = std::ranges::find(table.columns, hasRoofline ? "Above roofline" : "Total", &Column::title);
+    // The last column is then the possible saving.
+    const auto first =
+        hasRoofline ? table.columns.end() - 1 : std::ranges::find(table.columns, "Total", &Column::title);
     const auto column = static_cast<int>(first - table.columns.begin());
     if (std::exchange(m_defaultOrder, {m_listing->grouping, column}) != std::pair(m_listing->grouping, column))
         m_rows->sortByColumn(column, Qt::DescendingOrder);

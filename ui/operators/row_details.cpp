@@ -6,6 +6,7 @@
 #include "ui/common/strings.h"
 #include "ui/common/table_view.h"
 #include "ui/common/theme.h"
+#include "ui/session/choice_named.h"
 #include "ui/widgets/segmented.h"
 
 #include <QtWidgets>
@@ -47,7 +48,7 @@ RowDetails::RowDetails(Session& session)
 
 void RowDetails::followPage()
 {
-    const int index = m_session.view().operators.page == kRowDetailPages[1] ? 1 : 0;
+    const int index = choiceNamed(kRowDetailPages, m_session.view().operators.page, 0);
     m_pages->setCurrent(index);
     m_tables->setCurrentIndex(index);
 }

@@ -5,6 +5,7 @@
 #include "ui/common/strings.h"
 #include "ui/rules/rule_form.h"
 #include "ui/rules/rule_table.h"
+#include "ui/widgets/export_action.h"
 
 #include <QtWidgets>
 
@@ -118,15 +119,10 @@ void RuleEditor::addPrecedenceActions(QMenu& menu)
 
 void RuleEditor::askExport()
 {
-    const QStringList filters{tr("Rule file (*.toml)"), tr("Mosaic profile (*.json)")};
-    QFileDialog dialog(m_page, tr("Export rules"), m_files.suggestedPath({}));
-    dialog.setAcceptMode(QFileDialog::AcceptSave);
-    dialog.setNameFilters(filters);
-    dialog.setDefaultSuffix("toml");
-    connect(&dialog, &QFileDialog::filterSelected, &dialog,
-            [&](const QString& filter) { dialog.setDefaultSuffix(filter == filters[0] ? "toml" : "json"); });
-    if (dialog.exec() == QDialog::Accepted)
-        m_files.exportTo(dialog.selectedFiles().value(0));
+    const QList<FileKind> kinds{{tr("Rule file (*.toml)"), ".toml"}, {tr("Mosaic profile (*.json)"), ".json"}};
+    if (const QString path = askWhereToSave(*m_page, tr("Export rules"), m_files.suggestedPath({}), kinds);
+        !path.isEmpty())
+        m_files.exportTo(path);
 }
 
 void RuleEditor::addNewRuleActions(QMenu& menu, FrameId frame)

@@ -6,7 +6,9 @@
 #include "core/rules/rule_parser.h"
 #include "ui/common/banner.h"
 #include "ui/common/strings.h"
+#include "ui/widgets/export_action.h"
 
+#include <QDir>
 #include <QtWidgets>
 
 namespace ringfire::ui {
@@ -198,10 +200,8 @@ bool RuleFiles::saveAs()
 {
     if (!confirmUnapplied())
         return false;
-    QFileDialog dialog(m_banner.window(), tr("Save rules"), suggestedPath(".toml"), tr("Rule files (*.toml)"));
-    dialog.setAcceptMode(QFileDialog::AcceptSave);
-    dialog.setDefaultSuffix("toml");
-    return dialog.exec() == QDialog::Accepted && saveTo(toPath(dialog.selectedFiles().value(0)));
+    const QString path = askWhereToSave(*m_banner.window(), tr("Save rules"), suggestedPath(".toml"));
+    return !path.isEmpty() && saveTo(toPath(path));
 }
 
 bool RuleFiles::saveTo(const std::filesystem::path& path)

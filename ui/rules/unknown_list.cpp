@@ -50,10 +50,12 @@ void UnknownList::refresh()
                         found.scene ? tr("No stack is unknown: each one in view is matched by a rule.")
                                     : tr("No capture is open."));
     const Scene& scene = *found.scene;
-    showText(*m_summary,
-             tr("No rule matches %1. ").arg(qs(scene.withShare(scene.totals->unknown())))
-                 + (found.unknown[0].isLastResort ? tr("No frame sets it apart from other work.")
-                                                  : tr("A rule for the first frame would cover the most.")));
+    showText(
+        *m_summary,
+        tr("No rule matches %1. ").arg(qs(scene.withShare(scene.totals->unknown())))
+            + (found.unknown[0].isLastResort
+                   ? tr("The frames below are also on other stacks, so a rule for one may match more than you want.")
+                   : tr("A rule for the first frame would cover the most.")));
     m_rows->setTable(unknownStackTree(found.scene, found.unknown));
     m_rows->setCurrentRow(0);
 }

@@ -1,7 +1,6 @@
 #include "ui/steps/steps_view.h"
 
 #include "core/analysis/overview/contents.h"
-#include "core/load/output_file.h"
 #include "core/model/frame_text.h"
 #include "core/report/tables/step_tables.h"
 #include "core/table/report.h"

@@ -5,13 +5,13 @@
 #include "ui/common/layouts.h"
 #include "ui/common/strings.h"
 #include "ui/common/theme.h"
-#include "ui/flame_parts/graph_export.h"
 #include "ui/flame_parts/legend.h"
 #include "ui/timeline/minimap.h"
 #include "ui/timeline/note_editor.h"
 #include "ui/timeline/step_strip.h"
 #include "ui/timeline/timeline_path.h"
 #include "ui/widgets/buttons.h"
+#include "ui/widgets/export_action.h"
 #include "ui/widgets/placeholder.h"
 #include "ui/widgets/sections.h"
 #include "ui/widgets/segmented.h"
@@ -41,9 +41,8 @@ TimelineTab::TimelineTab(Session& session, AnalysisStore& jobs)
     , m_nothing(new Placeholder("NoTimeline"))
     , m_pages(new QStackedWidget)
     , m_page(new QWidget)
-    , m_exportAction(graphExportAction(*this, tr("Export the timeline"), "timeline",
-                                       {{tr("PNG picture (*.png)"), ".png"}},
-                                       [this](const QString& path) { exportTo(path); }))
+    , m_exportAction(exportAction(*this, tr("Export the timeline…"), "timeline.png",
+                                  [this](const QString& path) { exportTo(path); }))
 {
     layOutColumn(m_page, {}, 0, {buildBar(), {buildPicture(), 1}});
     m_pages->addWidget(m_nothing);

@@ -1,9 +1,7 @@
 // The picture that a TimelineTab shares.
 #include "core/base/time_range.h"
-#include "core/load/output_file.h"
 #include "ui/common/strings.h"
 #include "ui/common/theme.h"
-#include "ui/flame_parts/graph_export.h"
 #include "ui/timeline/timeline_tab.h"
 #include "ui/widgets/export_action.h"
 

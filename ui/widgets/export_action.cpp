@@ -7,12 +7,31 @@
 
 namespace ringfire::ui {
 
+QString askWhereToSave(QWidget& parent, const QString& title, const QString& suggested, QList<FileKind> kinds)
+{
+    if (kinds.empty()) {
+        const QString suffix = QFileInfo(suggested).suffix();
+        kinds.push_back({QObject::tr("%1 file (*.%2)").arg(suffix.toUpper(), suffix), '.' + suffix});
+    }
+    QStringList filters;
+    std::ranges::transform(kinds, std::back_inserter(filters), &FileKind::filter);
+    QFileDialog dialog(&parent, title);
+    dialog.setAcceptMode(QFileDialog::AcceptSave);
+    dialog.setNameFilters(filters);
+    dialog.setDefaultSuffix(kinds[0].ending);
+    dialog.selectFile(suggested);
+    QObject::connect(&dialog, &QFileDialog::filterSelected, &dialog, [&](const QString& filter) {
+        dialog.setDefaultSuffix(kinds.value(filters.indexOf(filter)).ending);
+    });
+    return dialog.exec() == QDialog::Accepted ? dialog.selectedFiles().value(0) : QString();
+}
+
 QAction* exportAction(QWidget& owner, const QString& title, const QString& fileName,
-                      std::function<void(const QString&)> write)
+                      std::function<void(const QString&)> write, const QList<FileKind>& kinds)
 {
     auto* action = new QAction(title, &owner);
-    QObject::connect(action, &QAction::triggered, &owner, [&owner, fileName, write = std::move(write)] {
-        if (const QString path = QFileDialog::getSaveFileName(&owner, QObject::tr("Export"), fileName); !path.isEmpty())
+    QObject::connect(action, &QAction::triggered, &owner, [&owner, fileName, kinds, write = std::move(write)] {
+        if (const QString path = askWhereToSave(owner, QObject::tr("Export"), fileName, kinds); !path.isEmpty())
             write(path);
     });
     return action;

@@ -2,8 +2,10 @@
 
 #include "core/pack/pack_files.h"
 #include "ui/common/strings.h"
+#include "ui/widgets/export_action.h"
 #include "ui/window/main_window.h"
 
+#include <QFileInfo>
 #include <QtWidgets>
 
 namespace ringfire::ui {
@@ -13,9 +15,9 @@ void MainWindow::addPackAction(QMenu& menu)
     const std::shared_ptr<const Capture>& capture = m_session.request().capture;
     if (!m_captures.originOf(capture))
         return;
-    const QString name = qs(capture->name).section('.', 0, 0) + qs(kPackEnding);
+    const QString name = withoutEndings(capture->name) + qs(kPackEnding);
     QAction* pack = menu.addAction(tr("Pack…"), this, [this, name] {
-        const QString path = QFileDialog::getSaveFileName(this, tr("Pack the whole job into one file"), name);
+        const QString path = askWhereToSave(*this, tr("Pack the whole job into one file"), name);
         if (!path.isEmpty())
             packTo(path);
     });

@@ -6,8 +6,10 @@
 #include "ui/diff/diff_bar.h"
 #include "ui/session/analysis_store.h"
 #include "ui/session/peaks_with.h"
+#include "ui/widgets/export_action.h"
 #include "ui/window/main_window.h"
 
+#include <QFileInfo>
 #include <QtWidgets>
 
 namespace ringfire::ui {
@@ -52,17 +54,14 @@ void MainWindow::addReportActions(QMenu& menu)
 
 void MainWindow::askToWriteReport()
 {
-    QFileDialog dialog(this, tr("Write a report"), {}, tr("Web page (*.html)"));
-    dialog.setAcceptMode(QFileDialog::AcceptSave);
-    dialog.setDefaultSuffix("html");
-    dialog.selectFile("report.html");
-    if (dialog.exec() != QDialog::Accepted || !m_session.request().capture)
+    const QString path = askWhereToSave(*this, tr("Write a report"), "report.html");
+    if (path.isEmpty() || !m_session.request().capture)
         return;
     const HtmlReportRequest wanted{.shown = m_session.request(),
                                    .diff = diffToReport(m_session, findChild<DiffBar*>()->request().sides),
                                    .refusals = m_captures.problemsBeside(nullptr),
                                    .known = analysesAtHand(m_session, *m_analysis)};
-    const QString path = dialog.selectedFiles().value(0);
+
     BackgroundTask& writing = m_captures.addWork(tr("Writing %1").arg(QFileInfo(path).fileName()), false);
     writing.start([this, wanted, path, choices = m_session.view().operators](Progress& progress) {
         checkOutput(toPath(path), OutputFormat::Other, inputsOf(*wanted.shown.capture));

@@ -6,8 +6,10 @@
 #include "ui/benchmark/benchmark_tab.h"
 #include "ui/common/strings.h"
 #include "ui/shell/drawer.h"
+#include "ui/widgets/export_action.h"
 #include "ui/window/main_window.h"
 
+#include <QDir>
 #include <QtWidgets>
 
 namespace ringfire::ui {
@@ -56,12 +58,11 @@ bool MainWindow::askToSaveView()
 {
     const std::shared_ptr<const Capture>& capture = m_session.request().capture;
     const CaptureOrigin* origin = m_captures.originOf(capture);
-    QFileDialog dialog(this, tr("Save view"), origin ? pathText(origin->paths[0].parent_path()) : QString(),
-                       tr("Saved view (*%1)").arg(qs(kSavedViewEnding)));
-    dialog.setAcceptMode(QFileDialog::AcceptSave);
-    dialog.setDefaultSuffix(qs(kSavedViewEnding));
-    dialog.selectFile((capture ? qs(capture->name).section('.', 0, 0) + "-view" : "view") + qs(kSavedViewEnding));
-    return dialog.exec() == QDialog::Accepted && saveViewTo(toPath(dialog.selectedFiles().value(0)));
+    const QString beside = origin ? pathText(origin->paths[0].parent_path()) : QString();
+    const QDir folder(QFileInfo(beside).isWritable() ? beside : QDir::currentPath());
+    const QString name = (capture ? withoutEndings(capture->name) + "-view" : "view") + qs(kSavedViewEnding);
+    const QString path = askWhereToSave(*this, tr("Save view"), folder.filePath(name));
+    return !path.isEmpty() && saveViewTo(toPath(path));
 }
 
 bool MainWindow::saveViewTo(const std::filesystem::path& path)
