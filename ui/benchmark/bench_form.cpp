@@ -223,7 +223,7 @@ QStringList BenchForm::arguments() const
     if (m_concurrent->value() > 1)
         words << "--concurrent" << QString::number(m_concurrent->value());
     if (m_split->currentIndex() > 0)
-        words << "--split" << qs(kSplitNames[toIndex(Split::Pairs)]);
+        words << "--split" << "pairs";
     if (onGpus() && m_sweep->currentIndex() > 0)
         words << "--algo" << "all" << "--proto" << "all";
     return words;
