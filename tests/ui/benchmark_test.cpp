@@ -5,6 +5,8 @@
 #include "ui/common/banner.h"
 #include "ui/common/line_chart.h"
 
+#include <QSignalSpy>
+
 using namespace ringfire;
 using namespace ringfire::test;
 using namespace ringfire::ui;
@@ -109,4 +111,3 @@ private slots:
 
 RINGFIRE_TEST(BenchmarkTest);
 #include "benchmark_test.moc"
-#include <QSignalSpy>

@@ -3,6 +3,7 @@
 #include "ui/common/banner.h"
 #include "ui/common/theme.h"
 #include "ui/shell/scope_bar.h"
+#include "ui/shell/status_line.h"
 
 using namespace ringfire;
 using namespace ringfire::test;
@@ -160,5 +161,4 @@ private slots:
 };
 
 RINGFIRE_TEST(WritingReportsTest);
-#include "ui/shell/status_line.h"
 #include "writing_reports_test.moc"
