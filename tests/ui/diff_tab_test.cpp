@@ -193,7 +193,7 @@ private slots:
             }
         }));
         showDiff(app);
-        VERIFY_CONTAINS(figuresOf(app), "GPU time, in all: 300 µs to 320 µs");
+        VERIFY_CONTAINS(figuresOf(app), "GPU time, total: 300 µs to 320 µs");
         pick(app, "Candidate", "step 2");
         VERIFY_CONTAINS(figuresOf(app), "GPU time per step: 150 µs to 210 µs");
         VERIFY_CONTAINS(app.labelText("DiffNotes"), "per step");

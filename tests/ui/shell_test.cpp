@@ -62,7 +62,7 @@ private slots:
     void findingsTakeTheWidthThatNoBarsNeed()
     {
         const Driver app;
-        app.dropOnly(sourcePath("resources/example/hang"));
+        app.trigger("A hang");
         QCOMPARE(app.shownTab(), "overview"s);
         QVERIFY(app.child<QWidget>("Failures").width() > app.child<QWidget>("overview").width() * 9 / 10);
     }
