@@ -206,7 +206,7 @@ private slots:
         app.dropStacks(std::string(kStacks) + "no count\n");
         app.press("80.0% classified");
         QVERIFY(app.child<Drawer>().page() == Drawer::Page::Rules);
-        app.press("1 file was repaired");
+        app.press("1 file has warnings");
         QCOMPARE(app.cellText("ProblemRows", {0}), "unreadable-line"s);
     }
 
