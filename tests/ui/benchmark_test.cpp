@@ -5,6 +5,8 @@
 #include "ui/common/banner.h"
 #include "ui/common/line_chart.h"
 
+#include <QSignalSpy>
+
 using namespace ringfire;
 using namespace ringfire::test;
 using namespace ringfire::ui;
@@ -79,6 +81,16 @@ private slots:
         app.click("Start");
         QTRY_VERIFY(app.child<Banner>("RunBanner").text().contains("must be a size"));
         QCOMPARE(app.child<QListWidget>("History").count(), 0);
+    }
+
+    void aBrokenRunFileIsReportedOnce()
+    {
+        const Driver app;
+        const QSignalSpy complaints(&app.window(), &MainWindow::complained);
+        app.drop(app.files.write("run.json", readText(dataPath("runs/h100-two-ranks.json")).substr(0, 900)));
+        QVERIFY(app.child<Banner>("Banner").text().contains("run.json"));
+        QVERIFY(app.child<Banner>("RunBanner").isHidden());
+        QCOMPARE(complaints.size(), 1);
     }
 
     void aDroppedRunFromAGpuShowsGraphBesideEager()

@@ -68,7 +68,7 @@ private slots:
         QCOMPARE(app.labelText("HostsHeadline"),
                  "Of 9 pairs, 1 is slow and 1 failed. 2 links are at fault, and no host."s);
         QVERIFY(cells(app, "Verdict", "HostGroups").startsWith("failed link,slow link,fine"));
-        QCOMPARE(map.tipAt(map.cellAt(3, 2).center()), "n2 and n3\nSlow link\n10.0 GB/s\n25% of the usual");
+        QCOMPARE(map.tipAt(map.cellAt(3, 2).center()), "n2 and n3\nSlow link\n10.0 GB/s\n25% of the usual bandwidth");
         QVERIFY(map.tipAt(map.cellAt(1, 4).center()).endsWith("Not measured"));
         const QImage picture = map.grab().toImage();
         QSet<QRgb> colors;
@@ -112,9 +112,9 @@ private slots:
         app.settle();
         const auto command = [&] { return app.child<QLineEdit>("Command").text().toStdString(); };
         app.choose("BenchDevice", "GPU, with NCCL");
-        app.choose("Split", "By node");
+        app.choose("Split", "Into all pairs");
         app.choose("Sweep", "All algorithms");
-        VERIFY_CONTAINS(command(), " --split node --algo all --proto all ");
+        VERIFY_CONTAINS(command(), " --split pairs --algo all --proto all ");
         app.choose("BenchDevice", "CPU, with Gloo");
         app.choose("Preset", "Find a slow link");
         VERIFY_CONTAINS(command(), "--ranks 4 --op sendrecv");
@@ -134,6 +134,16 @@ private slots:
         QCOMPARE(cells(app, "Winner", "TuningWinners").count("NCCL"), 3);
     }
 
+    void aLoneLogTellsItsBestBandwidthOrItsFailure()
+    {
+        const Driver app;
+        // 1 MB in 100 µs is 10 GB/s, and the bus of four ranks carries 1.5 times that.
+        app.drop(app.files.write("one.log", allReduceLog(4, {{1024, 10}, {1'000'000, 100}})));
+        VERIFY_CONTAINS(app.labelText("CompareFindings"), "Its best bus bandwidth is 15.0 GB/s.");
+        app.drop(dataPath("runs/failed.log"));
+        QVERIFY(app.labelText("CompareFindings").starts_with("failed.log: It failed at line"));
+    }
+
     void droppedLogsAreComparedAndExported()
     {
         const Driver app;
@@ -141,7 +151,7 @@ private slots:
         app.drop(app.files.write("new.log", allReduceLog(4, {{1024, 10}, {4096, 30}})));
         QCOMPARE(cells(app, "Verdict"), "same,slower");
         VERIFY_CONTAINS(app.labelText("CompareHeadline"), "new.log against <b>old.log");
-        app.choose("Baseline", "new.log");
+        app.choose("Baseline", "Baseline: new.log");
         QCOMPARE(cells(app, "Verdict"), "same,faster");
         app.child<QDoubleSpinBox>("Threshold").setValue(40);
         app.child<QDoubleSpinBox>("LinkSpeed").setValue(25);
@@ -201,7 +211,7 @@ private slots:
         app.click("Start");
         QTRY_VERIFY_WITH_TIMEOUT(app.child<QPushButton>("Start").isEnabled(), kPatienceMs);
         app.settle();
-        QCOMPARE(cells(app, "Remark"), "CPUs against GPUs,CPUs against GPUs");
+        QCOMPARE(cells(app, "Remark"), "only one side ran on GPUs,only one side ran on GPUs");
     }
 };
 

@@ -116,7 +116,7 @@ private slots:
         openPair(app);
         QTest::mouseDClick(app.child<DiffCanvas>().viewport(), Qt::LeftButton, {},
                            boxRect(app, "old").center().toPoint());
-        app.press("Frames, self");
+        app.press("Frames (self)");
         const ViewState zoomed = app.window().session().view();
         QVERIFY(boxRect(app, "kept").isEmpty());
         app.window().session().goBack();
@@ -193,7 +193,7 @@ private slots:
             }
         }));
         showDiff(app);
-        VERIFY_CONTAINS(figuresOf(app), "GPU time, in all: 300 µs to 320 µs");
+        VERIFY_CONTAINS(figuresOf(app), "GPU time, total: 300 µs to 320 µs");
         pick(app, "Candidate", "step 2");
         VERIFY_CONTAINS(figuresOf(app), "GPU time per step: 150 µs to 210 µs");
         VERIFY_CONTAINS(app.labelText("DiffNotes"), "per step");

@@ -2,6 +2,7 @@
 
 #include "core/model/plan.h"
 #include "core/model/recording.h"
+#include "ui/common/layouts.h"
 #include "ui/common/strings.h"
 #include "ui/widgets/sections.h"
 
@@ -19,16 +20,16 @@ struct Preset {
     int factor = 4;
     int iterations = 20;
     int concurrent = 1;
-    Split split = Split::None;
+    bool inPairs = false;
 };
 
 constexpr std::array kPresets{
     Preset{"All-reduce sweep", "all_reduce", "1K", "1G", "16M"},
     Preset{"Small messages", "all_reduce", "8", "256K", "32K", 2, 100},
-    Preset{"FSDP's pair", "all_gather,reduce_scatter", "1M", "1G", "16M"},
+    Preset{"FSDP collectives", "all_gather,reduce_scatter", "1M", "1G", "16M"},
     Preset{"Every collective", "all", "4K", "64M", "1M", 16},
     Preset{"Two at once", "all_reduce", "1K", "256M", "4M", 4, 20, 2},
-    Preset{"Find a slow link", "sendrecv", "16M", "256M", "16M", 4, 20, 1, Split::Pairs},
+    Preset{"Find a slow link", "sendrecv", "16M", "256M", "16M", 4, 20, 1, true},
     Preset{"Cost of tracing", "all_reduce", "1K", "1G", "16M"},
 };
 
@@ -50,14 +51,13 @@ QStringList commonSizes()
 
 } // namespace
 
-BenchForm::BenchForm(QWidget* parent)
-    : QWidget(parent)
-    , m_main(new QFormLayout)
+BenchForm::BenchForm()
+    : m_main(new QFormLayout)
     , m_more(new QFormLayout)
     , m_preset(addChoice("Preset", tr("Preset"), {}))
     , m_device(addChoice("BenchDevice", tr("Device"), {tr("CPU, with Gloo"), tr("GPU, with NCCL")}))
     , m_ranks(addNumber(*m_main, "Ranks", tr("Ranks"), 1, 256))
-    , m_split(addChoice("Split", tr("Split"), {tr("None"), tr("By node"), tr("By rail"), tr("Into all pairs")}))
+    , m_split(addChoice("Split", tr("Split"), {tr("None"), tr("Into all pairs")}))
     , m_operation(addChoice("Operation", tr("Collectives"), namesOf(kCollectiveNames)))
     , m_type(addChoice("Type", tr("Type"), {}))
     , m_first(addChoice("FirstSize", tr("From size"), commonSizes()))
@@ -81,10 +81,11 @@ BenchForm::BenchForm(QWidget* parent)
         box->setCompleter(nullptr);
     }
     m_operation->setToolTip(tr("One, or several with commas between"));
-    m_split->setToolTip(tr("Measures groups of ranks, each with its own figure. On one machine, pairs go GPU by GPU"));
-    m_sweep->setToolTip(tr("Also measures each algorithm with each protocol. It takes GPUs"));
-    m_factor->setToolTip(tr("From one size to the next"));
-    m_iterations->setToolTip(tr("Timed calls of each size, which also make up one graph"));
+    m_split->setToolTip(tr("Measure each pair of ranks separately, to find a slow GPU or link"));
+    m_sweep->setToolTip(tr("Also measure each NCCL algorithm with each protocol. This needs GPUs"));
+    m_factor->setToolTip(tr("Each size is this many times the previous one"));
+    m_iterations->setToolTip(
+        tr("Timed calls of each size. With CUDA graphs, this is the number of calls in one graph"));
     m_replays->setToolTip(tr("Launches of each CUDA graph"));
     m_replays->setSpecialValueText(tr("no graphs"));
     m_concurrent->setToolTip(tr("Communicators that run at the same time"));
@@ -120,11 +121,7 @@ void BenchForm::arrange()
     }
     auto* more = new QWidget;
     more->setLayout(m_more);
-    auto* column = new QVBoxLayout(this);
-    column->setContentsMargins({});
-    column->setSpacing(kTight);
-    column->addLayout(m_main);
-    column->addWidget(new Section("MoreOptions", tr("More"), more));
+    layOutColumn(this, {}, kTight, {m_main, new Section("MoreOptions", tr("More"), more)});
 }
 
 QComboBox* BenchForm::addChoice(const char* name, const QString& label, const QStringList& items)
@@ -202,9 +199,9 @@ void BenchForm::applyPreset()
     m_factor->setValue(preset.factor);
     m_iterations->setValue(preset.iterations);
     m_concurrent->setValue(preset.concurrent);
-    m_split->setCurrentIndex(static_cast<int>(preset.split));
+    m_split->setCurrentIndex(preset.inPairs ? 1 : 0);
     // It takes three to tell a rank from a link.
-    if (preset.split == Split::Pairs && !onGpus())
+    if (preset.inPairs && !onGpus())
         m_ranks->setValue(std::max(m_ranks->value(), 4));
     m_sweep->setEnabled(onGpus() && !isOverhead());
     for (QWidget* field : QList<QWidget*>{m_split, m_operation, m_type, m_first, m_last, m_factor, m_iterations,
@@ -226,7 +223,7 @@ QStringList BenchForm::arguments() const
     if (m_concurrent->value() > 1)
         words << "--concurrent" << QString::number(m_concurrent->value());
     if (m_split->currentIndex() > 0)
-        words << "--split" << qs(kSplitNames[static_cast<std::size_t>(m_split->currentIndex())]);
+        words << "--split" << "pairs";
     if (onGpus() && m_sweep->currentIndex() > 0)
         words << "--algo" << "all" << "--proto" << "all";
     return words;

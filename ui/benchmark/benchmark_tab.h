@@ -39,7 +39,7 @@ class TuningView;
 class BenchmarkTab : public View {
     Q_OBJECT
 public:
-    BenchmarkTab(Session& session, CaptureStore& captures, const QString& historyFolder, QWidget* parent = nullptr);
+    BenchmarkTab(Session& session, CaptureStore& captures, const QString& historyFolder);
 
     /// Recorded runs of any format, for comparing. A lone run file is also shown, and a sweep leads to its own page.
     void openRecordings(const Paths& paths);
@@ -113,7 +113,6 @@ private:
     QTimer m_poll;
     BackgroundTask m_load{this};
     BackgroundTask m_conversion{this};
-    BackgroundTask m_export{this};
     std::pair<std::weak_ptr<const Run>, std::weak_ptr<const Capture>> m_converted;
 
     QLabel* m_devices;

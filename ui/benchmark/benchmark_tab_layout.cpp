@@ -10,7 +10,9 @@
 #include "ui/benchmark/run_view.h"
 #include "ui/benchmark/tuning_view.h"
 #include "ui/common/banner.h"
+#include "ui/common/layouts.h"
 #include "ui/common/strings.h"
+#include "ui/common/theme.h"
 #include "ui/widgets/buttons.h"
 #include "ui/widgets/export_action.h"
 #include "ui/widgets/placeholder.h"
@@ -44,26 +46,16 @@ QWidget* BenchmarkTab::buildControls()
     m_runs->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
     m_runs->setMinimumHeight(3 * rowHeight());
 
-    auto* buttons = new QHBoxLayout;
-    buttons->setSpacing(kGap);
-    buttons->addWidget(m_start);
-    buttons->addWidget(m_stop);
+    auto* buttons = layOutRow(nullptr, {}, kGap, {m_start, m_stop});
     auto* history = new QHBoxLayout;
     history->addWidget(new Heading(tr("Runs")));
     history->addWidget(m_progressText, 1);
     auto* controls = new QWidget;
-    auto* column = new QVBoxLayout(controls);
-    column->setContentsMargins(kMargin, kGap + 2, kMargin, kGap);
-    column->setSpacing(kTight);
-    column->addWidget(new Heading(tr("New run")));
-    column->addWidget(m_form);
-    column->addLayout(buttons);
-    column->addWidget(m_progress);
-    column->addLayout(history);
-    column->addWidget(m_runs, 1);
-    column->addWidget(m_devices);
+    layOutColumn(controls, {kMargin, kGap + 2, kMargin, kGap}, kTight,
+                 {new Heading(tr("New run")), m_form, buttons, m_progress, history, {m_runs, 1}, m_devices});
     QScrollArea* area = scrolled(controls);
-    area->setFixedWidth(31 * fontMetrics().horizontalAdvance('0'));
+    // With room for the scroll bar that opening More can bring.
+    area->setFixedWidth(32 * fontMetrics().horizontalAdvance('0') + kMargin);
     return area;
 }
 
@@ -97,17 +89,14 @@ QWidget* BenchmarkTab::buildResults()
     m_tuning->addControlsTo(*bar);
     m_options = qobject_cast<QWidget*>(bar->options().parent());
     auto* results = new QWidget;
-    auto* column = new QVBoxLayout(results);
-    column->setContentsMargins({});
-    column->setSpacing(0);
-    column->addWidget(bar);
-    column->addWidget(m_views, 1);
-    // Beneath the results, so that a message moves none of them.
-    column->addWidget(m_banner);
+    layOutColumn(results, {}, 0, {bar, {m_views, 1}});
     // It scrolls where the inspector leaves it too little room.
     QScrollArea* area = scrolled(results);
     area->setHorizontalScrollBarPolicy(Qt::ScrollBarAsNeeded);
-    return area;
+    // The banner is beneath the results, so that it moves none of them, and is never scrolled out of sight.
+    auto* pane = new QWidget;
+    layOutColumn(pane, {}, 0, {{area, 1}, m_banner});
+    return pane;
 }
 
 QWidget* BenchmarkTab::buildCommand()
@@ -118,7 +107,7 @@ QWidget* BenchmarkTab::buildCommand()
     m_command->setReadOnly(true);
     m_command->setFrame(false);
     m_command->setFont(fontOf(TextStyle::Code));
-    QLabel* caption = styledLabel("CommandCaption", TextStyle::Body, Ink::Dim, tr("Start runs"));
+    QLabel* caption = styledLabel("CommandCaption", TextStyle::Body, Ink::Dim, tr("Command"));
     caption->setWordWrap(false);
     QToolButton* copy = iconButton("CopyCommand", "copy", tr("Copy the command"));
     connect(copy, &QToolButton::clicked, this, [this] {
@@ -126,33 +115,21 @@ QWidget* BenchmarkTab::buildCommand()
         emit noticed(tr("Copied the command"));
     });
     auto* strip = new QWidget;
-    auto* row = new QHBoxLayout(strip);
-    row->setContentsMargins(kMargin, kTight, kGap, kTight);
-    row->setSpacing(kGap);
-    row->addWidget(caption);
-    row->addWidget(m_command, 1);
-    row->addWidget(copy);
+    layOutRow(strip, {kMargin, kTight, kGap, kTight}, kGap, {caption, {m_command, 1}, copy});
     return strip;
 }
 
 void BenchmarkTab::addExports()
 {
-    const auto write = [this](const QString& path, OutputFormat format, const std::function<std::string()>& contents) {
-        m_export.start([this, path, format, contents](Progress&) {
-            writeOutput(toPath(path), contents(), format);
-            return [this, path] { emit exported(path); };
-        });
-    };
-    m_runExports << exportAction(*this, tr("The charts as PNG…"), "benchmark.png", [this, write](const QString& path) {
-        write(path, OutputFormat::Other, [image = m_view->picture()] { return pngBytes(image); });
+    m_runExports << exportAction(*this, tr("The charts as PNG…"), "benchmark.png", [this](const QString& path) {
+        exportFile(path, [image = m_view->picture()] { return pngBytes(image); });
     });
-    m_runExports << exportAction(*this, tr("The run as JSON…"), "run.json", [this, write](const QString& path) {
+    m_runExports << exportAction(*this, tr("The run as JSON…"), "run.json", [this](const QString& path) {
         if (const std::shared_ptr<const Run> run = m_view->run())
-            write(path, OutputFormat::Run, [run] { return writeRun(*run); });
+            exportWith(path, [path, run](Progress&) { writeOutput(toPath(path), writeRun(*run), OutputFormat::Run); });
     });
     for (QAction* action : std::as_const(m_runExports))
         action->setEnabled(false);
-    connect(&m_export, &BackgroundTask::failed, this, &BenchmarkTab::failed);
 }
 
 QList<QAction*> BenchmarkTab::shareActions() const

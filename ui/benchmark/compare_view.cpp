@@ -8,8 +8,11 @@
 #include "ui/benchmark/compare_charts.h"
 #include "ui/common/banner.h"
 #include "ui/common/labels.h"
+#include "ui/common/layouts.h"
 #include "ui/common/option_box.h"
 #include "ui/common/strings.h"
+#include "ui/common/theme.h"
+#include "ui/session/view.h"
 #include "ui/widgets/buttons.h"
 #include "ui/widgets/export_action.h"
 #include "ui/widgets/fitted_table.h"
@@ -26,12 +29,27 @@
 namespace ringfire::ui {
 namespace {
 
+/// Why a run of the recording failed. Empty if none did.
+QStringList failureOf(const Recording& recording)
+{
+    const auto failed = std::ranges::find(recording.runs, true, &RecordedRun::failed);
+    if (failed == recording.runs.end())
+        return {};
+    return {qs(printable(fmt::format("{}: {}", baseName(failed->file), failed->ending)))};
+}
+
 /// What stands under the headline. The rest is among the notes.
 QString findingsText(const CompareStore::Result& result)
 {
-    if (result.comparisons.empty())
-        return QObject::tr("To draw a run over it, click one under Runs, press Start, or drop another recording.");
-    QStringList sentences;
+    QStringList sentences = failureOf(*result.base);
+    for (const Comparison& comparison : result.comparisons)
+        sentences << failureOf(*comparison.candidate);
+    if (result.comparisons.empty()) {
+        if (const std::optional<double> best = bestBusBandwidth(*result.base))
+            sentences << QObject::tr("Its best bus bandwidth is %1 GB/s.").arg(qs(bandwidthText(*best)));
+        sentences << QObject::tr(
+            "To compare a run with it, click one under Runs, press Start, or drop another recording.");
+    }
     for (const Comparison& comparison : result.comparisons) {
         if (result.comparisons.size() > 1)
             sentences << qs(comparisonHeadline(comparison));
@@ -105,8 +123,8 @@ void writePlans(const Recording& recording, const std::filesystem::path& path)
 
 } // namespace
 
-CompareView::CompareView(CompareStore& store, QWidget* parent)
-    : QWidget(parent)
+CompareView::CompareView(View& owner, CompareStore& store)
+    : m_owner(owner)
     , m_store(store)
     , m_baseline(optionBox("Baseline", tr("Baseline"), 28))
     , m_candidates(menuButton("Candidates", tr("Candidates")))
@@ -134,16 +152,12 @@ CompareView::CompareView(CompareStore& store, QWidget* parent)
     m_states->addWidget(nothing);
     m_states->addWidget(buildResult());
     m_question->setObjectName("CompareQuestion");
-    auto* column = new QVBoxLayout(this);
-    column->setContentsMargins({});
-    column->addWidget(m_question);
-    column->addWidget(m_states, 1);
+    layOutColumn(this, {}, kGap, {m_question, {m_states, 1}});
     connectChoosers();
     addExports();
 
     connect(&store, &CompareStore::sourcesChanged, this, &CompareView::listSources);
     connect(&store, &CompareStore::resultChanged, this, &CompareView::showResult);
-    connect(&m_writing, &BackgroundTask::failed, this, &CompareView::failed);
     listSources();
     showResult();
 }
@@ -152,20 +166,10 @@ QWidget* CompareView::buildResult()
 {
     m_findings->setAlignment(Qt::AlignTop);
     m_picture->setAutoFillBackground(true);
-    auto* picture = new QVBoxLayout(m_picture);
-    picture->setContentsMargins({});
-    picture->setSpacing(kTight);
-    picture->addWidget(m_headline);
-    picture->addWidget(m_findings);
-    picture->addWidget(m_charts, 1);
+    layOutColumn(m_picture, {}, kTight, {m_headline, m_findings, {m_charts, 1}});
     // No splitter, which would not ask how high the wrapped findings are.
     auto* result = new QWidget;
-    auto* column = new QVBoxLayout(result);
-    column->setContentsMargins({});
-    column->setSpacing(0);
-    column->addWidget(m_picture, 3);
-    column->addWidget(separator(Qt::Horizontal));
-    column->addWidget(buildTables(), 2);
+    layOutColumn(result, {}, 0, {{m_picture, 3}, separator(Qt::Horizontal), {buildTables(), 2}});
     return result;
 }
 
@@ -216,7 +220,7 @@ void CompareView::connectChoosers()
         }
     });
     connect(m_kind, &QComboBox::currentIndexChanged, this, &CompareView::drawCharts);
-    m_again->setToolTip(tr("Fills in the form from the baseline or, for a job, replays its collectives"));
+    m_again->setToolTip(tr("Fills in the form from the baseline or, for a job, benchmarks its collectives"));
     connect(m_again, &QToolButton::clicked, this, &CompareView::runAgainWanted);
     m_allColumns->setCheckable(true);
     connect(m_allColumns, &QAction::toggled, this, &CompareView::showTables);
@@ -295,7 +299,7 @@ void CompareView::listSources()
 {
     QList<std::pair<QString, int>> wanted{{tr("No baseline"), 0}};
     for (const CompareStore::Source& source : m_store.sources())
-        wanted.emplace_back(source.name, source.id);
+        wanted.emplace_back(tr("Baseline: %1").arg(source.name), source.id);
     // Rows of a live run arrive while the list may be open.
     for (int i = 0; i < wanted.size(); ++i) {
         while (i < m_baseline->count() && m_baseline->itemData(i) != wanted[i].second)
@@ -375,7 +379,16 @@ void CompareView::listKinds()
     if (m_kind->property("kinds").toStringList() == names)
         return;
     const QSignalBlocker quiet(m_kind);
-    const QString chosen = m_kind->currentText();
+    // The charts stay on their collective, unless only others can be compared.
+    QStringList compared;
+    for (const Comparison& comparison : result.comparisons) {
+        for (const ComparedRow& row : comparison.rows) {
+            if (row.ratio && row.run->kind)
+                compared << qs(collectiveName(*row.run->kind));
+        }
+    }
+    const QString chosen =
+        compared.empty() || compared.contains(m_kind->currentText()) ? m_kind->currentText() : compared.first();
     m_kind->setProperty("kinds", names);
     m_kind->clear();
     m_kind->addItems(names);
@@ -419,7 +432,7 @@ void CompareView::exportTo(Export what, const QString& path)
     if (!m_store.result().base || (what < Export::Png && m_store.result().comparisons.empty()))
         return;
     const QImage image = what == Export::Png ? m_picture->grab().toImage() : QImage();
-    m_writing.start([this, what, path, image, result = m_store.result()](Progress&) {
+    m_owner.exportWith(path, [what, path, image, result = m_store.result()](Progress&) {
         if (what == Export::Plan) {
             writePlans(*result.base, toPath(path));
         } else if (what == Export::Png) {
@@ -428,7 +441,6 @@ void CompareView::exportTo(Export what, const QString& path)
             const Form form = what == Export::Csv ? Form::Csv : Form::Markdown;
             writeOutput(toPath(path), writeReport(comparisonReport(result.comparisons), form));
         }
-        return [this, path] { emit exported(path); };
     });
 }
 

@@ -21,8 +21,10 @@ constexpr double kSmallestPartedCell = 8;
 /// The stronger, the nearer to the usual bandwidth. `level` runs from 0, where slow begins, to 1.
 QColor finePairColor(double level)
 {
+    // On a dark page, a faint blue would look like the grey of a pair that was not measured.
+    const double faintest = currentTheme() == Theme::Dark ? 0.52 : 0.32;
     return blend(colorOf(Ink::Page), colorOf(Ink::Communication),
-                 static_cast<float>(0.32 + 0.26 * std::clamp(level, 0.0, 1.0)));
+                 static_cast<float>(faintest + 0.26 * std::clamp(level, 0.0, 1.0)));
 }
 
 QColor slowPairColor()
@@ -216,7 +218,7 @@ QString HostMap::tipAt(const QPointF& position) const
     if (const std::optional<double> bandwidth = m_sweep->busBandwidth(pair.nanos))
         lines << qs(bandwidthText(*bandwidth) + " GB/s");
     if (const std::optional<double> share = m_sweep->shareOf(pair))
-        lines << tr("%1% of the usual").arg(qRound(*share * 100));
+        lines << tr("%1% of the usual bandwidth").arg(qRound(*share * 100));
     lines << qs(pair.remark);
     lines.removeAll({});
     return lines.join('\n');

@@ -2,11 +2,11 @@
 
 #include "core/report/tables/mean_table.h"
 #include "ui/common/labels.h"
+#include "ui/common/layouts.h"
 #include "ui/common/strings.h"
+#include "ui/common/theme.h"
 #include "ui/widgets/figures.h"
 #include "ui/widgets/sections.h"
-
-#include <QVBoxLayout>
 
 namespace ringfire::ui {
 namespace {
@@ -39,12 +39,7 @@ CollectiveSummary::CollectiveSummary()
     , m_figures(new FigureRow("CollectiveFigures"))
     , m_verdict(styledLabel("CollectiveVerdict", TextStyle::Strong, Ink::Warning))
 {
-    auto* column = new QVBoxLayout(this);
-    column->setContentsMargins({});
-    column->setSpacing(kGap);
-    column->addWidget(m_headline);
-    column->addWidget(m_figures);
-    column->addWidget(m_verdict);
+    layOutColumn(this, {}, kGap, {m_headline, m_figures, m_verdict});
 }
 
 void CollectiveSummary::showMeans(const JobAnalysis& job, const CollectiveMeans& means, bool isFiltered)
@@ -57,11 +52,11 @@ void CollectiveSummary::showMeans(const JobAnalysis& job, const CollectiveMeans&
                                      qs(formatWeight(means.stepTime->median, Unit::Time)),
                                      tr("The median: %1").arg(qs(means.stepTime->describe()))};
     figures << FigureRow::Figure{tr("Collectives"), qs(meanCountText(means.all.count)), scope};
-    figures << figureOfMean(tr("Their time"), means.all.time, scope, untimed);
-    figures << figureOfMean(tr("Exposed"), means.all.exposed, tr("With nothing computed beside them. ") + scope,
+    figures << figureOfMean(tr("Collective time"), means.all.time, scope, untimed);
+    figures << figureOfMean(tr("Exposed"), means.all.exposed, tr("The part that no computation overlaps. ") + scope,
                             untimed);
     figures << figureOfMean(tr("Waiting for other ranks"), means.all.wait, scope,
-                            tr("It takes the times of one collective on all its ranks"));
+                            tr("This needs the times of one collective on all its ranks"));
     m_headline->setText(qs(collectiveHeadline(means)));
     m_figures->setFigures(figures);
     QStringList warnings = warningsOf(job);

@@ -11,8 +11,11 @@
 #include "ui/collectives/diagnosis_view.h"
 #include "ui/collectives/wait_map.h"
 #include "ui/common/labels.h"
+#include "ui/common/layouts.h"
 #include "ui/common/option_box.h"
 #include "ui/common/strings.h"
+#include "ui/common/theme.h"
+#include "ui/session/choice_named.h"
 #include "ui/widgets/buttons.h"
 #include "ui/widgets/export_action.h"
 #include "ui/widgets/fitted_table.h"
@@ -66,16 +69,13 @@ QString skewTitle(const JobAnalysis& job)
 
 CountGrouping countGroupingOf(const ViewState& view)
 {
-    const auto* named = std::ranges::find(kCountGroupingNames, view.collectives.grouping);
-    return named == kCountGroupingNames.end() ? CountGrouping::Op
-                                              : toId<CountGrouping>(named - kCountGroupingNames.begin());
+    return choiceNamed(kCountGroupingNames, view.collectives.grouping, CountGrouping::Op);
 }
 
 } // namespace
 
-CollectivesTab::CollectivesTab(Session& session, AnalysisStore& store, QWidget* parent)
-    : View(parent)
-    , m_session(session)
+CollectivesTab::CollectivesTab(Session& session, AnalysisStore& store)
+    : m_session(session)
     , m_store(store)
     , m_states(new QStackedWidget)
     , m_nothing(new Placeholder("NoCollectives"))
@@ -99,18 +99,12 @@ CollectivesTab::CollectivesTab(Session& session, AnalysisStore& store, QWidget* 
     m_bodies->addWidget(buildMeasurements());
     m_bodies->addWidget(scrolled(m_diagnosis));
     auto* filled = new QWidget;
-    auto* column = new QVBoxLayout(filled);
-    column->setContentsMargins({});
-    column->setSpacing(0);
-    column->addWidget(buildBar());
-    column->addWidget(m_bodies, 1);
+    layOutColumn(filled, {}, 0, {buildBar(), {m_bodies, 1}});
     m_states->addWidget(m_nothing);
     m_states->addWidget(filled);
-    auto* whole = new QVBoxLayout(this);
-    whole->setContentsMargins({});
-    whole->addWidget(m_states);
+    layOutColumn(this, {}, kGap, {m_states});
     addExports();
-    showListing(nullptr, nullptr, {});
+    showListing(nullptr, nullptr, {}, {});
 
     connect(&session, &Session::viewChanged, this, &CollectivesTab::refresh);
     connect(&store, &AnalysisStore::changed, this, &CollectivesTab::refresh);
@@ -121,7 +115,6 @@ CollectivesTab::CollectivesTab(Session& session, AnalysisStore& store, QWidget* 
         m_chart->markRow(m_rows->currentRow());
     });
     session.watch(m_work, {Tab::Collectives});
-    connect(&m_export, &BackgroundTask::failed, this, &CollectivesTab::failed);
 }
 
 QWidget* CollectivesTab::buildBar()
@@ -131,18 +124,19 @@ QWidget* CollectivesTab::buildBar()
     connect(m_grouping, &QComboBox::activated, this, [this](int index) {
         m_session.change([&](ViewState& view) { view.collectives.grouping = kCountGroupingNames.at(index); });
     });
-    m_timeline->setToolTip(tr("Shows the longest call of the chosen row, or else of the first"));
+    m_timeline->setToolTip(tr("Show the longest call of the selected row on the timeline"));
     connect(m_timeline, &QToolButton::clicked, this, &CollectivesTab::showInTimeline);
-    QToolButton* replay = textButton("Replay", tr("Replay"));
-    replay->setToolTip(tr("Benchmarks these collectives on this machine, and compares the job with that"));
-    connect(replay, &QToolButton::clicked, this, &CollectivesTab::replayWanted);
+    m_benchmark = textButton("Replay", tr("Benchmark these"));
+    m_benchmark->setToolTip(tr("Benchmark these collectives on this machine, and compare the job with the result"));
+    connect(m_benchmark, &QToolButton::clicked, this, &CollectivesTab::replayWanted);
 
-    QToolButton* whatIf = textButton("WhatIfCollective", tr("What if…"));
-    whatIf->setToolTip(tr("Predicts what a step would gain if the chosen row's collective were faster, or else all"));
-    connect(whatIf, &QToolButton::clicked, this, &CollectivesTab::tryCollective);
+    m_whatIf = textButton("WhatIfCollective", tr("What if…"));
+    m_whatIf->setToolTip(tr(
+        "Predict what a step would gain if the selected collective were faster, or all of them if none is selected"));
+    connect(m_whatIf, &QToolButton::clicked, this, &CollectivesTab::tryCollective);
 
     auto* bar = new ViewBar;
-    for (QWidget* control : QList<QWidget*>{m_pages, replay, m_timeline, whatIf, m_grouping})
+    for (QWidget* control : QList<QWidget*>{m_pages, m_benchmark, m_timeline, m_whatIf, m_grouping})
         bar->add(control);
     m_allColumns = bar->options().addAction(tr("All columns"), this, [this](bool on) {
         m_session.change([&](ViewState& view) {
@@ -170,12 +164,7 @@ QWidget* CollectivesTab::buildMeasurements()
     QSplitter* panes = splitter(Qt::Vertical, {buildTables(), m_pictures});
     panes->setSizes({1000, 1000});
     auto* body = new QWidget;
-    auto* column = new QVBoxLayout(body);
-    column->setContentsMargins(kMargin, kTight, kMargin, kGap);
-    column->setSpacing(kGap);
-    column->addWidget(m_summary);
-    column->addWidget(panes, 1);
-    column->addWidget(m_advice);
+    layOutColumn(body, {kMargin, kTight, kMargin, kGap}, kGap, {m_summary, {panes, 1}, m_advice});
     return body;
 }
 
@@ -188,15 +177,11 @@ QWidget* CollectivesTab::buildTables()
         tree->setExpandsOnDoubleClick(false);
     }
     for (TableView* table : QList<TableView*>{m_rows, m_counts, m_skew}) {
-        connect(table, &TableView::followed, &m_session, &Session::showEvidence);
+        connect(table, &TableView::followed, &m_session, &Session::lookUpEvidence);
         m_tables->addWidget(table);
     }
     auto* pane = new QWidget;
-    auto* column = new QVBoxLayout(pane);
-    column->setContentsMargins({});
-    column->setSpacing(0);
-    column->addWidget(m_tableHeading);
-    column->addWidget(m_tables, 1);
+    layOutColumn(pane, {}, 0, {m_tableHeading, {m_tables, 1}});
     return pane;
 }
 
@@ -250,7 +235,7 @@ void CollectivesTab::refresh()
     if (m_wanted.job && m_wanted.job->recorded != request.capture) {
         m_work.cancel();
         m_wanted = {};
-        showListing(nullptr, nullptr, {});
+        showListing(nullptr, nullptr, {}, {});
     }
     if (!isVisible())
         return;
@@ -270,14 +255,13 @@ void CollectivesTab::refresh()
                                                                        progress, GroupsBy::MeshAxis);
         const auto means =
             std::make_shared<const CollectiveMeans>(meansOf(*wanted.job, listing->rows, wanted.filter, progress));
-        return [this, listing, means, grid = waitGrid(*wanted.job, wanted.filter, columns)] {
-            showListing(listing, means, grid);
-        };
+        return [this, listing, means, grid = waitGrid(*wanted.job, wanted.filter, columns),
+                stragglers = skewTree(listing)] { showListing(listing, means, grid, stragglers); };
     });
 }
 
 void CollectivesTab::showListing(std::shared_ptr<const CollectiveListing> listing,
-                                 std::shared_ptr<const CollectiveMeans> means, WaitGrid grid)
+                                 std::shared_ptr<const CollectiveMeans> means, WaitGrid grid, const Table& stragglers)
 {
     const auto hasNone = [](const Rank& rank) { return rank.collectives.calls.empty(); };
     const bool lacksCalls =
@@ -307,15 +291,16 @@ void CollectivesTab::showListing(std::shared_ptr<const CollectiveListing> listin
     std::vector<std::string> advice = m_listing->advice;
     if (m_means->leftOut > 0)
         advice.push_back("The figures of a step leave out " + formatCount(m_means->leftOut, "call")
-                         + " outside the steps. Counts has them all.");
+                         + " outside the steps. The Counts page includes them.");
     showText(*m_advice, qs(join(advice, " ")));
     m_chart->showRows(m_listing->rows, m_session.look().theme);
     m_mapHeading->setTitle(tr("Who waits"), m_map->caption());
     m_pictures->setVisible(!isUntimed());
+    m_whatIf->setEnabled(hasCriticalPath(*m_listing->job->capture));
     m_timeline->setEnabled(!std::ranges::all_of(m_listing->rows, &CollectiveRow::fromDump));
     showSizes();
     showCounts();
-    showStragglers();
+    showStragglers(stragglers);
     followChoices();
     setFocusProxy(m_bodies);
 }
@@ -343,9 +328,9 @@ void CollectivesTab::showCounts()
         m_counts->expandToDepth(1);
 }
 
-void CollectivesTab::showStragglers()
+void CollectivesTab::showStragglers(const Table& stragglers)
 {
-    m_skew->setTable(skewTree(m_listing));
+    m_skew->setTable(stragglers);
     m_skew->expandAll();
     spanRowsOfProse(*m_skew);
     m_pages->setLabel(static_cast<int>(Page::Stragglers), skewTitle(*m_listing->job));
@@ -392,6 +377,8 @@ void CollectivesTab::followChoices()
         m_pages->setOptionVisible(static_cast<int>(each), hasPage(each));
     m_pages->setCurrent(static_cast<int>(page));
     m_timeline->setVisible(page == Page::Sizes);
+    m_benchmark->setVisible(page != Page::FlightRecorder);
+    m_whatIf->setVisible(page != Page::FlightRecorder);
     m_grouping->setVisible(page == Page::Counts);
     m_bodies->setCurrentIndex(page == Page::FlightRecorder ? 1 : 0);
     if (page != Page::FlightRecorder)
@@ -417,9 +404,9 @@ void CollectivesTab::showInTimeline()
     const QModelIndex index = m_rows->currentIndex().isValid() ? m_rows->currentIndex() : m_rows->model()->index(0, 0);
     if (!index.isValid())
         return;
-    const Capture& capture = *m_listing->job->capture;
-    if (const auto slice = sliceOfCall(capture, m_listing->rows[TableModel::rowOf(index)].longest))
-        m_session.showEvidence(sliceEvidence(capture, slice->rank, slice->place));
+    const std::shared_ptr<const Capture>& capture = m_listing->job->capture;
+    if (const auto slice = sliceOfCall(*capture, m_listing->rows[TableModel::rowOf(index)].longest))
+        m_session.lookUpEvidence([capture, slice] { return sliceEvidence(*capture, slice->rank, slice->place); });
     else
         emit noticed(tr("This collective has no event on the timeline."));
 }
@@ -428,13 +415,12 @@ void CollectivesTab::exportTo(Csv what, const QString& path)
 {
     if (!m_listing)
         return;
-    m_export.start([this, what, path, shown = m_listing](Progress& progress) {
+    exportWith(path, [what, path, shown = m_listing](Progress& progress) {
         // As the command line writes them: summed, and group by group.
         const auto listing =
             std::make_shared<const CollectiveListing>(shown->job, shown->filter, shown->grouping, progress);
         constexpr std::array kTables{collectiveRowTable, collectiveCountTable, collectiveCallTable};
         writeOutput(toPath(path), writeCsv(kTables.at(toIndex(what))(listing)));
-        return [this, path] { emit exported(path); };
     });
 }
 

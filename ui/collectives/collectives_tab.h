@@ -29,7 +29,7 @@ class CollectivesTab : public View {
 public:
     enum class Csv : std::uint8_t { Rows, Counts, Calls };
 
-    CollectivesTab(Session& session, AnalysisStore& store, QWidget* parent = nullptr);
+    CollectivesTab(Session& session, AnalysisStore& store);
 
     /// Writes in the background.
     void exportTo(Csv what, const QString& path);
@@ -61,10 +61,10 @@ private:
 
     void refresh();
     void showListing(std::shared_ptr<const CollectiveListing> listing, std::shared_ptr<const CollectiveMeans> means,
-                     WaitGrid grid);
+                     WaitGrid grid, const Table& stragglers);
     void showSizes();
     void showCounts();
-    void showStragglers();
+    void showStragglers(const Table& stragglers);
     /// Dumps without times have nothing to draw, and no stragglers.
     [[nodiscard]] bool isUntimed() const;
     [[nodiscard]] bool hasPage(Page page) const;
@@ -87,6 +87,8 @@ private:
     Segmented* m_pages;
     QComboBox* m_grouping;
     QToolButton* m_timeline;
+    QToolButton* m_benchmark = nullptr;
+    QToolButton* m_whatIf = nullptr;
     QAction* m_allColumns = nullptr;
     QList<QAction*> m_exports;
     CollectiveSummary* m_summary;
@@ -102,7 +104,6 @@ private:
     QLabel* m_advice;
     DiagnosisView* m_diagnosis;
     BackgroundTask m_work{this};
-    BackgroundTask m_export{this};
 };
 
 } // namespace ringfire::ui

@@ -5,6 +5,7 @@
 #include "ui/common/layouts.h"
 #include "ui/common/strings.h"
 #include "ui/common/table_view.h"
+#include "ui/common/theme.h"
 #include "ui/widgets/buttons.h"
 #include "ui/widgets/figures.h"
 #include "ui/widgets/sections.h"
@@ -37,15 +38,15 @@ QList<FigureRow::Figure> figuresOfDumps(const FlightDiagnosis& flight)
         figures << FigureRow::Figure{QObject::tr("At fault"), ranksText(blamed), {}, Ink::Bad};
     else if (!flight.causes.empty())
         figures << FigureRow::Figure{QObject::tr("At fault"), QObject::tr("unknown"),
-                                     QObject::tr("The dumps do not tell")};
+                                     QObject::tr("The dumps do not show which rank is at fault")};
     if (!hosts.empty())
         figures << FigureRow::Figure{QObject::tr("On"), qs(listInWords({hosts.begin(), hosts.end()})), {}, Ink::Bad};
     if (!waiting.empty() && flight.dumps > 1)
-        figures << FigureRow::Figure{QObject::tr("Only waiting"), ranksText(waiting)};
+        figures << FigureRow::Figure{QObject::tr("Waiting"), ranksText(waiting)};
     figures << FigureRow::Figure{QObject::tr("Dumps"), qs(formatCount(static_cast<std::int64_t>(flight.dumps)))};
     figures << FigureRow::Figure{QObject::tr("Collectives compared"),
                                  qs(formatCount(static_cast<std::int64_t>(flight.compared))),
-                                 QObject::tr("Those that two dumps or more hold")};
+                                 QObject::tr("Collectives that appear in at least two dumps")};
     return figures;
 }
 
@@ -70,26 +71,18 @@ DiagnosisView::DiagnosisView(Session& session, AnalysisStore& store)
     , m_figures(new FigureRow("DiagnosisFigures"))
     , m_cards(new QVBoxLayout)
     , m_waitsHeading(
-          new Heading(tr("Who waits for whom"), tr("the nearest to a cause first; double-click a row for its stack")))
+          new Heading(tr("Who waits for whom"), tr("closest to the cause first; double-click a row for its stack")))
     , m_waits(new TableView("FlightWaits", tr("Who waits for whom"), {22, 22, 0, 18}))
     , m_notes(selectableLabel("DiagnosisNotes", TextStyle::Body, Ink::Dim))
 {
     setObjectName("Diagnosis");
     m_cards->setSpacing(kGap);
-    auto* column = new QVBoxLayout(this);
-    column->setContentsMargins(kMargin, kTight, kMargin, kMargin);
-    column->setSpacing(kMargin);
-    column->addWidget(m_headline);
-    column->addWidget(m_figures);
-    column->addLayout(m_cards);
-    auto* waits = new QVBoxLayout;
-    waits->setSpacing(0);
-    waits->addWidget(m_waitsHeading);
-    waits->addWidget(m_waits);
+    auto* column = layOutColumn(this, {kMargin, kTight, kMargin, kMargin}, kMargin, {m_headline, m_figures, m_cards});
+    auto* waits = layOutColumn(nullptr, {}, 0, {m_waitsHeading, m_waits});
     column->addLayout(waits);
     column->addWidget(m_notes);
     column->addStretch();
-    connect(m_waits, &TableView::followed, &session, &Session::showEvidence);
+    connect(m_waits, &TableView::followed, &session, &Session::lookUpEvidence);
 }
 
 void DiagnosisView::showJob(const std::shared_ptr<const JobAnalysis>& job)
@@ -120,7 +113,7 @@ void DiagnosisView::addCard(const JobAnalysis& job, const Finding& finding)
     const bool isCause = cause != causes.end();
     // The first cause already is the headline.
     const bool isFirstCause = isCause && cause == causes.begin();
-    const QString causeTitle = causes.size() > 1 ? tr("The surest cause") : tr("The cause");
+    const QString causeTitle = causes.size() > 1 ? tr("The most likely cause") : tr("The cause");
     auto* card = new Card(isCause ? Ink::Bad : Ink::Border);
     auto* grid = new QGridLayout(card);
     grid->setContentsMargins(kMargin, kMargin, kMargin, kMargin);
@@ -150,9 +143,8 @@ void DiagnosisView::showWaits(const std::shared_ptr<const JobAnalysis>& job)
     const bool hasWaits = !job->flight->waits.empty() && job->flight->dumps > 1;
     m_waitsHeading->setVisible(hasWaits);
     m_waits->setVisible(hasWaits);
-    m_waits->setTable(flightWaitTable(job).select({"Waiting", "For", "In", "Steps from a cause"}));
-    m_waits->setFixedHeight(m_waits->header()->sizeHint().height()
-                            + std::min(m_waits->topRowCount(), kMostRowsInSight) * rowHeight() + kTight);
+    m_waits->setTable(flightWaitTable(job));
+    m_waits->fitHeightToRows(kMostRowsInSight);
 }
 
 } // namespace ringfire::ui

@@ -2,6 +2,7 @@
 
 #include "ui/common/strings.h"
 #include "ui/common/tables.h"
+#include "ui/common/theme.h"
 
 #include <QHeaderView>
 #include <QPainter>
@@ -21,9 +22,8 @@ void makeRoomForSortArrow(QTreeView& view)
 
 } // namespace
 
-TableView::TableView(const char* name, const QString& accessibleName, QList<int> widths, QWidget* parent)
-    : QTreeView(parent)
-    , m_model(new TableModel(this))
+TableView::TableView(const char* name, const QString& accessibleName, QList<int> widths)
+    : m_model(new TableModel(this))
     , m_widths(std::move(widths))
 {
     setObjectName(name);
@@ -60,6 +60,11 @@ void TableView::fitColumns(int padding, int most)
     makeRoomForSortArrow(*this);
 }
 
+void TableView::fitHeightToRows(int mostRows)
+{
+    setFixedHeight((std::min(topRowCount(), mostRows) + 1) * ui::rowHeight() + kGap);
+}
+
 std::optional<std::size_t> TableView::currentRow() const
 {
     if (!currentIndex().isValid())
@@ -80,8 +85,8 @@ void TableView::followClicks()
 
 void TableView::follow(const QModelIndex& index)
 {
-    if (const std::optional<ViewState> evidence = TableModel::evidenceOf(index))
-        emit followed(*evidence);
+    if (const EvidenceLookup lookup = TableModel::evidenceOf(index))
+        emit followed(lookup);
 }
 
 void TableView::paintEvent(QPaintEvent* event)

@@ -22,7 +22,7 @@ class TableView;
 class DiffTab : public View {
     Q_OBJECT
 public:
-    DiffTab(Session& session, const CaptureStore& captures, QWidget* parent = nullptr);
+    DiffTab(Session& session, const CaptureStore& captures);
 
     /// Null while there is nothing to compare.
     [[nodiscard]] const std::shared_ptr<const Diff>& diff() const { return m_shown.diff; }
@@ -77,7 +77,6 @@ private:
     std::optional<std::pair<DiffRequest, std::string>> m_started; ///< with the text that is searched for
     Shown m_shown;
     BackgroundTask m_task{this};
-    BackgroundTask m_export{this};
 };
 
 } // namespace ringfire::ui

@@ -6,21 +6,23 @@
 #include "core/model/frame_text.h"
 #include "core/report/flame_export.h"
 #include "ui/common/labels.h"
+#include "ui/common/layouts.h"
 #include "ui/common/strings.h"
+#include "ui/common/theme.h"
 #include "ui/flame/flame_bar.h"
 #include "ui/flame/top_frames.h"
 #include "ui/flame_parts/breadcrumb.h"
 #include "ui/flame_parts/graph_export.h"
 #include "ui/flame_parts/legend.h"
+#include "ui/widgets/export_action.h"
 #include "ui/widgets/sections.h"
 
 #include <QtWidgets>
 
 namespace ringfire::ui {
 
-FlameView::FlameView(Session& session, LongestSlice& longest, QWidget* parent)
-    : View(parent)
-    , m_session(session)
+FlameView::FlameView(Session& session, LongestSlice& longest)
+    : m_session(session)
     , m_longest(longest)
     , m_bar(new FlameBar(session))
     , m_canvas(new FlameCanvas(session))
@@ -30,16 +32,10 @@ FlameView::FlameView(Session& session, LongestSlice& longest, QWidget* parent)
 {
     auto* frames = new TopFrames(session);
     auto* lower = new QWidget;
-    auto* around = new QVBoxLayout(lower);
-    around->setContentsMargins(kGap, 0, kTight, 0);
-    around->addWidget(frames);
+    layOutColumn(lower, {kGap, 0, kTight, 0}, kGap, {frames});
     QSplitter* panes = splitter(Qt::Vertical, {buildGraph(), lower});
     panes->setSizes({7400, 2600});
-    auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins({});
-    layout->setSpacing(0);
-    layout->addWidget(m_bar);
-    layout->addWidget(panes, 1);
+    layOutColumn(this, {}, 0, {m_bar, {panes, 1}});
     setFocusProxy(m_canvas);
     buildShareActions();
 
@@ -51,7 +47,6 @@ FlameView::FlameView(Session& session, LongestSlice& longest, QWidget* parent)
         menu->addAction(tr("Show the longest in the timeline"), this, [this, frame] { m_longest.show(frame); });
         emit frameMenuOpening(menu, frame);
     });
-    connect(&m_export, &BackgroundTask::failed, this, &View::failed);
     refresh();
 }
 
@@ -59,15 +54,8 @@ QWidget* FlameView::buildGraph()
 {
     auto* graph = new QWidget;
     // The legend's entries have padding of their own, and their swatches are to stand flush with the boxes.
-    auto* outer = new QVBoxLayout(graph);
-    outer->setContentsMargins(kMargin - kTight, 0, kMargin - kTight, 0);
-    outer->setSpacing(kTight);
-    outer->addWidget(m_legend);
-    auto* column = new QVBoxLayout;
-    column->setContentsMargins(kTight, 0, kTight, 0);
-    column->setSpacing(0);
-    column->addWidget(m_canvas, 1);
-    column->addWidget(m_advice);
+    auto* outer = layOutColumn(graph, {kMargin - kTight, 0, kMargin - kTight, 0}, kTight, {m_legend});
+    auto* column = layOutColumn(nullptr, {kTight, 0, kTight, 0}, 0, {{m_canvas, 1}, m_advice});
     m_sum->setWordWrap(false);
     m_sum->setMinimumWidth(0);
     auto* foot = new QHBoxLayout;
@@ -81,16 +69,12 @@ QWidget* FlameView::buildGraph()
 void FlameView::buildShareActions()
 {
     const auto write = [this](const QString& path) { exportTo(path); };
-    auto* copy = new QAction(tr("Copy picture"), this);
-    connect(copy, &QAction::triggered, this, [this] {
-        QApplication::clipboard()->setImage(picture());
-        emit noticed(tr("Copied the picture"));
-    });
-    const QList<ExportKind> pictures{{tr("SVG picture (*.svg)"), ".svg"}, {tr("PNG picture (*.png)"), ".png"}};
-    const QList<ExportKind> stacks{{tr("Folded stacks (*.folded)"), ".folded"},
-                                   {tr("Speedscope profile (*.speedscope.json)"), ".speedscope.json"}};
-    m_shareActions = {graphExportAction(*this, tr("Export picture"), "flame", pictures, write), copy,
-                      graphExportAction(*this, tr("Export stacks"), "flame", stacks, write)};
+    QAction* copy = copyPictureAction(*this, [this] { return picture(); });
+    const QList<FileKind> pictures{{tr("SVG picture (*.svg)"), ".svg"}, {tr("PNG picture (*.png)"), ".png"}};
+    const QList<FileKind> stacks{{tr("Folded stacks (*.folded)"), ".folded"},
+                                 {tr("Speedscope profile (*.speedscope.json)"), ".speedscope.json"}};
+    m_shareActions = {exportAction(*this, tr("Export picture…"), "flame", write, pictures), copy,
+                      exportAction(*this, tr("Export stacks…"), "flame", write, stacks)};
 }
 
 void FlameView::addActionsTo(QMenu& menu)
@@ -185,16 +169,16 @@ void FlameView::exportTo(const QString& path)
     if (!m_session.scene())
         return;
     const auto endsWith = [path](const char* ending) { return path.endsWith(ending, Qt::CaseInsensitive); };
-    m_export.start([this, path, endsWith, scene = m_session.scene(), theme = m_session.look().theme,
-                    top = m_session.zoomed(), image = endsWith(".png") ? picture() : QImage()](Progress&) {
-        if (endsWith(".folded"))
-            exportStacks(*scene, OutputFormat::Folded, toPath(path));
-        else if (endsWith(".json"))
-            exportStacks(*scene, OutputFormat::Speedscope, toPath(path));
-        else
-            writeOutput(toPath(path), endsWith(".png") ? pngOf(image) : flameSvg(*scene, theme, top));
-        return [this, path] { emit exported(path); };
-    });
+    exportWith(path,
+               [path, endsWith, scene = m_session.scene(), theme = m_session.look().theme, top = m_session.zoomed(),
+                image = endsWith(".png") ? picture() : QImage()](Progress&) {
+                   if (endsWith(".folded"))
+                       exportStacks(*scene, OutputFormat::Folded, toPath(path));
+                   else if (endsWith(".json"))
+                       exportStacks(*scene, OutputFormat::Speedscope, toPath(path));
+                   else
+                       writeOutput(toPath(path), endsWith(".png") ? pngBytes(image) : flameSvg(*scene, theme, top));
+               });
 }
 
 } // namespace ringfire::ui

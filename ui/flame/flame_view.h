@@ -16,7 +16,7 @@ class Legend;
 class FlameView : public View {
     Q_OBJECT
 public:
-    FlameView(Session& session, LongestSlice& longest, QWidget* parent = nullptr);
+    FlameView(Session& session, LongestSlice& longest);
 
     [[nodiscard]] FlameCanvas& canvas() const { return *m_canvas; }
     /// Adds the graph's actions to a menu. Their single keys act only while the canvas has the focus.
@@ -50,7 +50,6 @@ private:
     QLabel* m_advice;
     QList<QAction*> m_frameActions;
     QList<QAction*> m_shareActions;
-    BackgroundTask m_export{this};
 };
 
 } // namespace ringfire::ui

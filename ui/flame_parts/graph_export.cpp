@@ -4,33 +4,11 @@
 #include "ui/flame_parts/box_canvas.h"
 
 #include <QAction>
-#include <QBuffer>
-#include <QFileDialog>
+#include <QApplication>
+#include <QClipboard>
 #include <QPainter>
 
 namespace ringfire::ui {
-
-QAction* graphExportAction(View& view, const QString& title, const QString& stem, const QList<ExportKind>& kinds,
-                           const std::function<void(const QString&)>& write)
-{
-    auto* action = new QAction(title + "…", &view);
-    QObject::connect(action, &QAction::triggered, &view, [&view, title, stem, kinds, write] {
-        QFileDialog dialog(&view, title);
-        dialog.setAcceptMode(QFileDialog::AcceptSave);
-        QStringList filters;
-        for (const ExportKind& kind : kinds)
-            filters << kind.filter;
-        dialog.setNameFilters(filters);
-        dialog.setDefaultSuffix(kinds[0].ending);
-        dialog.selectFile(stem);
-        QObject::connect(&dialog, &QFileDialog::filterSelected, &dialog, [&](const QString& filter) {
-            dialog.setDefaultSuffix(kinds.value(filters.indexOf(filter)).ending);
-        });
-        if (dialog.exec() == QDialog::Accepted)
-            write(dialog.selectedFiles().value(0));
-    });
-    return action;
-}
 
 QImage titledPicture(const QString& title, QWidget& legend, BoxCanvas& canvas)
 {
@@ -56,12 +34,14 @@ QImage titledPicture(const QString& title, QWidget& legend, BoxCanvas& canvas)
     return image;
 }
 
-std::string pngOf(const QImage& picture)
+QAction* copyPictureAction(View& view, const std::function<QImage()>& picture)
 {
-    QBuffer buffer;
-    if (!picture.save(&buffer, "PNG"))
-        throw Error("The picture is too large for a PNG. Zoom in, or export an SVG.");
-    return buffer.data().toStdString();
+    auto* action = new QAction(View::tr("Copy picture"), &view);
+    QObject::connect(action, &QAction::triggered, &view, [&view, picture] {
+        QApplication::clipboard()->setImage(picture());
+        emit view.noticed(View::tr("The picture is on the clipboard."));
+    });
+    return action;
 }
 
 } // namespace ringfire::ui

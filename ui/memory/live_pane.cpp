@@ -2,12 +2,14 @@
 
 #include "core/model/frame_text.h"
 #include "ui/common/labels.h"
+#include "ui/common/layouts.h"
 #include "ui/common/option_box.h"
 #include "ui/common/strings.h"
 #include "ui/common/table_view.h"
 #include "ui/common/theme.h"
 #include "ui/flame_parts/breadcrumb.h"
 #include "ui/flame_parts/flame_canvas.h"
+#include "ui/session/choice_named.h"
 #include "ui/widgets/segmented.h"
 
 #include <QtWidgets>
@@ -31,9 +33,7 @@ SiteId siteOfRow(const LiveListing& listing, const QModelIndex& row)
 
 LiveGrouping liveGroupingOf(const ViewState& view)
 {
-    const auto* named = std::ranges::find(kLiveGroupingNames, view.memory.grouping);
-    return named == kLiveGroupingNames.end() ? LiveGrouping::Line
-                                             : toId<LiveGrouping>(named - kLiveGroupingNames.begin());
+    return choiceNamed(kLiveGroupingNames, view.memory.grouping, LiveGrouping::Line);
 }
 
 LivePane::LivePane(Session& session)
@@ -56,16 +56,8 @@ LivePane::LivePane(Session& session)
     m_pages->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
     m_pages->setMinimumHeight(3 * rowHeight());
 
-    auto* bar = new QHBoxLayout;
-    bar->setSpacing(kGap);
-    bar->addWidget(m_headline, 1);
-    bar->addWidget(m_grouping);
-    bar->addWidget(m_switch);
-    auto* column = new QVBoxLayout(this);
-    column->setContentsMargins(0, kGap, 0, 0);
-    column->setSpacing(2);
-    column->addLayout(bar);
-    column->addWidget(m_pages, 1);
+    auto* bar = layOutRow(nullptr, {}, kGap, {{m_headline, 1}, m_grouping, m_switch});
+    layOutColumn(this, {0, kGap, 0, 0}, 2, {bar, {m_pages, 1}});
 
     connect(m_table->selectionModel(), &QItemSelectionModel::selectionChanged, this,
             [this](const QItemSelection& rows) { explainRow(rows.indexes().value(0)); });
@@ -82,9 +74,7 @@ LivePane::LivePane(Session& session)
 QWidget* LivePane::buildFlame()
 {
     auto* flame = new QWidget;
-    auto* column = new QVBoxLayout(flame);
-    column->setContentsMargins(0, kTight, 0, 0);
-    column->setSpacing(2);
+    auto* column = layOutColumn(flame, {0, kTight, 0, 0}, 2);
     m_canvas = new FlameCanvas(m_session);
     QLabel* metric = elidedLabel("MemoryFlameTitle");
     auto* crumbs = new QHBoxLayout;
@@ -95,7 +85,7 @@ QWidget* LivePane::buildFlame()
     // It is the one metric of bytes that the headline does not speak of.
     const auto nameMetric = [this, metric] {
         const bool isAllocated = m_session.request().metric == Metric::AllocatedBytes;
-        showText(*metric, isAllocated ? tr("The graph weighs all that was ever allocated") : QString());
+        showText(*metric, isAllocated ? tr("The graph shows all bytes that were ever allocated") : QString());
     };
     connect(&m_session, &Session::requestChanged, this, nameMetric);
     nameMetric();

@@ -2,21 +2,14 @@
 
 #include "core/analysis/memory/memory_advice.h"
 #include "ui/common/labels.h"
+#include "ui/common/layouts.h"
 #include "ui/common/strings.h"
 #include "ui/widgets/figures.h"
 #include "ui/widgets/sections.h"
-
-#include <QVBoxLayout>
+#include "ui/widgets/text_block.h"
 
 namespace ringfire::ui {
 namespace {
-
-QString linkTo(const char* kind, qlonglong number, const QString& rich, Theme theme)
-{
-    return QString("<a href='%1:%2' style='text-decoration:none; color:%3'>")
-               .arg(kind, QString::number(number), colorOf(Ink::Accent, theme).name())
-        + rich + "</a>";
-}
 
 QString capitalisedRank(const DeviceView& view)
 {
@@ -61,13 +54,13 @@ QList<FigureRow::Figure> figuresOfOom(const OomDetails& details)
                                          MemoryNotes::tr("The capture does not say"), Ink::Dim};
     };
     const Space& space = details.space;
-    QList figures{figure(MemoryNotes::tr("Asked for"), details.oom.size), figure(MemoryNotes::tr("Live"), space.live),
+    QList figures{figure(MemoryNotes::tr("Requested"), details.oom.size), figure(MemoryNotes::tr("Live"), space.live),
                   figure(MemoryNotes::tr("Free on the device"), details.oom.deviceFree),
                   figure(MemoryNotes::tr("Reserved but unused"), space.unused,
                          MemoryNotes::tr("The allocator holds it, and no tensor does"))};
     if (space.unusedInPrivatePools > 0)
         figures << figure(MemoryNotes::tr("Of that, in private pools"), space.unusedInPrivatePools,
-                          MemoryNotes::tr("Only CUDA graphs and other owners of those pools can have it"));
+                          MemoryNotes::tr("Only the owners of those pools, such as CUDA graphs, can use it"));
     return figures << figure(MemoryNotes::tr("Largest free block"), space.largestFreeBlock);
 }
 
@@ -80,14 +73,14 @@ QString oomHtml(const DeviceFindings& findings, const OomDetails& details)
     return (where + html(adviceOnOom(*findings.device, details))).trimmed();
 }
 
-QString growthHtml(const DeviceFindings& findings, Theme theme)
+QString growthHtml(const DeviceFindings& findings)
 {
     constexpr std::size_t kMostGrowing = 3;
     QStringList growing;
     for (std::size_t i = 0; i < std::min(findings.growth.size(), kMostGrowing); ++i) {
         const Growth& growth = findings.growth[i];
-        growing << linkTo("growth", static_cast<qlonglong>(i), html(findings.lines->label(growth.site), 80), theme)
-                + ' ' + html(growth.describe());
+        growing << htmlLink(QString("growth:%1").arg(i), html(findings.lines->label(growth.site), 80)) + ' '
+                + html(growth.describe());
     }
     if (findings.growth.size() > kMostGrowing)
         growing << MemoryNotes::tr("%1 more, which ringfire-cli memory --json lists")
@@ -117,18 +110,14 @@ MemoryNotes::MemoryNotes()
 {
     m_findings->setTextFormat(Qt::RichText);
     m_findings->setTextInteractionFlags(Qt::TextBrowserInteraction);
-    auto* column = new QVBoxLayout(this);
-    column->setContentsMargins({});
-    column->setSpacing(kTight + 2);
-    for (QWidget* part : QList<QWidget*>{m_peak, m_oom, m_figures, m_findings})
-        column->addWidget(part);
+    layOutColumn(this, {}, kTight + 2, {m_peak, m_oom, m_figures, m_findings});
     connect(m_findings, &QLabel::linkActivated, this, [this](const QString& link) {
         const QString number = link.section(':', 1);
         link.startsWith("growth") ? emit growthChosen(number.toUInt()) : emit deviceChosen(number.toInt());
     });
 }
 
-void MemoryNotes::showFindings(const DeviceFindings& findings, const LiveListing& listing, Theme theme)
+void MemoryNotes::showFindings(const DeviceFindings& findings, const LiveListing& listing)
 {
     const DeviceView& view = listing.view;
     const std::vector<DeviceView> ranks = deviceViews(view.capture, view.verdicts, {});
@@ -143,11 +132,11 @@ void MemoryNotes::showFindings(const DeviceFindings& findings, const LiveListing
         m_figures->setFigures(figuresOfOom(findings.ooms[index]));
         notes << oomHtml(findings, findings.ooms[index]);
     }
-    notes << growthHtml(findings, theme);
+    notes << growthHtml(findings);
     for (const DeviceMemory& other : view.memory().devices) {
         if (&other != view.device && !other.ooms.empty())
             notes << tr("<b>Out of memory on %1.</b>")
-                         .arg(linkTo("device", other.number, html(deviceLabel(other.number)), theme));
+                         .arg(htmlLink(QString("device:%1").arg(other.number), html(deviceLabel(other.number))));
     }
     notes.removeAll({});
     showText(*m_findings, notes.join("<br>"));

@@ -3,10 +3,12 @@
 #include "core/analysis/flame/evidence.h"
 #include "core/analysis/metrics/memory_metrics.h"
 #include "ui/common/labels.h"
+#include "ui/common/layouts.h"
 #include "ui/common/option_box.h"
 #include "ui/common/strings.h"
 #include "ui/memory/live_pane.h"
 #include "ui/memory/memory_chart.h"
+#include "ui/session/choice_named.h"
 #include "ui/widgets/buttons.h"
 #include "ui/widgets/chart_legend.h"
 #include "ui/widgets/sections.h"
@@ -23,9 +25,8 @@ constexpr std::array<std::string_view, 2> kMemoryAxisNames{"time", "events"};
 
 } // namespace
 
-MemoryPanel::MemoryPanel(Session& session, QWidget* parent)
-    : QWidget(parent)
-    , m_session(session)
+MemoryPanel::MemoryPanel(Session& session)
+    : m_session(session)
     , m_landmarks(new Segmented("MemoryMoment", tr("Moment"), {tr("Peak"), tr("OOM"), tr("End")}))
     , m_axis(new Segmented("MemoryAxis", tr("Horizontal axis"), {tr("Time"), tr("Events")}))
     , m_device(optionBox("MemoryDevice", tr("Device"), 26))
@@ -42,25 +43,14 @@ MemoryPanel::MemoryPanel(Session& session, QWidget* parent)
     m_advice->setFont(fontOf(TextStyle::Small));
     m_advice->setForegroundRole(QPalette::PlaceholderText);
     m_picture->setAutoFillBackground(true);
-    auto* picture = new QVBoxLayout(m_picture);
-    picture->setContentsMargins(0, 0, 0, kTight);
-    picture->setSpacing(0);
-    picture->addWidget(m_chart, 1);
-    picture->addWidget(m_legend);
+    layOutColumn(m_picture, {0, 0, 0, kTight}, 0, {{m_chart, 1}, m_legend});
     QSplitter* panes = splitter(Qt::Vertical, {m_picture, m_live});
     panes->setSizes({6400, 3600});
-    auto* body = new QVBoxLayout;
-    body->setContentsMargins(kMargin, 0, kMargin, kTight);
-    body->setSpacing(kTight);
-    body->addWidget(m_notes);
+    auto* body = layOutColumn(nullptr, {kMargin, 0, kMargin, kTight}, kTight, {m_notes});
     body->addSpacing(kTight);
     body->addWidget(panes, 1);
     body->addWidget(m_advice);
-    auto* column = new QVBoxLayout(this);
-    column->setContentsMargins({});
-    column->setSpacing(0);
-    column->addWidget(buildBar());
-    column->addLayout(body, 1);
+    layOutColumn(this, {}, 0, {buildBar(), {body, 1}});
     setFocusProxy(m_chart);
 
     connect(m_chart, &MemoryChart::momentPicked, this, &MemoryPanel::pick);
@@ -193,8 +183,7 @@ MemoryAxis MemoryPanel::axis() const
 {
     if (m_listing->view.device->times.empty())
         return MemoryAxis::Events;
-    const auto* named = std::ranges::find(kMemoryAxisNames, m_session.view().memory.axis);
-    return named == kMemoryAxisNames.end() ? m_findings->axis : toId<MemoryAxis>(named - kMemoryAxisNames.begin());
+    return choiceNamed(kMemoryAxisNames, m_session.view().memory.axis, m_findings->axis);
 }
 
 void MemoryPanel::followChoices()
@@ -242,7 +231,7 @@ void MemoryPanel::present()
 {
     if (!m_listing)
         return;
-    m_notes->showFindings(*m_findings, *m_listing, m_session.look().theme);
+    m_notes->showFindings(*m_findings, *m_listing);
     m_notes->show();
     showText(*m_advice, adviceOnRecording(*m_findings));
     m_live->showListing(m_listing);

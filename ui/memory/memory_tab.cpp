@@ -1,9 +1,10 @@
 #include "ui/memory/memory_tab.h"
 
 #include "core/analysis/metrics/memory_metrics.h"
-#include "core/load/output_file.h"
 #include "core/table/report.h"
+#include "ui/common/layouts.h"
 #include "ui/common/strings.h"
+#include "ui/common/theme.h"
 #include "ui/flame_parts/flame_canvas.h"
 #include "ui/memory/live_pane.h"
 #include "ui/memory/memory_panel.h"
@@ -21,16 +22,13 @@ torch.cuda.memory._dump_snapshot(f"rank{rank}.pickle"))";
 
 } // namespace
 
-MemoryTab::MemoryTab(Session& session, QWidget* parent)
-    : View(parent)
-    , m_session(session)
+MemoryTab::MemoryTab(Session& session)
+    : m_session(session)
     , m_pages(new QStackedWidget)
     , m_nothing(new Placeholder("NoMemory"))
 {
     m_pages->addWidget(m_nothing);
-    auto* whole = new QVBoxLayout(this);
-    whole->setContentsMargins({});
-    whole->addWidget(m_pages);
+    layOutColumn(this, {}, kGap, {m_pages});
     for (const auto& [what, title, file] : {std::tuple(Export::Picture, tr("The chart as PNG…"), "memory.png"),
                                             {Export::Csv, tr("What is live as CSV…"), "live-memory.csv"}}) {
         m_exports << exportAction(*this, title, file,
@@ -39,7 +37,6 @@ MemoryTab::MemoryTab(Session& session, QWidget* parent)
     showPage(m_nothing);
     connect(&session, &Session::sceneChanged, this, &MemoryTab::refresh);
     connect(&session, &Session::selectionChanged, this, &View::hitsChanged);
-    connect(&m_export, &BackgroundTask::failed, this, &MemoryTab::failed);
 }
 
 QList<View::Gesture> MemoryTab::gestures() const
@@ -47,7 +44,7 @@ QList<View::Gesture> MemoryTab::gestures() const
     return {{tr("Click"), tr("List what is live at that moment")},
             {tr("Left, Right, Home, End"), tr("Move the moment")},
             {tr("Double-click, or Return"), tr("Open that moment in the flame graph")},
-            {tr("Drag"), tr("Zoom to a stretch")},
+            {tr("Drag"), tr("Zoom to a range")},
             {tr("Double-click an annotation"), tr("Zoom to it")},
             {tr("W, S, or Ctrl+wheel"), tr("Zoom in and out")},
             {tr("A, D, wheel, or Shift+drag"), tr("Pan")},
@@ -126,9 +123,8 @@ void MemoryTab::exportTo(Export what, const QString& path)
     if (!m_panel || !m_panel->listing())
         return;
     const QImage image = what == Export::Picture ? m_panel->picture() : QImage();
-    m_export.start([this, what, path, image, listing = m_panel->listing()](Progress&) {
-        writeOutput(toPath(path), what == Export::Csv ? writeCsv(liveGroupTable(listing)) : pngBytes(image));
-        return [this, path] { emit exported(path); };
+    exportFile(path, [what, image, listing = m_panel->listing()] {
+        return what == Export::Csv ? writeCsv(liveGroupTable(listing)) : pngBytes(image);
     });
 }
 

@@ -18,7 +18,7 @@ class MemoryTab : public View {
 public:
     enum class Export : std::uint8_t { Picture, Csv };
 
-    explicit MemoryTab(Session& session, QWidget* parent = nullptr);
+    explicit MemoryTab(Session& session);
 
     /// Writes in the background.
     void exportTo(Export what, const QString& path);
@@ -44,7 +44,6 @@ private:
     MemoryPanel* m_panel = nullptr;
     std::weak_ptr<const Capture> m_capture;
     QList<QAction*> m_exports;
-    BackgroundTask m_export{this};
 };
 
 } // namespace ringfire::ui

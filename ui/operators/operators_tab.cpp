@@ -1,13 +1,15 @@
 #include "ui/operators/operators_tab.h"
 
 #include "core/analysis/flame/evidence.h"
-#include "core/load/output_file.h"
 #include "core/report/operator_report.h"
 #include "ui/common/labels.h"
+#include "ui/common/layouts.h"
 #include "ui/common/strings.h"
+#include "ui/common/theme.h"
 #include "ui/operators/peaks_dialog.h"
 #include "ui/operators/roofline_chart.h"
 #include "ui/operators/row_details.h"
+#include "ui/session/peaks_with.h"
 #include "ui/widgets/buttons.h"
 #include "ui/widgets/export_action.h"
 #include "ui/widgets/figures.h"
@@ -29,9 +31,8 @@ profiler.export_chrome_trace("trace.json"))";
 
 } // namespace
 
-OperatorsTab::OperatorsTab(Session& session, QWidget* parent)
-    : View(parent)
-    , m_session(session)
+OperatorsTab::OperatorsTab(Session& session)
+    : m_session(session)
     , m_states(new QStackedWidget)
     , m_nothing(new Placeholder("NoOperators"))
     , m_grouping(new Segmented("OperatorsBy", tr("What a row is"), {tr("Operators"), tr("Kernels"), tr("Modules")}))
@@ -44,16 +45,10 @@ OperatorsTab::OperatorsTab(Session& session, QWidget* parent)
     , m_notes(styledLabel("OperatorNotes", TextStyle::Small, Ink::Dim))
 {
     auto* filled = new QWidget;
-    auto* column = new QVBoxLayout(filled);
-    column->setContentsMargins({});
-    column->setSpacing(0);
-    column->addWidget(buildBar());
-    column->addWidget(buildBody(), 1);
+    layOutColumn(filled, {}, 0, {buildBar(), {buildBody(), 1}});
     m_states->addWidget(m_nothing);
     m_states->addWidget(filled);
-    auto* whole = new QVBoxLayout(this);
-    whole->setContentsMargins({});
-    whole->addWidget(m_states);
+    layOutColumn(this, {}, kGap, {m_states});
     m_exportCsv =
         exportAction(*this, tr("Operators as CSV…"), "operators.csv", [this](const QString& path) { exportTo(path); });
     showNothing(false);
@@ -64,7 +59,6 @@ OperatorsTab::OperatorsTab(Session& session, QWidget* parent)
     // The rows of another filter must not stand for this one.
     connect(&m_work, &BackgroundTask::failed, this, [this] { showNothing(false); });
     session.watch(m_work, {Tab::Operators});
-    connect(&m_export, &BackgroundTask::failed, this, &View::failed);
 }
 
 QWidget* OperatorsTab::buildBar()
@@ -72,10 +66,10 @@ QWidget* OperatorsTab::buildBar()
     connect(m_grouping, &Segmented::chosen, this, [this](int index) {
         m_session.change([&](ViewState& view) { view.operators.grouping = kOperatorGroupingNames.at(index); });
     });
-    m_slowest->setToolTip(tr("Shows the slowest call of the chosen row in the timeline"));
+    m_slowest->setToolTip(tr("Show the slowest call of the selected row on the timeline"));
     connect(m_slowest, &QToolButton::clicked, this, &OperatorsTab::showSlowestCall);
     QToolButton* peaks = textButton("Peaks", tr("Peaks…"));
-    peaks->setToolTip(tr("Sets the peak rate and bandwidth of the GPU"));
+    peaks->setToolTip(tr("Set the GPU's peak TFLOP/s and memory bandwidth"));
     connect(peaks, &QToolButton::clicked, this, [this] {
         if (const auto choices = askForPeaks(*this, m_session.view().operators))
             m_session.change([&](ViewState& view) { view.operators = *choices; });
@@ -95,7 +89,7 @@ QWidget* OperatorsTab::buildBody()
 {
     m_rows->setSortingEnabled(true);
     connect(m_rows, &TableView::currentRowChanged, this, &OperatorsTab::followRow);
-    connect(m_rows, &TableView::followed, &m_session, &Session::showEvidence);
+    connect(m_rows, &TableView::followed, &m_session, &Session::lookUpEvidence);
     connect(m_chart, &RooflineChart::rowChosen, m_rows, &TableView::setCurrentRow);
 
     auto* lower = new QWidget;
@@ -113,12 +107,7 @@ QWidget* OperatorsTab::buildBody()
     panes->setSizes({1000, 1000});
 
     auto* body = new QWidget;
-    auto* column = new QVBoxLayout(body);
-    column->setContentsMargins(kMargin, kTight, kMargin, kGap);
-    column->setSpacing(kGap);
-    column->addWidget(m_figures);
-    column->addWidget(panes, 1);
-    column->addWidget(m_notes);
+    layOutColumn(body, {kMargin, kTight, kMargin, kGap}, kGap, {m_figures, {panes, 1}, m_notes});
     return body;
 }
 
@@ -163,9 +152,7 @@ void OperatorsTab::refresh()
     if (std::ranges::none_of(request.capture->ranks, infoOf(Metric::GpuTime).isRecorded))
         return showNothing(true);
     m_work.start([this, wanted](Progress& progress) {
-        Peaks peaks = installedPeaks();
-        peaks.teraflops = wanted.teraflops;
-        peaks.gigabytesPerSecond = wanted.gigabytesPerSecond;
+        const Peaks peaks = peaksWith(wanted.teraflops, wanted.gigabytesPerSecond);
         const auto listing =
             std::make_shared<const OperatorListing>(wanted.declared, wanted.filter, wanted.grouping, peaks, progress);
         return [this, listing, table = operatorTable(listing, wanted.allColumns),
@@ -196,7 +183,9 @@ void OperatorsTab::showListing(std::shared_ptr<const OperatorListing> listing, c
     m_rows->setTable(table, {.centresTextAfterNumbers = true});
     // The user's own order lasts while the columns do.
     const bool hasRoofline = !m_listing->rows.empty() && m_listing->rows[0].hasRoofline();
-    const auto first = std::ranges::find(table.columns, hasRoofline ? "Above roofline" : "Total", &Column::title);
+    // The last column is then the possible saving.
+    const auto first =
+        hasRoofline ? table.columns.end() - 1 : std::ranges::find(table.columns, "Total", &Column::title);
     const auto column = static_cast<int>(first - table.columns.begin());
     if (std::exchange(m_defaultOrder, {m_listing->grouping, column}) != std::pair(m_listing->grouping, column))
         m_rows->sortByColumn(column, Qt::DescendingOrder);
@@ -219,12 +208,13 @@ void OperatorsTab::showFigures()
                                       qs(formatWeight(m_listing->time, Unit::Time)),
                                       tr("Every figure here is summed over the chosen ranks and steps.")}};
     if (share.gpuTime > 0) {
-        figures << FigureRow::Figure{tr("Modelled"), qs(formatShare(share.modelledTime, share.gpuTime)),
-                                     tr("Of the GPU time without communication, the part that has FLOPs or bytes")};
+        figures << FigureRow::Figure{
+            tr("With known FLOPs or bytes"), qs(formatShare(share.modelledTime, share.gpuTime)),
+            tr("The share of the GPU time outside communication for which FLOPs or bytes are known")};
     }
     const QString atLeast = share.modelledTime < share.gpuTime ? "≥ " : "";
     if (const std::optional<double> teraflops = share.teraflops()) {
-        figures << FigureRow::Figure{tr("TFLOP/s of a GPU"), atLeast + qs(rateText(*teraflops)),
+        figures << FigureRow::Figure{tr("TFLOP/s per GPU"), atLeast + qs(rateText(*teraflops)),
                                      tr("The counted FLOPs over the elapsed time, idle time included")};
     }
     if (const std::optional<double> ofPeak = share.shareOfPeakFlops()) {
@@ -264,10 +254,7 @@ void OperatorsTab::exportTo(const QString& path)
 {
     if (!m_listing)
         return;
-    m_export.start([this, path, listing = m_listing](Progress&) {
-        writeOutput(toPath(path), writeCsv(operatorDataTable(listing, Form::Csv)));
-        return [this, path] { emit exported(path); };
-    });
+    exportFile(path, [listing = m_listing] { return writeCsv(operatorDataTable(listing, Form::Csv)); });
 }
 
 } // namespace ringfire::ui

@@ -23,7 +23,7 @@ class Segmented;
 class OperatorsTab : public View {
     Q_OBJECT
 public:
-    explicit OperatorsTab(Session& session, QWidget* parent = nullptr);
+    explicit OperatorsTab(Session& session);
 
     [[nodiscard]] QList<QAction*> shareActions() const override { return {m_exportCsv}; }
     [[nodiscard]] QList<Gesture> gestures() const override;
@@ -70,7 +70,6 @@ private:
     std::pair<OperatorGrouping, int> m_defaultOrder{OperatorGrouping::Operator, -1}; ///< with its column
     std::shared_ptr<const OperatorListing> m_listing;
     BackgroundTask m_work{this};
-    BackgroundTask m_export{this};
 };
 
 } // namespace ringfire::ui

@@ -2,9 +2,11 @@
 
 #include "core/report/tables/operator_tables.h"
 #include "ui/common/labels.h"
+#include "ui/common/layouts.h"
 #include "ui/common/strings.h"
 #include "ui/common/table_view.h"
 #include "ui/common/theme.h"
+#include "ui/session/choice_named.h"
 #include "ui/widgets/segmented.h"
 
 #include <QtWidgets>
@@ -29,18 +31,11 @@ RowDetails::RowDetails(Session& session)
     m_pages->describe(0, tr("Double-click one to see its longest run in the timeline."));
     m_pages->describe(1, tr("Double-click one to see it in the flame graph."));
     for (TableView* table : {m_kernels, m_stacks}) {
-        connect(table, &TableView::followed, &session, &Session::showEvidence);
+        connect(table, &TableView::followed, &session, &Session::lookUpEvidence);
         m_tables->addWidget(table);
     }
-    auto* head = new QHBoxLayout;
-    head->setSpacing(kMargin);
-    head->addWidget(m_pages);
-    head->addWidget(m_figures, 1);
-    auto* column = new QVBoxLayout(this);
-    column->setContentsMargins({});
-    column->setSpacing(0);
-    column->addLayout(head);
-    column->addWidget(m_tables, 1);
+    auto* head = layOutRow(nullptr, {}, kMargin, {m_pages, {m_figures, 1}});
+    layOutColumn(this, {}, 0, {head, {m_tables, 1}});
     setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
 
     connect(m_pages, &Segmented::chosen, this, [this](int index) {
@@ -53,7 +48,7 @@ RowDetails::RowDetails(Session& session)
 
 void RowDetails::followPage()
 {
-    const int index = m_session.view().operators.page == kRowDetailPages[1] ? 1 : 0;
+    const int index = choiceNamed(kRowDetailPages, m_session.view().operators.page, 0);
     m_pages->setCurrent(index);
     m_tables->setCurrentIndex(index);
 }

@@ -3,8 +3,10 @@
 #include "core/report/advice_report.h"
 #include "core/report/overview_words.h"
 #include "ui/common/labels.h"
+#include "ui/common/layouts.h"
 #include "ui/common/strings.h"
 #include "ui/common/table_view.h"
+#include "ui/common/theme.h"
 #include "ui/overview/finding_cards.h"
 #include "ui/overview/log_sections.h"
 #include "ui/widgets/sections.h"
@@ -23,8 +25,8 @@ AdviceList::AdviceList(Session& session, AnalysisStore& store)
     , m_loadEvents(new QPushButton(tr("Load all events")))
     , m_caveats(new FindingCards("Caveats"))
     , m_logs(new LogSections)
-    , m_sites(new TableView("IdleSites", tr("Where the GPU runs dry"), {13, 16, 0, 7, 10, 9}))
-    , m_siteSection(new Section("SiteSection", tr("Where the GPU runs dry"), m_sites))
+    , m_sites(new TableView("IdleSites", tr("Where the GPU is idle"), {13, 16, 0, 7, 10, 9}))
+    , m_siteSection(new Section("SiteSection", tr("Where the GPU is idle"), m_sites))
     , m_unchecked(styledLabel("Unchecked", TextStyle::Body, Ink::Dim))
     , m_uncheckedSection(new Section("UncheckedSection", tr("What this capture cannot show"), m_unchecked))
 {
@@ -32,9 +34,7 @@ AdviceList::AdviceList(Session& session, AnalysisStore& store)
     m_heading->setFixedHeight(rowHeight() + kMargin);
     m_unchecked->setTextInteractionFlags(Qt::TextSelectableByMouse);
     m_sites->followClicks();
-    auto* column = new QVBoxLayout(this);
-    column->setContentsMargins({});
-    column->setSpacing(kGap);
+    auto* column = layOutColumn(this, {}, kGap);
     for (QWidget* part : QList<QWidget*>{m_heading, m_failures, m_causes, m_remark, m_caveats, m_logs, m_siteSection,
                                          m_uncheckedSection})
         column->addWidget(part);
@@ -44,7 +44,7 @@ AdviceList::AdviceList(Session& session, AnalysisStore& store)
 
     for (const FindingCards* cards : {m_failures, m_causes, m_caveats})
         connect(cards, &FindingCards::followed, &session, &Session::showEvidence);
-    connect(m_sites, &TableView::followed, &session, &Session::showEvidence);
+    connect(m_sites, &TableView::followed, &session, &Session::lookUpEvidence);
     connect(m_causes, &FindingCards::changesWanted, &session, &Session::tryChanges);
     connect(&store, &AnalysisStore::pathChanged, this, &AdviceList::findAdvice);
     connect(&m_task, &BackgroundTask::failed, m_remark, &QWidget::hide);
@@ -137,7 +137,7 @@ void AdviceList::showAdvice(std::shared_ptr<const Advice> advice)
     Table sites = idleSiteTable(m_advice);
     sites.columns[0].title = tr("Kind").toStdString();
     m_sites->setTable(sites);
-    m_sites->setFixedHeight((std::min(m_sites->topRowCount(), kMostSitesInSight) + 1) * rowHeight() + kGap);
+    m_sites->fitHeightToRows(kMostSitesInSight);
     m_siteSection->setNote(qs(formatCount(all.sites.size(), "place"))
                            + (all.hasSteps ? tr(", with the times of one step") : ""));
     m_unchecked->setText(qs(join(all.describeUnchecked(), "\n")));
@@ -149,8 +149,8 @@ void AdviceList::showHeading()
 {
     QStringList notes;
     if (!m_causes->isHidden() && m_advice->quality)
-        notes << (m_advice->quality->isReliable() ? tr("by predicted gain; gains do not simply add up")
-                                                  : tr("by the most that each could gain"));
+        notes << (m_advice->quality->isReliable() ? tr("by predicted gain; the gains cannot be added")
+                                                  : tr("by the upper bound of each gain"));
     if (m_overview && (m_overview->filter.rank || m_overview->filter.step || m_overview->filter.times))
         notes << tr("over all ranks and steps");
     m_heading->setTitle(tr("What to fix"), notes.join("; "));

@@ -1,8 +1,10 @@
 #include "ui/overview/log_sections.h"
 
 #include "core/report/tables/log_tables.h"
+#include "ui/common/layouts.h"
 #include "ui/common/strings.h"
 #include "ui/common/table_view.h"
+#include "ui/common/theme.h"
 #include "ui/widgets/sections.h"
 
 #include <QtWidgets>
@@ -11,9 +13,7 @@ namespace ringfire::ui {
 
 LogSections::LogSections()
 {
-    auto* column = new QVBoxLayout(this);
-    column->setContentsMargins({});
-    column->setSpacing(kGap);
+    auto* column = layOutColumn(this, {}, kGap);
     const auto add = [&](const char* name, const QString& title, const char* rowNoun, auto tableOf,
                          const QList<int>& widths) {
         auto* table = new TableView(name, title, widths);
@@ -38,7 +38,7 @@ void LogSections::showJob(const std::shared_ptr<const JobAnalysis>& job)
             continue;
         const Table table = part.tableOf(job);
         part.table->setTable(table, {.centresTextAfterNumbers = true});
-        part.table->setFixedHeight((std::min(part.table->topRowCount(), kMostRowsInSight) + 1) * rowHeight() + kGap);
+        part.table->fitHeightToRows(kMostRowsInSight);
         part.section->setNote(qs(formatCount(table.rowCount, part.rowNoun)));
         part.section->setVisible(table.rowCount > 0);
         // Beside timed events they are only a reference.

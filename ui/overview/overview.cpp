@@ -3,13 +3,16 @@
 #include "core/analysis/flame/evidence.h"
 #include "core/report/overview_words.h"
 #include "ui/common/labels.h"
+#include "ui/common/layouts.h"
 #include "ui/common/strings.h"
+#include "ui/common/theme.h"
 #include "ui/overview/advice_list.h"
 #include "ui/overview/domain_bars.h"
 #include "ui/overview/path_summary.h"
 #include "ui/overview/rank_bars.h"
 #include "ui/overview/rank_table.h"
 #include "ui/session/bar_parts.h"
+#include "ui/session/peaks_with.h"
 #include "ui/widgets/figures.h"
 #include "ui/widgets/placeholder.h"
 #include "ui/widgets/sections.h"
@@ -33,11 +36,11 @@ std::vector<KeyFigure> peakFiguresUnder(const OperatorsChoices& choices, const J
 {
     Peaks peaks;
     try {
-        peaks = installedPeaks();
+        peaks = peaksWith(choices.peakTeraflops, {});
     } catch (const Error&) {
         return {};
     }
-    peaks.teraflops = peakIfSensible(choices.peakTeraflops);
+
     return peakFiguresOf(*overview.job->capture, overview.filter, peaks, progress);
 }
 
@@ -68,7 +71,10 @@ Overview::Overview(Session& session, AnalysisStore& store)
     setFocusPolicy(Qt::ClickFocus);
 
     connect(m_findings, &AdviceList::adviceChanged, this, &Overview::showHeadline);
-    connect(m_domains, &TableView::followed, this, &Overview::follow);
+    connect(m_domains, &TableView::followed, this, [this](const EvidenceLookup& lookup) {
+        if (isUpToDate())
+            m_session.lookUpEvidence(lookup);
+    });
     connect(m_bar, &PartsBar::chosen, this, [this](int part) { showPart(toId<StepPart>(part)); });
     connect(m_ranks, &RankBars::chosen, this, [this](std::size_t rank) {
         const std::optional<int> number = rankNumber(*m_overview->job->capture, rank);
@@ -95,22 +101,14 @@ Overview::Overview(Session& session, AnalysisStore& store)
 QWidget* Overview::buildPage()
 {
     m_introduction = new Card(Ink::Accent);
-    auto* introduction = new QVBoxLayout(m_introduction);
-    introduction->setContentsMargins(kMargin + 2, kGap, kMargin, kGap);
-    introduction->addWidget(m_introductionText);
+    layOutColumn(m_introduction, {kMargin + 2, kGap, kMargin, kGap}, kGap, {m_introductionText});
     m_introduction->hide();
     m_headline->setTextInteractionFlags(Qt::TextSelectableByMouse);
     m_headline->setContentsMargins(0, kGap, 0, kGap);
 
     auto* page = new QWidget;
-    auto* column = new QVBoxLayout(page);
-    column->setContentsMargins(kWide + kTight, kMargin, kWide + kTight, kMargin);
-    column->setSpacing(kTight);
-    column->addWidget(m_introduction);
-    column->addWidget(m_headline);
-    column->addWidget(m_figures);
-    column->addWidget(m_path);
-    column->addLayout(buildColumns());
+    auto* column = layOutColumn(page, {kWide + kTight, kMargin, kWide + kTight, kMargin}, kTight,
+                                {m_introduction, m_headline, m_figures, m_path, buildColumns()});
     column->addSpacing(kGap);
     column->addWidget(m_rankSection);
     column->addStretch(1);
@@ -119,13 +117,10 @@ QWidget* Overview::buildPage()
 
 QLayout* Overview::buildColumns()
 {
-    auto* left = new QVBoxLayout;
-    left->setSpacing(kTight);
-    left->addWidget(m_findings);
+    auto* left = layOutColumn(nullptr, {}, kTight, {m_findings});
     left->addStretch();
 
-    auto* right = new QVBoxLayout;
-    right->setSpacing(kTight);
+    auto* right = layOutColumn(nullptr, {}, kTight);
     addHeading(*right, m_barHeading);
     right->addWidget(m_bar);
     addHeading(*right, m_ranksHeading);
@@ -143,7 +138,14 @@ QLayout* Overview::buildColumns()
 
 void Overview::resizeEvent(QResizeEvent*)
 {
-    const bool sideBySide = width() >= 110 * fontMetrics().horizontalAdvance('0');
+    arrangeColumns();
+}
+
+void Overview::arrangeColumns()
+{
+    // The bars of a pack are still to come.
+    const bool hasBars = m_store.lacksEvents() || !m_bar->isHidden() || !m_ranks->isHidden() || !m_domains->isHidden();
+    const bool sideBySide = hasBars && width() >= 110 * fontMetrics().horizontalAdvance('0');
     m_columns->setDirection(sideBySide ? QBoxLayout::LeftToRight : QBoxLayout::TopToBottom);
     m_columns->setSpacing(sideBySide ? kWide + kTight : 0);
     m_columns->setStretch(0, sideBySide ? 9 : 0);
@@ -207,6 +209,7 @@ void Overview::showDigestsFirst(const std::shared_ptr<const JobAnalysis>& job, c
             showOverview(overview);
             for (QWidget* later : QList<QWidget*>{m_domainsHeading, m_domains, m_advice, m_rankSection})
                 later->hide();
+            arrangeColumns();
             refresh();
         };
     });
@@ -265,6 +268,7 @@ void Overview::showDomains(const std::shared_ptr<const Scene>& scene, const Tota
     showText(*m_advice, qs(remarksOnDomains(*scene, *m_overview, totals)));
     m_rankSection->setVisible(RankTable::hasRows(*scene, *m_overview->job));
     m_rankTable->showJob(scene, m_overview->job);
+    arrangeColumns();
 }
 
 void Overview::showPart(StepPart part)
@@ -274,13 +278,13 @@ void Overview::showPart(StepPart part)
     if (!m_overview->parts.onGpus && part == StepPart::Communication)
         return m_session.showTab(Tab::Collectives);
     const Metric metric = m_overview->parts.onGpus ? kMetrics[toIndex(part)] : Metric::CpuTime;
-    follow(flameEvidence(*m_overview->job->recorded, metric, m_overview->filter));
+    if (isUpToDate())
+        m_session.showEvidence(flameEvidence(*m_overview->job->recorded, metric, m_overview->filter));
 }
 
-void Overview::follow(const ViewState& evidence)
+bool Overview::isUpToDate() const
 {
-    if (isVisible() && !m_task.isRunning() && !m_session.isBusy())
-        m_session.showEvidence(evidence);
+    return isVisible() && !m_task.isRunning() && !m_session.isBusy();
 }
 
 } // namespace ringfire::ui

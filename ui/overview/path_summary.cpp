@@ -3,7 +3,9 @@
 #include "core/analysis/flame/evidence.h"
 #include "core/report/overview_words.h"
 #include "ui/common/labels.h"
+#include "ui/common/layouts.h"
 #include "ui/common/strings.h"
+#include "ui/common/theme.h"
 #include "ui/session/bar_parts.h"
 #include "ui/widgets/buttons.h"
 #include "ui/widgets/sections.h"
@@ -20,19 +22,14 @@ PathSummary::PathSummary(Session& session, AnalysisStore& store)
     , m_doubts(styledLabel("PathDoubts", TextStyle::Small, Ink::Warning))
 {
     QToolButton* timeline = linkButton("PathInTimeline", tr("Timeline"));
-    timeline->setToolTip(tr("Light the critical path up on the timeline"));
+    timeline->setToolTip(tr("Highlight the critical path on the timeline"));
     QToolButton* whatIf = linkButton("OpenWhatIf", tr("What if…"));
     whatIf->setToolTip(tr("Predict what a change would gain"));
     auto* head = new QHBoxLayout;
     head->addWidget(m_heading, 1);
     head->addWidget(timeline);
     head->addWidget(whatIf);
-    auto* column = new QVBoxLayout(this);
-    column->setContentsMargins(0, kGap, 0, 0);
-    column->setSpacing(kTight);
-    column->addLayout(head);
-    column->addWidget(m_bar);
-    column->addWidget(m_doubts);
+    layOutColumn(this, {0, kGap, 0, 0}, kTight, {head, m_bar, m_doubts});
     hide();
 
     connect(timeline, &QToolButton::clicked, this, [this] {
@@ -68,7 +65,7 @@ void PathSummary::refresh()
         return;
     const StepIndices steps = path->stepsNumbered(request.filter.step);
     if (steps.empty())
-        return m_bar->showPending(tr("Not all ranks recorded this step whole."));
+        return m_bar->showPending(tr("Not all ranks recorded this step completely."));
     m_task.start([this, path, steps](Progress&) {
         return [this, bound = path->boundOf(path->unchanged(), steps), quality = path->qualityOf(steps),
                 count = steps.size()] { showPath(bound, quality, count); };

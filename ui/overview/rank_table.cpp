@@ -51,8 +51,8 @@ QString domainsTip(const Totals& totals, const RuleSet& rules, Theme theme)
 
 } // namespace
 
-RankTable::RankTable(Session& session, QWidget* parent)
-    : TableView("RankTable", tr("Time by rank and step"), {11, 9, 0, 9, 11, 9, 14, 8, 8, 14}, parent)
+RankTable::RankTable(Session& session)
+    : TableView("RankTable", tr("Time by rank and step"), {11, 9, 0, 9, 11, 9, 14, 8, 8, 14})
     , m_session(session)
 {
     setIndentation(fontMetrics().height());
@@ -62,9 +62,9 @@ RankTable::RankTable(Session& session, QWidget* parent)
     setItemDelegateForColumn(Domains, new SegmentDelegate(this));
     followClicks();
 
-    connect(this, &TableView::followed, this, [this](const ViewState& evidence) {
+    connect(this, &TableView::followed, this, [this](const EvidenceLookup& lookup) {
         if (isVisible() && !m_work.isRunning() && !m_session.isBusy())
-            m_session.showEvidence(evidence);
+            m_session.lookUpEvidence(lookup);
     });
     connect(this, &QTreeView::expanded, this, &RankTable::fitHeight);
     connect(this, &QTreeView::collapsed, this, &RankTable::fitHeight);

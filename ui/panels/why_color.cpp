@@ -1,7 +1,9 @@
 #include "ui/panels/why_color.h"
 
 #include "core/model/short_name.h"
+#include "ui/common/layouts.h"
 #include "ui/common/strings.h"
+#include "ui/common/theme.h"
 #include "ui/panels/stack_html.h"
 #include "ui/widgets/sections.h"
 #include "ui/widgets/text_block.h"
@@ -60,7 +62,7 @@ QString htmlWinningMatch(const Scene& scene, const Explanation& why)
     // Half of a long pattern says nothing. The winner's tooltip has all of it.
     const std::string conditions = scene.rules().rules[match.rule].describe();
     const QString reason = conditions.size() <= kLongestConditions
-        ? WhyColor::tr("It takes frames whose %1.").arg(html(conditions))
+        ? WhyColor::tr("It matches frames whose %1.").arg(html(conditions))
         : WhyColor::tr("It is %1.").arg(html(match.reason));
     return htmlTable("<tr><td>" + frame + "</td></tr><tr><td>" + htmlDim(reason) + "</td></tr>");
 }
@@ -69,7 +71,7 @@ QString winnerTip(const Scene& scene, const Explanation::Match& match)
 {
     const Rule& rule = scene.rules().rules[match.rule];
     return "<qt>"
-        + WhyColor::tr("It is %1.<br>It takes frames whose %2.").arg(html(match.reason), html(rule.describe()))
+        + WhyColor::tr("It is %1.<br>It matches frames whose %2.").arg(html(match.reason), html(rule.describe()))
         + (rule.note.empty() ? QString() : "<br><i>" + html(rule.note) + "</i>") + "</qt>";
 }
 
@@ -87,8 +89,8 @@ QString htmlLosers(const Scene& scene, const Explanation& why)
                          htmlDomainSquare(scene, domain) + html(domain, 14));
     }
     const QString caption = scene.rules().precedence == Precedence::FirstRule
-        ? WhyColor::tr("These match too, but come later")
-        : WhyColor::tr("These match too, but further out or later");
+        ? WhyColor::tr("These match too, but come later in the list")
+        : WhyColor::tr("These match too, but on an outer frame or later in the list");
     return htmlTable("<tr><td colspan=3>" + htmlDim(caption) + "</td></tr>" + rows);
 }
 
@@ -105,16 +107,8 @@ WhyColor::WhyColor()
     m_winner->setTextInteractionFlags(Qt::LinksAccessibleByMouse | Qt::LinksAccessibleByKeyboard);
     m_winner->setFocusPolicy(Qt::TabFocus);
     auto* card = new Card;
-    auto* inCard = new QVBoxLayout(card);
-    inCard->setContentsMargins(kMargin, kGap, kMargin, kGap);
-    inCard->setSpacing(kTight / 2);
-    inCard->addWidget(m_winner);
-    inCard->addWidget(m_match);
-    auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins({});
-    layout->setSpacing(kGap);
-    for (QWidget* part : std::initializer_list<QWidget*>{m_heading, m_domains, card, m_losers})
-        layout->addWidget(part);
+    layOutColumn(card, {kMargin, kGap, kMargin, kGap}, kTight / 2, {m_winner, m_match});
+    layOutColumn(this, {}, kGap, {m_heading, m_domains, card, m_losers});
 
     connect(m_winner, &QLabel::linkActivated, this, [this](const QString& link) { emit linkFollowed(QUrl(link)); });
     for (const TextBlock* block : {m_domains, m_match, m_losers})

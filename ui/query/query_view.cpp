@@ -6,7 +6,10 @@
 #include "core/sql/query_report.h"
 #include "core/sql/sql_export.h"
 #include "ui/common/labels.h"
+#include "ui/common/layouts.h"
 #include "ui/common/strings.h"
+#include "ui/common/theme.h"
+#include "ui/session/peaks_with.h"
 #include "ui/widgets/buttons.h"
 #include "ui/widgets/export_action.h"
 #include "ui/widgets/fitted_table.h"
@@ -32,12 +35,7 @@ QString titleOfQuery(QString query)
 
 SqlInputs QueryView::Subject::inputs() const
 {
-    return {capture, rules, [rate = teraflops, bandwidth = gigabytesPerSecond] {
-                Peaks peaks = installedPeaks();
-                peaks.teraflops = rate;
-                peaks.gigabytesPerSecond = bandwidth;
-                return peaks;
-            }};
+    return {capture, rules, std::bind_front(peaksWith, teraflops, gigabytesPerSecond)};
 }
 
 QueryView::QueryView(Session& session, QSettings& settings)
@@ -66,16 +64,10 @@ QueryView::QueryView(Session& session, QSettings& settings)
     setFocusProxy(m_editor);
 
     auto* writing = new QWidget;
-    auto* margins = new QVBoxLayout(writing);
-    margins->setContentsMargins(kMargin, 0, kMargin, kGap);
-    margins->addWidget(m_editor);
+    layOutColumn(writing, {kMargin, 0, kMargin, kGap}, kGap, {m_editor});
     QSplitter* panes = splitter(Qt::Vertical, {writing, buildResults()});
     panes->setSizes({600, 1400});
-    auto* whole = new QVBoxLayout(this);
-    whole->setContentsMargins({});
-    whole->setSpacing(0);
-    whole->addWidget(buildBar());
-    whole->addWidget(panes, 1);
+    layOutColumn(this, {}, 0, {buildBar(), {panes, 1}});
     clearResult({});
 
     connect(&session, &Session::viewChanged, this, &QueryView::refresh);
@@ -83,10 +75,9 @@ QueryView::QueryView(Session& session, QSettings& settings)
     connect(&session, &Session::lookChanged, this,
             [this] { showFault(*m_fault, m_fault->text(), m_session.look().theme); });
     connect(m_editor, &QPlainTextEdit::textChanged, this, &QueryView::enableControls);
-    for (const BackgroundTask* task : {&m_work, &m_export})
+    for (const BackgroundTask* task : {&m_work, &exportTask()})
         connect(task, &BackgroundTask::runningChanged, this, &QueryView::enableControls);
     connect(&m_work, &BackgroundTask::failed, this, [this](const QString& message) { showFailure(message, {}); });
-    connect(&m_export, &BackgroundTask::failed, this, &QueryView::failed);
 }
 
 QWidget* QueryView::buildBar()
@@ -119,15 +110,10 @@ QWidget* QueryView::buildBar()
 QWidget* QueryView::buildResults()
 {
     m_table->setSortingEnabled(true);
-    connect(m_table, &TableView::followed, &m_session, &Session::showEvidence);
+    connect(m_table, &TableView::followed, &m_session, &Session::lookUpEvidence);
     m_fault->setTextInteractionFlags(Qt::TextSelectableByMouse);
     auto* results = new QWidget;
-    auto* column = new QVBoxLayout(results);
-    column->setContentsMargins(kMargin, kGap, kMargin, kGap);
-    column->setSpacing(kGap);
-    column->addWidget(m_fault);
-    column->addWidget(m_table, 1);
-    column->addWidget(m_notes);
+    layOutColumn(results, {kMargin, kGap, kMargin, kGap}, kGap, {m_fault, {m_table, 1}, m_notes});
     return results;
 }
 
@@ -209,7 +195,7 @@ void QueryView::cancel()
         clearResult(tr("Cancelled."));
     else
         emit noticed(tr("The export was cancelled."));
-    (m_work.isRunning() ? m_work : m_export).cancel();
+    (m_work.isRunning() ? m_work : exportTask()).cancel();
 }
 
 void QueryView::showEvent(QShowEvent*)
@@ -288,7 +274,7 @@ void QueryView::showResult(const std::shared_ptr<const QueryResult>& result, con
     for (const std::string& note : result->notes)
         notes << qs(note);
     if (result->isCutShort)
-        notes << tr("There are more rows. Share writes them all as CSV.");
+        notes << tr("There are more rows. To get them all, use Share > Rows as CSV.");
     if (result->rowCount() > 0)
         notes << (table.evidence ? tr("Double-click a row to see its slice on the timeline.")
                                  : tr("A row leads to the timeline if it has the id of a slice."));
@@ -322,10 +308,10 @@ void QueryView::clearResult(const QString& status)
 void QueryView::enableControls()
 {
     m_run->setEnabled(!m_editor->toPlainText().trimmed().isEmpty());
-    m_cancel->setEnabled(m_work.isRunning() || m_export.isRunning());
+    m_cancel->setEnabled(m_work.isRunning() || exportTask().isRunning());
     m_history->setEnabled(m_settings.contains(kQueryHistoryKey));
-    m_csv->setEnabled(m_result && !m_export.isRunning());
-    m_database->setEnabled(m_subject.capture && !m_export.isRunning());
+    m_csv->setEnabled(m_result && !exportTask().isRunning());
+    m_database->setEnabled(m_subject.capture && !exportTask().isRunning());
 }
 
 // An export makes tables of its own, so that no query has to wait for it.
@@ -335,14 +321,13 @@ void QueryView::exportCsv(const QString& path)
     if (!m_result)
         return;
     emit noticed(tr("Writing %1…").arg(path));
-    m_export.start([this, path, shown = m_result, query = m_query, inputs = m_subject.inputs()](Progress& progress) {
+    exportWith(path, [path, shown = m_result, query = m_query, inputs = m_subject.inputs()](Progress& progress) {
         SqlCatalog catalog(inputs);
         const auto all =
             shown->isCutShort ? std::make_shared<const QueryResult>(runQuery(catalog, query, progress)) : shown;
         const std::string csv = writeCsv(queryTable(all));
         progress.throwIfCancelled();
         writeOutput(toPath(path), csv);
-        return [this, path] { emit exported(path); };
     });
 }
 
@@ -351,10 +336,9 @@ void QueryView::exportDatabase(const QString& path)
     if (!m_subject.capture)
         return;
     emit noticed(tr("Writing %1…").arg(path));
-    m_export.start([this, path, inputs = m_subject.inputs()](Progress& progress) {
+    exportWith(path, [path, inputs = m_subject.inputs()](Progress& progress) {
         SqlCatalog catalog(inputs);
         exportSqlTables(catalog, toPath(path), progress);
-        return [this, path] { emit exported(path); };
     });
 }
 

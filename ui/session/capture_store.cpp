@@ -49,10 +49,10 @@ BackgroundTask& CaptureStore::addLoad(const Paths& paths)
                                      : tr("Opening %1 files").arg(paths.size()));
 }
 
-BackgroundTask& CaptureStore::addWork(const QString& activity)
+BackgroundTask& CaptureStore::addWork(const QString& activity, bool countsBytes)
 {
     auto* job = new BackgroundTask(this);
-    m_loads.push_back({activity, job});
+    m_loads.push_back({activity, job, countsBytes});
     connect(job, &BackgroundTask::failed, this, &CaptureStore::refused);
     connect(job, &BackgroundTask::runningChanged, this, [this, job] {
         // The job object stays, for deleting it would wait for a cancelled thread to unwind.
@@ -175,7 +175,8 @@ void CaptureStore::reportRefusals()
     QString message =
         tr("%1 was not opened: %2.").arg(qs(printable(m_refusals[0].file)), qs(printable(m_refusals[0].example)));
     if (m_refusals.size() > 1)
-        message += tr(" The status line leads to %1 more.").arg(m_refusals.size() - 1);
+        message +=
+            tr(" %1 more could not be opened; click the problems in the status line.").arg(m_refusals.size() - 1);
     emit refused(message);
 }
 

@@ -6,16 +6,12 @@
 #include "ui/common/theme.h"
 #include "ui/widgets/buttons.h"
 
-#include <QHBoxLayout>
-
 namespace ringfire::ui {
 
 FilterChips::FilterChips(Session& session)
     : m_session(session)
 {
-    auto* row = new QHBoxLayout(this);
-    row->setContentsMargins({});
-    row->setSpacing(kTight);
+    layOutRow(this, {}, kTight);
     connect(&session, &Session::viewChanged, this, &FilterChips::refresh);
     connect(&session, &Session::lookChanged, this, &FilterChips::refresh);
 }
@@ -44,7 +40,7 @@ std::vector<FilterChips::Entry> FilterChips::entries() const
     if (request.isolatedDomain)
         add("Only " + *request.isolatedDomain, "DomainChip", [](ViewState& view) { view.domain.reset(); });
     if (const std::string& rule = m_session.look().litRule; request.rules->find(rule))
-        list.push_back({tr("Lit: %1").arg(qs(rule)), "RuleChip",
+        list.push_back({tr("Rule: %1").arg(qs(rule)), "RuleChip",
                         [session = &m_session] { session->changeLook([](Look& look) { look.litRule.clear(); }); }});
     return list;
 }

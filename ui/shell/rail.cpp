@@ -2,8 +2,10 @@
 
 #include "core/analysis/overview/contents.h"
 #include "ui/common/icons.h"
+#include "ui/common/layouts.h"
 #include "ui/common/strings.h"
 #include "ui/common/style.h"
+#include "ui/common/theme.h"
 #include "ui/widgets/sections.h"
 
 #include <QtWidgets>
@@ -77,19 +79,16 @@ Rail::Rail(Session& session)
     setAutoFillBackground(true);
     setBackgroundRole(QPalette::AlternateBase);
     setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Expanding);
-    auto* column = new QVBoxLayout(this);
-    column->setContentsMargins(kGap, kGap, kGap, kGap);
-    column->setSpacing(0);
+    auto* column = layOutColumn(this, {kGap, kGap, kGap, kGap}, 0);
     m_buttons->setExclusive(false);
-    for (std::size_t index = 0; index < kTabNames.size(); ++index) {
-        // The views above the line follow the rank and the step that are chosen.
-        if (toId<Tab>(index) == Tab::Diff) {
+    for (const Tab tab : kRailOrder) {
+        if (tab == Tab::Diff) {
             column->addSpacing(kGap);
             column->addWidget(separator(Qt::Horizontal));
             column->addSpacing(kGap);
         }
-        auto* button = new RailButton(toId<Tab>(index));
-        m_buttons->addButton(button, static_cast<int>(index));
+        auto* button = new RailButton(tab);
+        m_buttons->addButton(button, static_cast<int>(tab));
         column->addWidget(button);
     }
     column->addStretch();

@@ -1,11 +1,12 @@
 #include "ui/steps/steps_view.h"
 
 #include "core/analysis/overview/contents.h"
-#include "core/load/output_file.h"
 #include "core/model/frame_text.h"
 #include "core/report/tables/step_tables.h"
 #include "core/table/report.h"
+#include "ui/common/layouts.h"
 #include "ui/common/strings.h"
+#include "ui/common/theme.h"
 #include "ui/steps/step_chart.h"
 #include "ui/widgets/buttons.h"
 #include "ui/widgets/chart_legend.h"
@@ -51,7 +52,7 @@ QList<FigureRow::Figure> figuresOfSteps(const StepListing& listing)
             listing.slowCount() > 0 ? Ink::Bad : Ink::Text};
     if (const std::optional<KernelTally> matched = listing.graphs.matched(); matched && listing.graphs.all.count > 0)
         figures << FigureRow::Figure{
-            StepsView::tr("Graph time matched"), qs(formatShare(matched->time, listing.graphs.all.time)),
+            StepsView::tr("CUDA graph time with stacks"), qs(formatShare(matched->time, listing.graphs.all.time)),
             qs(describeGraphCoverage(listing.graphs)), matched->count == 0 ? Ink::Warning : Ink::Text};
     return figures;
 }
@@ -94,39 +95,27 @@ StepsView::StepsView(Session& session, const CaptureStore& captures)
     , m_csv(exportAction(*this, tr("Steps as CSV…"), "steps.csv", [this](const QString& path) {
         if (!m_listing)
             return;
-        m_export.start([this, path, listing = m_listing](Progress&) {
-            writeOutput(toPath(path), writeCsv(stepTable(listing)));
-            return [this, path] { emit exported(path); };
-        });
+        exportFile(path, [listing = m_listing] { return writeCsv(stepTable(listing)); });
     }))
 {
     m_states->addWidget(m_nothing);
     m_states->addWidget(buildBody());
-    auto* content = new QVBoxLayout;
-    content->setContentsMargins(kMargin, kTight, kMargin, kGap);
-    content->setSpacing(kGap);
-    content->addWidget(m_states, 1);
-    content->addWidget(m_notes);
-    auto* whole = new QVBoxLayout(this);
-    whole->setContentsMargins({});
-    whole->setSpacing(0);
-    whole->addWidget(buildBar());
-    whole->addLayout(content, 1);
+    auto* content = layOutColumn(nullptr, {kMargin, kTight, kMargin, kGap}, kGap, {{m_states, 1}, m_notes});
+    layOutColumn(this, {}, 0, {buildBar(), {content, 1}});
     showListing(nullptr, {});
 
     connect(&session, &Session::viewChanged, this, &StepsView::refresh);
     connect(&session, &Session::lookChanged, this, &StepsView::showCharts);
     session.watch(m_work, {Tab::Steps});
-    connect(&m_export, &BackgroundTask::failed, this, &StepsView::failed);
 }
 
 QWidget* StepsView::buildBar()
 {
-    m_stepFrame->setToolTip(tr("Reads the traces again, with a step for each call of a function or an annotation"));
+    m_stepFrame->setToolTip(tr("Read the traces again, starting a step at each call of a function or an annotation"));
     connect(m_stepFrame, &QToolButton::clicked, this, &StepsView::askForStepFrame);
-    m_graphs->setToolTip(
-        tr("Reads the traces again, and gives the kernels of CUDA graphs the stacks of their capture"));
-    m_graphs->menu()->addAction(tr("Use a trace of the capture…"), this, [this] { askForGraphs(false); });
+    m_graphs->setToolTip(tr(
+        "Give the kernels of CUDA graphs their stacks, from a trace that was recorded while the graphs were captured"));
+    m_graphs->menu()->addAction(tr("Use a trace of the graph capture…"), this, [this] { askForGraphs(false); });
     m_graphs->menu()->addAction(tr("Use a folder of such traces…"), this, [this] { askForGraphs(true); });
     QAction* forget = m_graphs->menu()->addAction(tr("Use only those among the opened files"), this,
                                                   [this] { emit choicesMade({{}, choices().stepFrame}); });
@@ -150,23 +139,14 @@ QWidget* StepsView::buildBody()
     m_table->setSortingEnabled(true);
     m_table->sortByColumn(-1, Qt::AscendingOrder);
     connect(m_table, &TableView::currentRowChanged, this, &StepsView::markCurrentRow);
-    connect(m_table, &TableView::followed, &m_session, &Session::showEvidence);
+    connect(m_table, &TableView::followed, &m_session, &Session::lookUpEvidence);
 
     auto* charts = new QWidget;
-    auto* stack = new QVBoxLayout(charts);
-    stack->setContentsMargins(0, 0, kGap, 0);
-    stack->setSpacing(0);
-    stack->addWidget(m_byStep, 1);
-    stack->addWidget(m_bySize, 1);
-    stack->addWidget(m_legend);
+    layOutColumn(charts, {0, 0, kGap, 0}, 0, {{m_byStep, 1}, {m_bySize, 1}, m_legend});
     QSplitter* panes = splitter(Qt::Horizontal, {charts, m_table});
     panes->setSizes({900, 1100});
     auto* body = new QWidget;
-    auto* column = new QVBoxLayout(body);
-    column->setContentsMargins({});
-    column->setSpacing(kGap);
-    column->addWidget(m_figures);
-    column->addWidget(panes, 1);
+    layOutColumn(body, {}, kGap, {m_figures, {panes, 1}});
     return body;
 }
 
@@ -203,8 +183,8 @@ void StepsView::askForGraphs(bool asFolder)
     const CaptureOrigin* origin = m_captures.originOf(m_session.request().capture);
     const QString beside = origin ? pathText(origin->paths[0].parent_path()) : QString();
     QStringList chosen = asFolder
-        ? QStringList(QFileDialog::getExistingDirectory(this, tr("A folder of traces of the capture"), beside))
-        : QFileDialog::getOpenFileNames(this, tr("Traces of the capture"), beside);
+        ? QStringList(QFileDialog::getExistingDirectory(this, tr("A folder of traces of the graph capture"), beside))
+        : QFileDialog::getOpenFileNames(this, tr("Traces of the graph capture"), beside);
     chosen.removeAll(QString());
     ReadChoices next{{}, choices().stepFrame};
     std::ranges::transform(chosen, std::back_inserter(next.graphs), toPath);

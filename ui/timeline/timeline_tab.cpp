@@ -2,14 +2,16 @@
 
 #include "core/analysis/collectives/clocks.h"
 #include "ui/common/labels.h"
+#include "ui/common/layouts.h"
 #include "ui/common/strings.h"
-#include "ui/flame_parts/graph_export.h"
+#include "ui/common/theme.h"
 #include "ui/flame_parts/legend.h"
 #include "ui/timeline/minimap.h"
 #include "ui/timeline/note_editor.h"
 #include "ui/timeline/step_strip.h"
 #include "ui/timeline/timeline_path.h"
 #include "ui/widgets/buttons.h"
+#include "ui/widgets/export_action.h"
 #include "ui/widgets/placeholder.h"
 #include "ui/widgets/sections.h"
 #include "ui/widgets/segmented.h"
@@ -25,20 +27,10 @@ constexpr const char* kRecordingATrace =
     "    train_step()\n"
     "profile.export_chrome_trace(f\"rank{rank}.json.gz\")";
 
-template <typename Layout>
-Layout* bareLayoutOf(QWidget* owner = nullptr)
-{
-    auto* layout = owner ? new Layout(owner) : new Layout;
-    layout->setContentsMargins({});
-    layout->setSpacing(0);
-    return layout;
-}
-
 } // namespace
 
-TimelineTab::TimelineTab(Session& session, AnalysisStore& jobs, QWidget* parent)
-    : View(parent)
-    , m_session(session)
+TimelineTab::TimelineTab(Session& session, AnalysisStore& jobs)
+    : m_session(session)
     , m_store(new TimelineStore(session, jobs, this))
     , m_path(new TimelinePath(session, jobs, *m_store, this))
     , m_canvas(new TimelineCanvas(session, *m_store, *m_path))
@@ -49,16 +41,13 @@ TimelineTab::TimelineTab(Session& session, AnalysisStore& jobs, QWidget* parent)
     , m_nothing(new Placeholder("NoTimeline"))
     , m_pages(new QStackedWidget)
     , m_page(new QWidget)
-    , m_exportAction(graphExportAction(*this, tr("Export the timeline"), "timeline",
-                                       {{tr("PNG picture (*.png)"), ".png"}},
-                                       [this](const QString& path) { exportTo(path); }))
+    , m_exportAction(exportAction(*this, tr("Export the timeline…"), "timeline.png",
+                                  [this](const QString& path) { exportTo(path); }))
 {
-    auto* layout = bareLayoutOf<QVBoxLayout>(m_page);
-    layout->addWidget(buildBar());
-    layout->addWidget(buildPicture(), 1);
+    layOutColumn(m_page, {}, 0, {buildBar(), {buildPicture(), 1}});
     m_pages->addWidget(m_nothing);
     m_pages->addWidget(m_page);
-    bareLayoutOf<QVBoxLayout>(this)->addWidget(m_pages);
+    layOutColumn(this, {}, 0, {m_pages});
 
     for (const auto signal : {&Session::requestChanged, &Session::sceneChanged, &Session::lookChanged})
         connect(&session, signal, this, &TimelineTab::followRequest);
@@ -72,7 +61,6 @@ TimelineTab::TimelineTab(Session& session, AnalysisStore& jobs, QWidget* parent)
     connect(&session, &Session::viewChanged, this, &TimelineTab::showPathState);
     connect(m_canvas, &TimelineCanvas::tracksChanged, this, &TimelineTab::showChoices);
     connect(m_canvas, &TimelineCanvas::menuRequested, this, &TimelineTab::showSliceMenu);
-    connect(&m_export, &BackgroundTask::failed, this, &View::failed);
     showTimeline();
 }
 
@@ -114,11 +102,11 @@ QWidget* TimelineTab::buildBar()
 QWidget* TimelineTab::buildStepper(const char* name, const QString& title, const QString& key, StallKind kind)
 {
     auto* stepper = new QWidget;
-    auto* layout = bareLayoutOf<QHBoxLayout>(stepper);
+    auto* layout = layOutRow(stepper, {}, 0);
     layout->addSpacing(kGap);
     layout->addWidget(new QLabel(title));
     layout->addSpacing(kTight);
-    const QString what = kind == StallKind::Gap ? tr("gap in the GPU's work") : tr("collective that no compute hides");
+    const QString what = kind == StallKind::Gap ? tr("gap in the GPU's work") : tr("exposed collective");
     for (const int direction : {-1, 1}) {
         QToolButton* button = direction < 0
             ? iconButton(("Previous" + QByteArray(name)).constData(), "back",
@@ -139,15 +127,14 @@ QWidget* TimelineTab::buildPathControls()
     m_showsPath = textButton("ShowPath", tr("Path"));
     m_showsPath->setCheckable(true);
     m_showsPath->setToolTip(
-        tr("Light up the critical path, which is what each step waits for (K). A dashed hop is an inferred wait."));
+        tr("Highlight the critical path, which is what each step waits for (K). A dashed line is an inferred wait."));
     connect(m_showsPath, &QToolButton::clicked, m_path, &TimelinePath::setShown);
-    auto* layout = bareLayoutOf<QHBoxLayout>(m_pathControls);
-    layout->addWidget(m_showsPath);
+    auto* layout = layOutRow(m_pathControls, {}, 0, {m_showsPath});
     layout->addSpacing(kTight);
     for (const int direction : {-1, 1}) {
         QToolButton* button = direction < 0
             ? iconButton("PreviousLeg", "back", tr("Back along the critical path (Shift+L)"))
-            : iconButton("NextLeg", "forward", tr("On along the critical path (L)"));
+            : iconButton("NextLeg", "forward", tr("Forward along the critical path (L)"));
         connect(button, &QToolButton::clicked, this, [this, direction] { followPath(direction); });
         layout->addWidget(button);
     }
@@ -161,7 +148,7 @@ void TimelineTab::showPathState()
     QString remark;
     if (const std::shared_ptr<const PathRoute>& route = m_path->route()) {
         remark = route->quality.isReliable()
-            ? tr("The critical path is lit, and a dashed hop is an inferred wait. ")
+            ? tr("The critical path is highlighted. A dashed line is an inferred wait. ")
                 + qs(route->quality.describeError())
             : tr("This path is not reliable. ") + qs(printable(join(route->quality.doubts, " ")));
     } else if (isShown && m_pathControls->isEnabled()) {
@@ -174,13 +161,10 @@ QWidget* TimelineTab::buildPicture()
 {
     m_picture = new QWidget;
     m_clocks->setContentsMargins(kMargin, 0, kMargin, kTight);
-    auto* whole = bareLayoutOf<QHBoxLayout>();
-    whole->addWidget(m_steps);
-    whole->addWidget(new Minimap(m_session, *m_store, *m_canvas), 1);
-    auto* legend = bareLayoutOf<QVBoxLayout>();
-    legend->setContentsMargins(kGap, kTight, kGap, kTight);
-    legend->addWidget(new Legend(m_session, Legend::Lists::AllDomains));
-    auto* layout = bareLayoutOf<QVBoxLayout>(m_picture);
+    auto* whole = layOutRow(nullptr, {}, 0, {m_steps, {new Minimap(m_session, *m_store, *m_canvas), 1}});
+    auto* legend =
+        layOutColumn(nullptr, {kGap, kTight, kGap, kTight}, 0, {new Legend(m_session, Legend::Lists::AllDomains)});
+    auto* layout = layOutColumn(m_picture, {}, 0);
     m_pathRemark = styledLabel("PathRemark", TextStyle::Small, Ink::Dim);
     m_pathRemark->setContentsMargins(kMargin, 0, kMargin, kTight);
     m_pathRemark->hide();
@@ -246,7 +230,7 @@ void TimelineTab::showTimeline()
         if (!remarks[0].isEmpty())
             remarks << (timeline->alignsClocks() ? tr("The tracks are aligned.") : tr("The tracks are as recorded."));
         if (!timeline->undatedRanks().empty())
-            remarks << tr("The times of %1 have no date, so they are drawn from the start.")
+            remarks << tr("The times of %1 are not wall-clock times, so they are drawn from the start of the axis.")
                            .arg(qs(describeRanks(timeline->capture(), timeline->undatedRanks())));
     }
     m_align->setEnabled(!remarks.value(0).isEmpty());
@@ -271,7 +255,7 @@ void TimelineTab::showChoices()
     m_density->describe(1,
                         tracks.onlyRank()
                             ? tr("Only one rank is shown")
-                            : tr("One line for each rank, with collectives beside other work along its foot"),
+                            : tr("One line for each rank, with overlapped collectives along its lower edge"),
                         !tracks.onlyRank());
     m_counters->setChecked(tracks.choices().showsCounters);
     m_align->setChecked(tracks.choices().alignsClocks);

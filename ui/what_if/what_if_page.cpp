@@ -4,7 +4,9 @@
 #include "core/analysis/path/what_if_text.h"
 #include "ui/common/flow_layout.h"
 #include "ui/common/labels.h"
+#include "ui/common/layouts.h"
 #include "ui/common/strings.h"
+#include "ui/common/theme.h"
 #include "ui/session/bar_parts.h"
 #include "ui/what_if/change_card.h"
 #include "ui/widgets/buttons.h"
@@ -28,7 +30,7 @@ QList<FigureRow::Figure> figuresOfPrediction(const Prediction& prediction, const
     return {
         now,
         {WhatIfPage::tr("Predicted"), time(prediction.predicted()),
-         WhatIfPage::tr("The recorded time, less what the replay gains by the changes.")},
+         WhatIfPage::tr("The recorded time minus the gain that the replay predicts for these changes.")},
         {WhatIfPage::tr("Change"), gain == 0 ? WhatIfPage::tr("none") : sign + time(std::abs(gain)),
          WhatIfPage::tr("%1 of the step.").arg(qs(formatShare(std::abs(gain), std::max<Nanos>(quality.measured, 1)))),
          ink}};
@@ -79,23 +81,13 @@ void WhatIfPage::buildPage()
     for (QToolButton* button : {add, m_copy, m_clear})
         row->addWidget(button);
 
-    auto* details = new QVBoxLayout(m_details);
-    details->setContentsMargins({});
-    details->setSpacing(kTight);
-    for (QWidget* part : QList<QWidget*>{m_figures, m_doubts, m_error, m_barHeading, m_bar})
-        details->addWidget(part);
+    layOutColumn(m_details, {}, kTight, {m_figures, m_doubts, m_error, m_barHeading, m_bar});
     m_cardColumn = new QVBoxLayout;
     m_cardColumn->setSpacing(kGap);
 
     auto* page = new QWidget;
-    auto* column = new QVBoxLayout(page);
-    column->setContentsMargins(kMargin, kMargin, kMargin, kMargin);
-    column->setSpacing(kGap);
-    column->addWidget(m_absence);
-    column->addWidget(m_details);
-    column->addWidget(buttons);
-    column->addWidget(m_hint);
-    column->addLayout(m_cardColumn);
+    auto* column = layOutColumn(page, {kMargin, kMargin, kMargin, kMargin}, kGap,
+                                {m_absence, m_details, buttons, m_hint, m_cardColumn});
     column->addStretch(1);
     setWidget(page);
 }
@@ -226,7 +218,7 @@ void WhatIfPage::findTakeovers()
 void WhatIfPage::showPrediction(const Prediction& prediction)
 {
     if (prediction.steps == 0)
-        return showAbsence(tr("Not all ranks recorded this step whole. Choose another."));
+        return showAbsence(tr("Not all ranks recorded this step completely. Choose another."));
     m_absence->hide();
     m_details->show();
     const ReplayQuality& quality = prediction.quality;
@@ -240,7 +232,7 @@ void WhatIfPage::showPrediction(const Prediction& prediction)
                                   : tr("The replay is not reliable. ") + qs(printable(join(quality.doubts, " "))));
     m_error->setText((qs(quality.describeError()) + ' ' + qs(printable(join(quality.remarks, " ")))).trimmed());
     m_error->setToolTip(plainTip(join(m_wanted->path->graph().warnings, "\n\n")));
-    m_barHeading->setTitle(quality.isReliable() ? tr("What it would wait for") : tr("What the replay waits for"),
+    m_barHeading->setTitle(quality.isReliable() ? tr("What the step would wait for") : tr("What the replay waits for"),
                            prediction.steps > 1 ? tr("mean") : QString());
     m_bar->setParts(barPartsOf(prediction.bound), quality.replayed);
     for (qsizetype i = 0; i < std::min<qsizetype>(m_cards.size(), std::ssize(prediction.faults)); ++i)

@@ -1,6 +1,8 @@
 #include "ui/widgets/sections.h"
 
 #include "ui/common/icons.h"
+#include "ui/common/labels.h"
+#include "ui/common/layouts.h"
 #include "ui/common/strings.h"
 #include "ui/common/style.h"
 
@@ -38,23 +40,6 @@ private:
     Ink m_ink;
     Theme m_theme = Theme::Light;
 };
-
-QString noteAfterTitle(const QString& note)
-{
-    return note.isEmpty() ? note : " · " + note;
-}
-
-void drawTitleAndNote(QPainter& painter, QRect rect, const QString& title, const QString& note)
-{
-    const auto write = [&](const QString& text, TextStyle style, Ink ink) {
-        painter.setFont(fontOf(style));
-        painter.setPen(colorOf(ink));
-        painter.drawText(rect, Qt::AlignVCenter, painter.fontMetrics().elidedText(text, Qt::ElideRight, rect.width()));
-        rect.setLeft(rect.left() + painter.fontMetrics().horizontalAdvance(text));
-    };
-    write(title, TextStyle::Strong, Ink::Text);
-    write(noteAfterTitle(note), TextStyle::Body, Ink::Dim);
-}
 
 /// The head of a Section. Its accessible description is the note.
 class SectionHead : public QToolButton {
@@ -131,11 +116,7 @@ Section::Section(const char* name, const QString& title, QWidget* content, bool 
     m_head->setChecked(open);
     m_head->setFocusPolicy(Qt::TabFocus);
     m_head->setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Fixed);
-    auto* column = new QVBoxLayout(this);
-    column->setContentsMargins({});
-    column->setSpacing(kTight);
-    column->addWidget(m_head);
-    column->addWidget(content);
+    layOutColumn(this, {}, kTight, {m_head, content});
     content->setVisible(open);
     connect(m_head, &QToolButton::toggled, content, &QWidget::setVisible);
 }
