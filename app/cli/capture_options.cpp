@@ -120,9 +120,7 @@ Moment chooseMoment(const DeviceMemory& device, const std::string& text)
 CLI::Validator sensiblePeak()
 {
     const auto check = [](const std::string& text) {
-        double value = 0;
-        const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-        return end == text.data() + text.size() && isSensiblePeak(value) ? "" : "must be a number from 0.001 to 1e9";
+        return isSensiblePeak(parseReal(text).value_or(0)) ? "" : "must be a number from 0.001 to 1e9";
     };
     return {check, ""};
 }

@@ -41,9 +41,8 @@ void OutputForm::printReport(const Report& report) const
 CLI::Validator finiteAmount()
 {
     const auto check = [](const std::string& text) {
-        double value = -1;
-        const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-        return end == text.data() + text.size() && value >= 0 && value <= 1e9 ? "" : "must be a number from 0 up";
+        const double value = parseReal(text).value_or(-1);
+        return value >= 0 && value <= 1e9 ? "" : "must be a number from 0 up";
     };
     return {check, ""};
 }

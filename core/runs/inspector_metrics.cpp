@@ -36,7 +36,7 @@ std::optional<std::pair<double, double>> sizeRangeOf(const std::string& text)
     if (!RE2::FullMatch(text, kRange, &low, &high, &unit))
         return std::nullopt;
     const double scale = unit.empty() ? 1 : std::pow(1024.0, 1 + std::string_view("KMGT").find(unit));
-    return std::pair(low * scale, std::max(low, figureIn(high).value_or(low)) * scale);
+    return std::pair(low * scale, std::max(low, parseReal(high).value_or(low)) * scale);
 }
 
 std::optional<CallLog::Call> meanCallOf(MetricLabels labels, double micros, std::optional<double> busBandwidth)
@@ -82,9 +82,9 @@ std::vector<std::string> CallLog::readInspectorMetrics(std::string_view text, co
             if (contains(line, "_exec_time_microseconds{"))
                 broken.push_back(number);
         } else if (metric == "bus_bandwidth_gbs") {
-            bandwidths[labels] = figureIn(value);
+            bandwidths[labels] = parseReal(value);
         } else {
-            times.emplace_back(labels, figureIn(value).value_or(0), number);
+            times.emplace_back(labels, parseReal(value).value_or(0), number);
         }
     });
     for (const auto& [labels, micros, number] : times) {

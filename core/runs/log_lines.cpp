@@ -80,16 +80,9 @@ LogWords logWordsOf(std::string_view line)
     return words;
 }
 
-std::optional<double> figureIn(std::string_view word)
-{
-    double value = 0;
-    const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), value);
-    return error == std::errc() && end == word.data() + word.size() ? std::optional(value) : std::nullopt;
-}
-
 bool isFigure(std::string_view word)
 {
-    return word == "N/A" || figureIn(word);
+    return word == "N/A" || parseReal(word);
 }
 
 LogRecord RecordFinder::find(std::string_view line, const std::optional<NcclMessage>& message)

@@ -13,7 +13,6 @@ namespace ringfire {
 using LogWords = std::vector<std::string_view>;
 
 LogWords logWordsOf(std::string_view line);
-std::optional<double> figureIn(std::string_view word);
 bool isFigure(std::string_view word);
 
 /// Whether a line holds a tag of mpirun after its start. One stands before each piece in which a row arrives.

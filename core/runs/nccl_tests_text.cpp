@@ -274,15 +274,15 @@ private:
         if (figures.size() < half || std::max(row.bytes, count) > kLargestRecordedSize)
             return false;
         // The first layout has its times in milliseconds. Without the titles, the bandwidth tells.
-        const double printed = figureIn(figures[0]).value_or(0);
-        const double bandwidth = figureIn(figures[1]).value_or(0);
+        const double printed = parseReal(figures[0]).value_or(0);
+        const double bandwidth = parseReal(figures[1]).value_or(0);
         const bool inMillis = m_now.columns.empty()
             ? m_now.inMillis || (bandwidth > 0 && fitsBandwidth(row.bytes, printed * 1e6, bandwidth))
             : m_now.has("res");
         if (inMillis && !std::exchange(m_now.inMillis, true))
             rescaleToMillis();
         const auto nanosAt = [&](std::size_t at) {
-            const double value = figureIn(figures[at]).value_or(-1) * (inMillis ? 1000 : 1);
+            const double value = parseReal(figures[at]).value_or(-1) * (inMillis ? 1000 : 1);
             return value >= 0 && value < kLongestRecordedMicros ? value * 1000 : -1;
         };
         const double nanos = nanosAt(0);
@@ -291,9 +291,9 @@ private:
         if (nanos > 0)
             row.time = half == 8 ? Timing::within(nanos, nanosAt(4), nanosAt(6)) : Timing{nanos};
         // The older `error` is a largest difference, and no count.
-        double wrong = figureIn(figures[3]).value_or(-1);
+        double wrong = parseReal(figures[3]).value_or(-1);
         // A wrong result in place spoils the row as much.
-        if (const double inPlace = figures.size() >= half + 4 ? figureIn(figures[half + 3]).value_or(0) : 0;
+        if (const double inPlace = figures.size() >= half + 4 ? parseReal(figures[half + 3]).value_or(0) : 0;
             inPlace > 0)
             wrong = std::max(wrong, 0.0) + inPlace;
         const bool counts = m_now.columns.empty() ? root && !row.reduction.empty() : m_now.has("#wrong");
@@ -304,7 +304,7 @@ private:
         const std::optional<TableClues>& best = m_now.clues;
         if (row.bytes > 0 && nanos > 0
             && (!best || static_cast<double>(row.bytes) / nanos > static_cast<double>(best->bytes) / best->nanos)) {
-            const double bus = figureIn(figures[2]).value_or(0);
+            const double bus = parseReal(figures[2]).value_or(0);
             m_now.clues = {row.bytes,
                            count,
                            row.dtype,

@@ -28,7 +28,7 @@ std::string rcclColumnOf(std::string_view key)
 std::optional<double> rcclNumber(const RcclRecord& record, const char* column, double most)
 {
     const auto found = record.find(column);
-    const std::optional<double> number = found == record.end() ? std::nullopt : figureIn(found->second);
+    const std::optional<double> number = found == record.end() ? std::nullopt : parseReal(found->second);
     return number >= 0 && number <= most ? number : std::nullopt;
 }
 
@@ -166,7 +166,7 @@ std::vector<RecordedRun> readRcclCsv(std::string_view text, const Progress& prog
         // A build with MPI writes the number of nodes, and leaves its title out.
         const auto type = static_cast<std::size_t>(std::ranges::find(names, "type") - names.begin());
         const auto ranks = std::ranges::find(names, "ranks");
-        if (type < fields.size() && figureIn(fields[type]) && ranks != names.end())
+        if (type < fields.size() && parseReal(fields[type]) && ranks != names.end())
             names.insert(ranks, "nodes");
         RcclRecord record;
         for (std::size_t at = 0; at < std::min(names.size(), fields.size()); ++at)

@@ -1,11 +1,13 @@
 #include "core/sql/slice_arguments.h"
 
+#include "core/base/parallel.h"
 #include "core/base/text.h"
 #include "core/import/trace/json_items.h"
 
 #include <fmt/core.h>
 
 #include <cmath>
+#include <mutex>
 
 namespace ringfire {
 namespace {
@@ -13,6 +15,7 @@ namespace {
 constexpr std::string_view kGroupNameArgument = "Process Group Name";
 /// Finding a place in a file costs far more than reading on from it.
 constexpr std::uint32_t kArgumentRowsAtOnce = 4096;
+constexpr std::size_t kArgumentRunsForEachCore = 4;
 
 /// A number if it reads as one.
 Cell typedArgument(std::string_view text)
@@ -119,25 +122,41 @@ Cell SliceArguments::valueInFile(std::uint32_t id, std::string_view name)
     if (known == m_read.end())
         known = m_read.try_emplace(std::string(name)).first;
     const std::uint32_t placeInRun = slice.row % kArgumentRowsAtOnce;
-    if (!known->second.contains(id - placeInRun))
-        readRun(id - placeInRun);
-    return known->second.at(id - placeInRun).at(placeInRun);
+    const std::uint32_t runId = id - placeInRun;
+    if (!known->second.contains(runId))
+        readRunsFrom(runId, slice.row >= kArgumentRowsAtOnce && known->second.contains(runId - kArgumentRowsAtOnce));
+    return known->second.at(runId).at(placeInRun);
 }
 
-void SliceArguments::readRun(std::uint32_t firstId)
+void SliceArguments::readRunsFrom(std::uint32_t firstId, bool followsRun)
+{
+    const FoundSlice first = m_slices[firstId];
+    const std::size_t rows = first.track.events->nodes.size();
+    const std::size_t runsLeft = (rows - first.row + kArgumentRowsAtOnce - 1) / kArgumentRowsAtOnce;
+    // A query that has just read the run before is most likely on its way through the whole track.
+    const std::size_t runs = followsRun ? std::min<std::size_t>(runsLeft, kArgumentRunsForEachCore * usableCores()) : 1;
+    std::mutex keeping;
+    parallelFor(runs, usableCores(), [&](std::size_t run) {
+        const auto runId = static_cast<std::uint32_t>(firstId + run * kArgumentRowsAtOnce);
+        const std::vector<std::vector<Argument>> lists = readRun(runId);
+        const std::lock_guard lock(keeping);
+        for (auto& [name, valuesByRun] : m_read) {
+            std::vector<Cell>& values = valuesByRun[runId];
+            values.resize(lists.size());
+            for (std::size_t place = 0; place < lists.size(); ++place)
+                values[place] = argumentNamed(lists[place], name);
+        }
+    });
+}
+
+std::vector<std::vector<Argument>> SliceArguments::readRun(std::uint32_t firstId) const
 {
     const FoundSlice first = m_slices[firstId];
     const std::size_t end = std::min(first.track.events->nodes.size(), std::size_t{first.row} + kArgumentRowsAtOnce);
     std::vector<Frame> frames;
     for (std::uint32_t row = first.row; row < end; ++row)
         frames.push_back(m_slices.capture().frames[m_slices.frameOf({first.track, row})]);
-    const auto lists = first.rank().arguments->readRows(first.rank(), first.place(), frames, m_progress);
-    for (auto& [name, runs] : m_read) {
-        std::vector<Cell>& values = runs[firstId];
-        values.resize(lists.size());
-        for (std::size_t place = 0; place < lists.size(); ++place)
-            values[place] = argumentNamed(lists[place], name);
-    }
+    return first.rank().arguments->readRows(first.rank(), first.place(), frames, m_progress);
 }
 
 } // namespace ringfire

@@ -22,7 +22,8 @@ private:
     std::optional<Cell> collectiveValueOf(std::uint32_t id, std::string_view name);
     Cell valueInFile(std::uint32_t id, std::string_view name);
     /// Keeps every argument that has been asked for so far.
-    void readRun(std::uint32_t firstId);
+    void readRunsFrom(std::uint32_t firstId, bool followsRun);
+    [[nodiscard]] std::vector<std::vector<Argument>> readRun(std::uint32_t firstId) const;
 
     const Slices& m_slices;
     Progress& m_progress;

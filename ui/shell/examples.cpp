@@ -6,10 +6,14 @@
 
 namespace ringfire::ui {
 
+std::filesystem::path installedDataFolder()
+{
+    return toPath(QCoreApplication::applicationDirPath()).parent_path() / "share/ringfire";
+}
+
 std::vector<BundledExample> bundledExamples()
 {
-    const std::filesystem::path folder =
-        toPath(QCoreApplication::applicationDirPath()).parent_path() / "share/ringfire/example";
+    const std::filesystem::path folder = installedDataFolder() / "example";
     const QString sharedCard = QObject::tr(" Its two ranks shared one H100 and talked through a socket, so its "
                                            "communication is far slower than on a real link.");
     const QString onCpus = QObject::tr(" It was recorded on four CPU ranks with Gloo.");

@@ -18,4 +18,7 @@ struct BundledExample {
 /// The first is that of --example.
 std::vector<BundledExample> bundledExamples();
 
+/// Holds the examples and the manual. It is found from the program's own place, so that a prefix can be moved.
+std::filesystem::path installedDataFolder();
+
 } // namespace ringfire::ui

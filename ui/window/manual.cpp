@@ -1,7 +1,7 @@
 #include "ui/window/manual.h"
 
-#include "ui/common/strings.h"
 #include "ui/common/theme.h"
+#include "ui/shell/examples.h"
 #include "ui/widgets/buttons.h"
 
 #include <QtWidgets>
@@ -121,8 +121,7 @@ void showManual(QWidget& parent)
     auto* dialog = new QDialog(&parent);
     dialog->setObjectName("Manual");
     dialog->setWindowTitle(QObject::tr("Ringfire's manual"));
-    auto* browser =
-        new ManualBrowser(toPath(QCoreApplication::applicationDirPath()).parent_path() / "share/ringfire/manual");
+    auto* browser = new ManualBrowser(installedDataFolder() / "manual");
 
     QToolButton* back = iconButton("ManualBack", "back", QObject::tr("Back"));
     back->setEnabled(false);

@@ -8,6 +8,7 @@
 #include "core/analysis/metrics/held_time.h"
 #include "core/base/text.h"
 #include "core/base/time_range.h"
+#include "core/base/limits.h"
 
 #include <fmt/core.h>
 
@@ -42,7 +43,6 @@ void markInherited(const Capture& capture, std::vector<Match>& matches)
 
 std::vector<int> absentRanks(const Capture& capture)
 {
-    constexpr int kMostRanks = 1 << 20;
     std::set<int> present;
     for (const Rank& rank : capture.ranks) {
         if (!rank.number)
@@ -50,7 +50,7 @@ std::vector<int> absentRanks(const Capture& capture)
         present.insert(*rank.number);
     }
     std::vector<int> absent;
-    for (int number = 0; number < std::min(capture.worldSize.value_or(0), kMostRanks); ++number) {
+    for (int number = 0; number < std::min(capture.worldSize.value_or(0), limits::kMostRanks); ++number) {
         if (!present.contains(number))
             absent.push_back(number);
     }

@@ -1,5 +1,7 @@
 #include "core/analysis/hangs/flight_groups.h"
 
+#include "core/base/limits.h"
+
 namespace ringfire {
 
 const FlightPlace* FlightMember::find(std::int64_t sequence) const
@@ -18,7 +20,6 @@ std::optional<int> JoinedGroup::peerOf(const FlightCall& call) const
 
 JoinedDumps::JoinedDumps(const Capture& capture, const Progress& progress)
 {
-    constexpr int kMostRanks = 1 << 20;
     int world = 0;
     std::vector<std::uint32_t> unnumbered;
     for (std::uint32_t index = 0; index < capture.ranks.size(); ++index) {
@@ -36,7 +37,7 @@ JoinedDumps::JoinedDumps(const Capture& capture, const Progress& progress)
         ranks[kUnknownRank] = {unnumbered[0], capture.ranks[unnumbered[0]].flight.get()};
     else
         guessRanks(capture, std::move(unnumbered));
-    world = std::min(std::max(world, capture.worldSize.value_or(0)), kMostRanks);
+    world = std::min(std::max(world, capture.worldSize.value_or(0)), limits::kMostRanks);
     for (int rank = 0; rank < world && !ranks.contains(kUnknownRank); ++rank) {
         if (!ranks.contains(rank))
             missing.push_back(rank);

@@ -3,6 +3,7 @@
 #include "core/analysis/collectives/collective_match.h"
 #include "core/analysis/path/host_blocks.h"
 #include "core/base/text.h"
+#include "core/base/limits.h"
 
 #include <fmt/core.h>
 
@@ -14,10 +15,8 @@ namespace {
 
 double parseFactor(std::string_view text, std::string_view flag)
 {
-    const std::string_view number = trimmed(text);
-    double factor = -1;
-    const auto [end, error] = std::from_chars(number.data(), number.data() + number.size(), factor);
-    checkFactor(error == std::errc() && end == number.data() + number.size() ? factor : -1, text, flag);
+    const double factor = parseReal(trimmed(text)).value_or(-1);
+    checkFactor(factor, text, flag);
     return factor;
 }
 
@@ -70,7 +69,6 @@ WhatIf parseWhatIf(WhatIf::Target target, std::string_view text, std::string_vie
 
 std::vector<int> parseRankList(std::string_view text, std::string_view flag)
 {
-    constexpr int kMostRanks = 1 << 20;
     const auto refusal = [&] {
         return Error(fmt::format("{}: \"{}\" is not a list of ranks, such as 0,4-7", flag, printable(text)));
     };
@@ -80,7 +78,7 @@ std::vector<int> parseRankList(std::string_view text, std::string_view flag)
         const std::optional<int> first = parseInteger<int>(trimmed(item.substr(0, dash)));
         const std::optional<int> last =
             dash == std::string_view::npos ? first : parseInteger<int>(trimmed(item.substr(dash + 1)));
-        if (!first || !last || *last < *first || *last >= kMostRanks || ranks.size() > kMostRanks)
+        if (!first || !last || *last < *first || *last >= limits::kMostRanks || ranks.size() > limits::kMostRanks)
             throw refusal();
         for (int rank = *first; rank <= *last; ++rank)
             ranks.push_back(rank);
