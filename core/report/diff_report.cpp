@@ -289,7 +289,9 @@ std::string describeDiffSum(const Diff& diff)
         return {};
     const auto& [base, candidate] = diff.extents;
     std::vector<std::string> over;
-    if (!diff.request.perRank && (base.ranks > 1 || candidate.ranks > 1))
+    // All ranks share one critical path.
+    const bool sumsRanks = !diff.request.perRank && diff.request.metric != Metric::CriticalTime;
+    if (sumsRanks && (base.ranks > 1 || candidate.ranks > 1))
         over.emplace_back("ranks");
     if (!diff.perStep && (base.mostSteps > 1 || candidate.mostSteps > 1))
         over.emplace_back("steps");

@@ -146,6 +146,16 @@ private slots:
         QVERIFY(change.sizes.at(1).bytes == 2048 && change.sizes.at(1).calls == (CallChange{0, 2}));
     }
 
+    void aCriticalPathIsNoSumOverRanks()
+    {
+        const Scratch files;
+        const auto job = load(writeJob(files, 3, [](SyntheticTrace& trace, int) { recordSteps(trace, 2, 1); }));
+        DiffRequest request = requestFor(job, job);
+        QCOMPARE(describeDiffSum(buildDiff(request, Progress())), "summed over ranks and steps"s);
+        request.metric = Metric::CriticalTime;
+        QCOMPARE(describeDiffSum(buildDiff(request, Progress())), "summed over steps"s);
+    }
+
     void aRankIsComparedWithTheMeanOfAll()
     {
         const Scratch files;

@@ -1,4 +1,5 @@
 #include "tests/ui/driver.h"
+#include "ui/common/theme.h"
 #include "ui/window/manual.h"
 
 using namespace ringfire;
@@ -34,6 +35,7 @@ private slots:
         QCOMPARE(browser.source().fileName(), "README.md");
         app.click("ManualBack");
         QCOMPARE(browser.source().fileName(), "slow-step.md");
+        QCOMPARE(browser.document()->begin().blockFormat().topMargin(), kWide);
     }
 
     void aLinkLeadsToItsHeading()

@@ -78,6 +78,12 @@ private slots:
         }
         app.press("Flame graph");
         QVERIFY(app.child<Drawer>().page() == Drawer::Page::Selection);
+
+        app.press("Diff");
+        app.child<Drawer>().setPage(Drawer::Page::Rules);
+        for (const char* view : {"Flame graph", "Benchmark", "Diff"})
+            app.press(view);
+        QVERIFY(app.child<Drawer>().page() == Drawer::Page::Rules);
     }
 
     void theRuleBehindAFrameTakesTwoClicks()

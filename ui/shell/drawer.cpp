@@ -58,8 +58,8 @@ void Drawer::setAside(bool isAside)
     if (isAside) {
         m_pageSetAside = page() ? page() : m_pageSetAside;
         setPage({});
-    } else if (m_pageSetAside) {
-        setPage(std::exchange(m_pageSetAside, {}));
+    } else if (const std::optional<Page> kept = std::exchange(m_pageSetAside, {}); kept && !page()) {
+        setPage(kept);
     }
 }
 

@@ -184,8 +184,10 @@ void MainWindow::followView()
     const bool isTyping = m_scope->search().hasFocus() && !m_scope->search().text().isEmpty();
     m_pages->setCurrentWidget(page);
     // A benchmark has no frames to select or to colour, and needs the width.
+    m_drawer->setAside(tab == Tab::Benchmark);
     // Of the pages, only the rules apply to both sides of a diff.
-    m_drawer->setAside(tab == Tab::Benchmark || (tab == Tab::Diff && m_drawer->page() != Drawer::Page::Rules));
+    if (tab == Tab::Diff && m_drawer->page() != Drawer::Page::Rules)
+        m_drawer->setAside(true);
     if (!isTyping)
         page->setFocus();
 }

@@ -8,6 +8,7 @@
 #include "ui/window/recent_paths.h"
 
 #include <QMainWindow>
+#include <QPointer>
 #include <QSettings>
 
 class QSplitter;
@@ -155,6 +156,7 @@ private:
     QMenu* m_recentMenu = nullptr;
     QAction* m_saveView = nullptr;
     QAction* m_restoreView = nullptr;
+    QPointer<BackgroundTask> m_reporting;
 };
 
 } // namespace ringfire::ui

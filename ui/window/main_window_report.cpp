@@ -47,9 +47,11 @@ void MainWindow::addReportActions(QMenu& menu)
 {
     const bool hasCapture = m_session.request().capture != nullptr;
     const bool hasDiff = diffToReport(m_session, findChild<DiffBar*>()->request().sides).has_value();
+    // Each of these can hold all the events of a pack, so only one runs at a time.
+    const bool canStart = hasCapture && !(m_reporting && m_reporting->isRunning());
     menu.addAction(hasDiff ? tr("Report, with the diff…") : tr("Report…"), this, &MainWindow::askToWriteReport)
-        ->setEnabled(hasCapture);
-    menu.addAction(tr("Copy findings as Markdown"), this, &MainWindow::copyFindings)->setEnabled(hasCapture);
+        ->setEnabled(canStart);
+    menu.addAction(tr("Copy findings as Markdown"), this, &MainWindow::copyFindings)->setEnabled(canStart);
 }
 
 void MainWindow::askToWriteReport()
@@ -62,8 +64,8 @@ void MainWindow::askToWriteReport()
                                    .refusals = m_captures.problemsBeside(nullptr),
                                    .known = analysesAtHand(m_session, *m_analysis)};
 
-    BackgroundTask& writing = m_captures.addWork(tr("Writing %1").arg(QFileInfo(path).fileName()), false);
-    writing.start([this, wanted, path, choices = m_session.view().operators](Progress& progress) {
+    m_reporting = &m_captures.addWork(tr("Writing %1").arg(QFileInfo(path).fileName()), false);
+    m_reporting->start([this, wanted, path, choices = m_session.view().operators](Progress& progress) {
         checkOutput(toPath(path), OutputFormat::Other, inputsOf(*wanted.shown.capture));
         HtmlReportRequest request = wanted;
         restoreAllEvents(request.shown.capture, progress);
@@ -84,8 +86,8 @@ void MainWindow::copyFindings()
 {
     if (!m_session.request().capture)
         return;
-    BackgroundTask& finding = m_captures.addWork(tr("Working out the findings"), false);
-    finding.start(
+    m_reporting = &m_captures.addWork(tr("Working out the findings"), false);
+    m_reporting->start(
         [this, shown = m_session.request(), known = analysesAtHand(m_session, *m_analysis)](Progress& progress) {
             SceneRequest whole = shown;
             restoreAllEvents(whole.capture, progress);

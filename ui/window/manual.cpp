@@ -79,6 +79,11 @@ ManualBrowser::ManualBrowser(const std::filesystem::path& folder)
     setFrameShape(QFrame::NoFrame);
     setOpenExternalLinks(true);
     document()->setDocumentMargin(kWide);
+    connect(this, &QTextBrowser::sourceChanged, this, [this](const QUrl& url) {
+        styleManualPage(*document());
+        if (url.hasFragment())
+            scrollToAnchor(url.fragment());
+    });
     const QString contents = QFile::decodeName((folder / "README.md").c_str());
     if (QFileInfo::exists(contents))
         setSource(QUrl::fromLocalFile(contents));
@@ -101,14 +106,6 @@ QImage ManualBrowser::fittedPicture(const QUrl& url) const
         picture = picture.scaledToWidth(width, Qt::SmoothTransformation);
     picture.setDevicePixelRatio(std::max(1.0, picture.width() / double{kManualTextWidth}));
     return picture;
-}
-
-void ManualBrowser::doSetSource(const QUrl& url, QTextDocument::ResourceType /*type*/)
-{
-    QTextBrowser::doSetSource(url, QTextDocument::MarkdownResource);
-    styleManualPage(*document());
-    if (url.hasFragment())
-        scrollToAnchor(url.fragment());
 }
 
 void showManual(QWidget& parent)

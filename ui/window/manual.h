@@ -13,9 +13,6 @@ public:
 
     QVariant loadResource(int type, const QUrl& name) override;
 
-protected:
-    void doSetSource(const QUrl& url, QTextDocument::ResourceType type) override;
-
 private:
     [[nodiscard]] QImage fittedPicture(const QUrl& url) const;
 };

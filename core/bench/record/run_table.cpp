@@ -190,7 +190,7 @@ std::string runFooter(const Run& run, bool isWhole, std::optional<double> averag
             : run.plan.leastBandwidth                                           ? " OK"
                                                                                 : "";
         text += fmt::format("#\n# Out of bounds values : {} {}\n# Avg bus bandwidth    : {}{}\n"
-                            "# Collectives without a timestamp : {}\n",
+                            "# Collectives that lost a stamp : {}\n",
                             wrong, wrong == 0 ? "OK" : "FAILED",
                             averageBandwidth ? fmt::format("{:g}", *averageBandwidth) : "N/A", verdict, lost);
     }

@@ -132,9 +132,12 @@ void addOperatorAmounts(TableOf<OperatorRow>& table)
 
 void addOperatorRates(TableOf<OperatorRow>& table, bool withBound)
 {
-    const auto addRate = [&](const char* title, std::optional<double> (OperatorRow::*figure)() const, auto words) {
-        const auto read = [figure](const OperatorRow& row) {
-            Cell cell = inferredIf(row.isEstimate || row.hasInferredCalls, (row.*figure)());
+    const auto addRate = [&](const char* title, std::optional<double> (OperatorRow::*figure)() const,
+                             AmountInTime OperatorRow::* basis, auto words) {
+        const auto read = [figure, basis](const OperatorRow& row) {
+            // The rate of some of a module's or a kernel's calls is only a guess at that of all.
+            const bool coversPart = (row.*basis).time < row.time;
+            Cell cell = inferredIf(row.isEstimate || row.hasInferredCalls || coversPart, (row.*figure)());
             if (figure == &OperatorRow::shareOfPeak && !row.hasRoofline())
                 cell.certainty = Certainty::LowerBound;
             return cell;
@@ -143,9 +146,9 @@ void addOperatorRates(TableOf<OperatorRow>& table, bool withBound)
             .words([=](const OperatorRow& row) { return words((row.*figure)().value_or(0)); })
             .unknown("");
     };
-    addRate("TFLOP/s", &OperatorRow::teraflops, rateText);
-    addRate("GB/s", &OperatorRow::gigabytesPerSecond, rateText);
-    addRate("Of peak", &OperatorRow::shareOfPeak, percentText)
+    addRate("TFLOP/s", &OperatorRow::teraflops, &OperatorRow::allFlops, rateText);
+    addRate("GB/s", &OperatorRow::gigabytesPerSecond, &OperatorRow::allBytes, rateText);
+    addRate("Of peak", &OperatorRow::shareOfPeak, &OperatorRow::roofline, percentText)
         .help("The share of the GPU's peak FLOP/s or peak bandwidth, whichever limits the operator. Caches can take it "
               "past 100%");
     if (withBound)
