@@ -45,7 +45,8 @@ target_include_directories(ringfire_core SYSTEM PRIVATE ${UTFCPP_INCLUDE_DIR})
 target_precompile_headers(ringfire_core PRIVATE
     <absl/container/flat_hash_map.h> <absl/container/flat_hash_set.h> <fmt/core.h> <algorithm> <cmath> <deque>
     <filesystem> <functional> <map> <memory> <mutex> <numeric> <ranges> <set> <thread>)
-set_source_files_properties(import/trace/trace_scanner.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
+set_source_files_properties(import/trace/trace_scanner.cpp PROPERTIES
+    COMPILE_OPTIONS $<$<CONFIG:Release>:-O3> SKIP_PRECOMPILE_HEADERS ON)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
     # GCC clears the fields of each event with "rep stos", which is slower than memset at that size.
     set_property(SOURCE import/trace/trace_scanner.cpp APPEND PROPERTY COMPILE_OPTIONS -mstringop-strategy=libcall)

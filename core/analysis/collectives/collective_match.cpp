@@ -6,9 +6,9 @@
 #include "core/analysis/collectives/sibling_groups.h"
 #include "core/analysis/collectives/transfers.h"
 #include "core/analysis/metrics/held_time.h"
+#include "core/base/limits.h"
 #include "core/base/text.h"
 #include "core/base/time_range.h"
-#include "core/base/limits.h"
 
 #include <fmt/core.h>
 

@@ -2,8 +2,8 @@
 
 #include "core/analysis/collectives/collective_match.h"
 #include "core/analysis/path/host_blocks.h"
-#include "core/base/text.h"
 #include "core/base/limits.h"
+#include "core/base/text.h"
 
 #include <fmt/core.h>
 
