@@ -79,7 +79,7 @@ Caption partsCaption(const JobOverview& overview, const StepParts& parts)
     const std::string period = overview.periodName();
     const std::string length = formatWeight(lengthOfParts(parts), Unit::Time);
     return {overview.parts.onGpus ? "What a GPU does in " + period : fmt::format("Where {} goes", period),
-            overview.basis().empty() ? length : length + ", " + overview.basis()};
+            overview.basis().empty() ? length : length + " on average"};
 }
 
 Caption domainsCaption(const Scene& scene, const JobOverview& overview)

@@ -209,7 +209,7 @@ private slots:
     void theStatusLineLeadsToRepairsAndUnknownStacks()
     {
         const Driver app;
-        app.dropStacks(std::string(kStacks) + "no count\n");
+        app.dropStacks(fmt::format("{}no count\n", kStacks));
         app.press("80.0% classified");
         QVERIFY(app.child<Drawer>().page() == Drawer::Page::Rules);
         app.press("1 file has warnings");

@@ -22,7 +22,7 @@ private slots:
         const Driver app;
         openSteps(app, dataPath("serving"));
         QCOMPARE(app.window().captures().captures().size(), std::size_t{1});
-        VERIFY_CONTAINS(app.labelText("StepNotes"), "Matched: 40, with 100% of their time");
+        VERIFY_CONTAINS(app.labelText("StepNotes"), "found for 40 of them, with 100% of their time");
         const auto& chart = app.child<LineChart>("TimeByBatchSize");
         const QList<QPointF> slow = chart.lines().last().points;
         QCOMPARE(slow.size(), 1);

@@ -209,7 +209,7 @@ void OperatorsTab::showFigures()
                                       tr("Every figure here is summed over the chosen ranks and steps.")}};
     if (share.gpuTime > 0) {
         figures << FigureRow::Figure{
-            tr("With known FLOPs or bytes"), qs(formatShare(share.modelledTime, share.gpuTime)),
+            tr("With a formula"), qs(formatShare(share.modelledTime, share.gpuTime)),
             tr("The share of the GPU time outside communication for which FLOPs or bytes are known")};
     }
     const QString atLeast = share.modelledTime < share.gpuTime ? "≥ " : "";

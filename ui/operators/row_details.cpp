@@ -25,7 +25,7 @@ RowDetails::RowDetails(Session& session)
                             Segmented::Shape::Tabs))
     , m_figures(elidedLabel("OperatorRowFigures"))
     , m_tables(new QStackedWidget)
-    , m_kernels(new TableView("OperatorKernels", tr("Kernels of the chosen row"), {0, 11, 10, 6, 7, 9}))
+    , m_kernels(new TableView("OperatorKernels", tr("Kernels of the chosen row"), {0, 11, 10, 8, 6, 9}))
     , m_stacks(new TableView("OperatorStacks", tr("Stacks of the chosen row"), {0, 7, 9}))
 {
     m_pages->describe(0, tr("Double-click one to see its longest run in the timeline."));

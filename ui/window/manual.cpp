@@ -11,6 +11,8 @@ namespace ringfire::ui {
 namespace {
 
 constexpr int kManualTextWidth = 900;
+/// Leaves room for the indent of a list.
+constexpr int kManualPictureWidth = 840;
 
 /// The name by which links refer to a heading: "What is checked?" is "what-is-checked".
 QString anchorOfHeading(const QString& heading)
@@ -53,6 +55,8 @@ void styleManualTable(QTextTable& table)
     format.setBorderCollapse(true);
     format.setBorder(1);
     format.setBorderBrush(colorOf(Ink::Border));
+    format.setTopMargin(kGap);
+    format.setBottomMargin(kGap);
     format.setCellSpacing(0);
     format.setCellPadding(kTight + 2);
     table.setFormat(format);
@@ -101,10 +105,10 @@ QVariant ManualBrowser::loadResource(int type, const QUrl& name)
 QImage ManualBrowser::fittedPicture(const QUrl& url) const
 {
     QImage picture(document()->baseUrl().resolved(url).toLocalFile());
-    const int width = qRound(kManualTextWidth * devicePixelRatio());
+    const int width = qRound(kManualPictureWidth * devicePixelRatio());
     if (picture.width() > width)
         picture = picture.scaledToWidth(width, Qt::SmoothTransformation);
-    picture.setDevicePixelRatio(std::max(1.0, picture.width() / double{kManualTextWidth}));
+    picture.setDevicePixelRatio(std::max(1.0, picture.width() / double{kManualPictureWidth}));
     return picture;
 }
 

@@ -207,7 +207,7 @@ std::vector<KeyFigure> peakFiguresOf(const Capture& capture, const Filter& filte
              "same time. FLOPs that are not counted make it a lower bound."});
     }
     if (share.modelledTime > 0) {
-        figures.push_back({"With known FLOPs or bytes", formatShare(share.modelledTime, share.gpuTime),
+        figures.push_back({"With a formula", formatShare(share.modelledTime, share.gpuTime),
                            "The share of GPU time, without communication, whose FLOPs or bytes are known. The "
                            "Operators view lists the rest."});
     }
