@@ -1,6 +1,7 @@
 #include "core/analysis/job/collective_means.h"
 
 #include "core/analysis/metrics/step_spans.h"
+#include "core/analysis/metrics/within_times.h"
 #include "core/base/text.h"
 
 #include <fmt/core.h>
@@ -75,6 +76,8 @@ public:
         , m_period(period)
         , m_progress(progress)
     {
+        for (std::size_t rank = 0; m_period && rank < job.capture->ranks.size(); ++rank)
+            m_times.push_back(m_period->timesOn(rank));
     }
 
     [[nodiscard]] bool judges(CallId id) const
@@ -88,8 +91,9 @@ public:
     [[nodiscard]] bool ranInThem(CallId id) const
     {
         const TimeRange run = callOf(*m_job.capture, id).run;
-        return std::ranges::any_of(m_period->timesOn(id.rank),
-                                   [run](TimeRange times) { return run.start < times.end && times.start < run.end; });
+        bool ran = false;
+        forEachOverlap(run, m_times[id.rank], [&](TimeRange) { ran = true; });
+        return ran;
     }
 
     Nanos exposedOf(CallId id)
@@ -97,10 +101,7 @@ public:
         std::vector<Nanos>& byCall = m_exposed[id.rank];
         if (byCall.empty()) {
             const WholeRank rank(m_job.capture->ranks[id.rank], m_progress);
-            byCall.resize(rank->collectives.calls.size());
-            for (const TimeRange times : m_period->timesOn(id.rank))
-                std::ranges::transform(byCall, breakDown(*m_job.capture, *rank, m_progress, times).exposedByCall,
-                                       byCall.begin(), std::plus());
+            byCall = breakDownWithin(*m_job.capture, *rank, m_times[id.rank], m_progress).exposedByCall;
         }
         return byCall[id.index];
     }
@@ -109,6 +110,7 @@ private:
     const JobAnalysis& m_job;
     std::optional<Period> m_period;
     const Progress& m_progress;
+    std::vector<std::vector<TimeRange>> m_times; ///< by rank
     std::map<std::uint32_t, std::vector<Nanos>> m_exposed; ///< by rank and call
 };
 

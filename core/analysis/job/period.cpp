@@ -1,5 +1,6 @@
 #include "core/analysis/job/period.h"
 
+#include "core/analysis/metrics/self_time.h"
 #include "core/base/time_range.h"
 
 namespace ringfire {
@@ -74,7 +75,8 @@ std::vector<TimeRange> Period::timesOn(std::size_t rank) const
     times.reserve(stretches.size());
     for (const TimeSelection& stretch : stretches)
         times.push_back(stretch.on(rank));
-    return times;
+    // The corrections of a rank's clock can make two overlap.
+    return unionOf(std::move(times));
 }
 
 std::optional<Period> periodOf(const JobAnalysis& job, const Filter& filter, const Progress& progress)

@@ -1,6 +1,7 @@
 #include "core/analysis/metrics/blocking_time.h"
 
 #include "core/analysis/metrics/self_time.h"
+#include "core/analysis/metrics/within_times.h"
 #include "core/base/sort.h"
 #include "core/base/text.h"
 #include "core/base/time_range.h"
@@ -122,9 +123,7 @@ std::vector<TimeRange> synchronisingTimes(const Capture& capture, const Rank& ra
 Nanos timeWithin(TimeRange range, const std::vector<TimeRange>& sorted)
 {
     Nanos time = 0;
-    for (auto other = std::ranges::upper_bound(sorted, range.start, {}, &TimeRange::end);
-         other != sorted.end() && other->start < range.end; ++other)
-        time += lengthOf(overlapOf(*other, range));
+    forEachOverlap(range, sorted, [&](TimeRange part) { time += lengthOf(part); });
     return time;
 }
 

@@ -3,6 +3,7 @@
 #include "core/analysis/metrics/blocking_time.h"
 #include "core/analysis/metrics/self_time.h"
 #include "core/analysis/metrics/step_cursor.h"
+#include "core/analysis/metrics/within_times.h"
 #include "core/base/time_range.h"
 
 #include <map>
@@ -36,11 +37,18 @@ GpuBreakdown partsOfStretch(const GpuTrack& stream, const GpuStretch& stretch,
 
 RankBreakdown breakDown(const Capture& capture, const Rank& rank, const Progress& progress, TimeRange times)
 {
+    return breakDownWithin(capture, rank, {times}, progress);
+}
+
+RankBreakdown breakDownWithin(const Capture& capture, const Rank& rank, const std::vector<TimeRange>& times,
+                              const Progress& progress)
+{
     std::map<std::optional<std::int64_t>, StepBreakdown> steps;
     std::map<std::int64_t, std::vector<TimeRange>> stepRanges;
     for (const Step& step : rank.steps) {
-        if (step.range.end >= times.start && step.range.start < times.end)
-            stepRanges[step.number].push_back(overlapOf(step.range, times));
+        // A step that ends just as the times start still gets its row.
+        forEachOverlap({step.range.start, step.range.end + 1}, times,
+                       [&](TimeRange part) { stepRanges[step.number].push_back(overlapOf(step.range, part)); });
     }
     for (const auto& [number, ranges] : stepRanges) {
         Nanos& duration = steps[number].duration.emplace(0);
@@ -76,8 +84,9 @@ RankBreakdown breakDown(const Capture& capture, const Rank& rank, const Progress
     for (const GpuTrack& stream : rank.streams) {
         for (std::size_t row = 0; row < stream.starts.size(); ++row) {
             progress.throwIfCancelled(row);
+            const bool startsWithin = timeWithin({stream.starts[row], stream.starts[row] + 1}, times) > 0;
             // The two clocks differ a little, so that a kernel can seem to start before its launch.
-            if (stream.launchThreads[row] != GpuTrack::kNoThread && times.contains(stream.starts[row]))
+            if (stream.launchThreads[row] != GpuTrack::kNoThread && startsWithin)
                 delays[cursor.stepAt(stream.launchTimes[row])].push_back(
                     std::max<Nanos>(stream.starts[row] - stream.launchTimes[row], 0));
         }

@@ -1,6 +1,7 @@
 #include "core/analysis/metrics/gpu_sweep.h"
 
 #include "core/analysis/metrics/self_time.h"
+#include "core/analysis/metrics/within_times.h"
 #include "core/base/sort.h"
 #include "core/base/time_range.h"
 
@@ -104,31 +105,34 @@ void sweepGpus(const Rank& rank, const Progress& progress, const std::function<v
     }
 }
 
-void sweepGpusWithin(const Rank& rank, TimeRange times, const Progress& progress,
+void sweepGpusWithin(const Rank& rank, const std::vector<TimeRange>& times, const Progress& progress,
                      const std::function<void(const GpuStretch&)>& visit)
 {
-    sweepGpus(rank, progress, [&](GpuStretch stretch) {
-        stretch.range = overlapOf(stretch.range, times);
-        if (lengthOf(stretch.range) > 0)
-            visit(stretch);
+    sweepGpus(rank, progress, [&](const GpuStretch& whole) {
+        forEachOverlap(whole.range, times, [&](TimeRange part) {
+            if (lengthOf(part) > 0)
+                visit({part, whole.state, whole.stream, whole.row, whole.queuedSince});
+        });
     });
 }
 
-void accumulateExposedCommunication(const Rank& rank, const Filter& filter, const Progress& progress, Weights& weights)
+void accumulateExposedCommunication(const Rank& rank, const Filter& filter, const std::vector<TimeRange>& times,
+                                    const Progress& progress, Weights& weights)
 {
-    sweepGpusWithin(rank, filter.timesOn(filter.rank.value_or(0)), progress, [&](const GpuStretch& stretch) {
+    sweepGpusWithin(rank, times, progress, [&](const GpuStretch& stretch) {
         if (stretch.state == GpuState::Exposed && stretchPasses(rank, stretch, filter))
             weights[toIndex(rank.streams[stretch.stream].nodes[stretch.row])] +=
                 stretch.range.end - stretch.range.start;
     });
 }
 
-void accumulateGpuIdle(const Rank& rank, const Filter& filter, const Progress& progress, Weights& weights)
+void accumulateGpuIdle(const Rank& rank, const Filter& filter, const std::vector<TimeRange>& times,
+                       const Progress& progress, Weights& weights)
 {
     // By device too, since one thread can leave several idle at once.
     std::map<std::pair<std::uint32_t, GpuKey>, std::vector<TimeRange>> gaps;
     Weight& unexplained = weights[toIndex(rank.noCpuWork)];
-    sweepGpusWithin(rank, filter.timesOn(filter.rank.value_or(0)), progress, [&](const GpuStretch& stretch) {
+    sweepGpusWithin(rank, times, progress, [&](const GpuStretch& stretch) {
         if (stretch.state != GpuState::Idle || !stretchPasses(rank, stretch, filter))
             return;
         const GpuTrack& stream = rank.streams[stretch.stream];

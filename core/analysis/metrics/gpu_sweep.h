@@ -23,11 +23,13 @@ struct GpuStretch {
 /// that the rank only touches in passing has no idle ones.
 void sweepGpus(const Rank& rank, const Progress& progress, const std::function<void(const GpuStretch&)>& visit);
 
-/// The same, cut to some times.
-void sweepGpusWithin(const Rank& rank, TimeRange times, const Progress& progress,
+/// The same, cut to some times, which are sorted and apart.
+void sweepGpusWithin(const Rank& rank, const std::vector<TimeRange>& times, const Progress& progress,
                      const std::function<void(const GpuStretch&)>& visit);
 
-void accumulateExposedCommunication(const Rank& rank, const Filter& filter, const Progress& progress, Weights& weights);
-void accumulateGpuIdle(const Rank& rank, const Filter& filter, const Progress& progress, Weights& weights);
+void accumulateExposedCommunication(const Rank& rank, const Filter& filter, const std::vector<TimeRange>& times,
+                                    const Progress& progress, Weights& weights);
+void accumulateGpuIdle(const Rank& rank, const Filter& filter, const std::vector<TimeRange>& times,
+                       const Progress& progress, Weights& weights);
 
 } // namespace ringfire

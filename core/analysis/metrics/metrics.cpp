@@ -1,8 +1,9 @@
 #include "core/analysis/metrics/metrics.h"
 
-#include "core/analysis/metrics/gpu_sweep.h"
+#include "core/analysis/metrics/blocking_time.h"
 #include "core/analysis/metrics/memory_metrics.h"
 #include "core/analysis/metrics/self_time.h"
+#include "core/analysis/metrics/within_times.h"
 #include "core/base/text.h"
 #include "core/base/time_range.h"
 
@@ -30,13 +31,13 @@ std::vector<TimeRange> stepRanges(const Rank& rank, const Filter& filter)
 }
 
 /// Work belongs to the step that launched it, however late it ran. Selected times cut it where it ran.
-void accumulateGpuTime(const Rank& rank, const Filter& filter, const Progress& progress, Weights& weights)
+void accumulateGpuTime(const Rank& rank, const Filter& filter, const std::vector<TimeRange>& times,
+                       const Progress& progress, Weights& weights)
 {
     std::vector<bool> threadPasses;
     threadPasses.reserve(rank.threads.size());
     for (const Track& thread : rank.threads)
         threadPasses.push_back(thread.label == filter.track);
-    const TimeRange times = filter.timesOn(filter.rank.value_or(0));
     for (const TimeRange range : stepRanges(rank, filter)) {
         for (const GpuTrack& stream : rank.streams) {
             const bool streamPasses = !filter.track || stream.label == *filter.track;
@@ -45,22 +46,30 @@ void accumulateGpuTime(const Rank& rank, const Filter& filter, const Progress& p
                 const std::uint32_t thread = stream.launchThreads[i];
                 if (range.contains(stream.launchTimes[i])
                     && (streamPasses || (thread != GpuTrack::kNoThread && threadPasses[thread])))
-                    weights[toIndex(stream.nodes[i])] += lengthOf(overlapOf({stream.starts[i], stream.ends[i]}, times));
+                    weights[toIndex(stream.nodes[i])] += timeWithin({stream.starts[i], stream.ends[i]}, times);
             }
         }
     }
 }
 
-void accumulateCpuTime(const Rank& rank, const Filter& filter, const Progress& progress, Weights& weights)
+void accumulateCpuTime(const Rank& rank, const Filter& filter, const std::vector<TimeRange>& times,
+                       const Progress& progress, Weights& weights)
 {
-    std::vector<TimeRange> ranges = stepRanges(rank, filter);
-    for (TimeRange& range : ranges)
-        range = overlapOf(range, filter.timesOn(filter.rank.value_or(0)));
+    std::vector<TimeRange> ranges;
+    for (const TimeRange step : stepRanges(rank, filter))
+        forEachOverlap(step, times, [&](TimeRange part) { ranges.push_back(part); });
     std::erase_if(ranges, [](TimeRange range) { return range.start == range.end; });
     for (const Track& thread : rank.threads) {
         if (!filter.track || thread.label == *filter.track)
             accumulateSelfTime(thread, ranges, progress, weights);
     }
+}
+
+/// Weighs the filter's own times.
+template <Metric TimeMetric>
+void accumulateTime(const Rank& rank, const Filter& filter, const Progress& progress, Weights& weights)
+{
+    weighRankWithin(rank, TimeMetric, filter, {filter.timesOn(filter.rank.value_or(0))}, progress, weights);
 }
 
 void accumulateSamples(const Rank& rank, const Filter&, const Progress&, Weights& weights)
@@ -88,13 +97,15 @@ constexpr std::string_view kHowToRecordMemory =
     "open a snapshot from torch.cuda.memory._dump_snapshot(), or profile with profile_memory=True";
 
 constexpr std::array kMetrics{
-    MetricInfo{Metric::GpuTime, "gpu-time", "GPU time", Unit::Time, kHowToRecordGpu, hasGpuWork, accumulateGpuTime},
+    MetricInfo{Metric::GpuTime, "gpu-time", "GPU time", Unit::Time, kHowToRecordGpu, hasGpuWork,
+               accumulateTime<Metric::GpuTime>},
     MetricInfo{Metric::CpuTime, "cpu-time", "CPU time", Unit::Time,
                "profile with ProfilerActivity.CPU among the activities",
-               [](const Rank& rank) { return !rank.threads.empty(); }, accumulateCpuTime},
+               [](const Rank& rank) { return !rank.threads.empty(); }, accumulateTime<Metric::CpuTime>},
     MetricInfo{Metric::ExposedComm, "exposed-comm", "Exposed comm", Unit::Time, kHowToRecordGpu, hasGpuWork,
-               accumulateExposedCommunication},
-    MetricInfo{Metric::GpuIdle, "gpu-idle", "GPU idle", Unit::Time, kHowToRecordGpu, hasGpuWork, accumulateGpuIdle},
+               accumulateTime<Metric::ExposedComm>},
+    MetricInfo{Metric::GpuIdle, "gpu-idle", "GPU idle", Unit::Time, kHowToRecordGpu, hasGpuWork,
+               accumulateTime<Metric::GpuIdle>},
     MetricInfo{Metric::CriticalTime, "critical-time", "Critical path", Unit::Time,
                "open a profiler's trace or an Nsight Systems export", hasTimedWork, nullptr},
     MetricInfo{Metric::Samples, "samples", "Samples", Unit::Count,
@@ -173,6 +184,18 @@ void weighRank(const Rank& rank, Metric metric, const Filter& filter, const Prog
     if (!rank.hasStoredEvents())
         throw Error(rank.label() + ": its events were not kept, so this cannot be weighed. Open its trace");
     info.accumulate(*WholeRank(rank, progress), filter, progress, weights);
+}
+
+void weighRankWithin(const Rank& rank, Metric metric, const Filter& filter, const std::vector<TimeRange>& times,
+                     const Progress& progress, Weights& weights)
+{
+    switch (metric) {
+    case Metric::GpuTime: return accumulateGpuTime(rank, filter, times, progress, weights);
+    case Metric::CpuTime: return accumulateCpuTime(rank, filter, times, progress, weights);
+    case Metric::ExposedComm: return accumulateExposedCommunication(rank, filter, times, progress, weights);
+    case Metric::GpuIdle: return accumulateGpuIdle(rank, filter, times, progress, weights);
+    default: throw Error(std::string(infoOf(metric).name) + " cannot be weighed within ranges of time");
+    }
 }
 
 Weights weigh(const Capture& capture, Metric metric, const Filter& filter, const Progress& progress)

@@ -51,6 +51,27 @@ private slots:
         QCOMPARE(one.basis(), ""s);
     }
 
+    void theTimeBetweenCyclesOfTheProfilerIsLeftOut()
+    {
+        const Scratch files;
+        const auto capture = load(writeJob(files, 2, [](SyntheticTrace& trace, int) {
+            for (const int step : {1, 2, 5, 9}) {
+                const int start = 1000 * step;
+                trace.annotation(fmt::format("ProfilerStep#{}", step), start, 1000);
+                trace.kernel("gemm", start + 10, start + 20, 300);
+                trace.collective("allreduce", start + 600, 200, 1024);
+            }
+            trace.kernel("between", 3500, 3510, 700);
+        }));
+        const JobOverview overview = overviewOfCapture(capture);
+        QCOMPARE(overview.period->stretches.size(), std::size_t{3});
+        QVERIFY(overview.parts.of({}) == StepParts({300'000, 200'000, 0, 500'000}));
+        for (const auto& [metric, time] : {std::pair(Metric::GpuTime, Weight{500'000}),
+                                           {Metric::CpuTime, 1'000'000},
+                                           {Metric::ExposedComm, 200'000}})
+            QCOMPARE(totalsInPeriod(sceneOf(capture, "pytorch", metric), *overview.period, Progress()).total, time);
+    }
+
     void aRankThatRecordedOtherStepsIsUnknownAndNotIdle()
     {
         const Scratch files;
