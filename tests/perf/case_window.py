@@ -1,4 +1,4 @@
-"""The window: from start to a painted flame graph, and its longest stalls with 256 ranks of 50 MB."""
+"""The window: from start to a painted flame graph, the Overview of 10 GB, and stalls with 256 ranks of 50 MB."""
 
 import os
 
@@ -16,6 +16,11 @@ def run(options: Options) -> None:
         cost = median_cost(options.runs, BIN / "ringfire_perf", "first-paint", trace(options, 1e8, ending).path)
         met = cost.seconds <= FIRST_PAINT_S
         print(f"  {form:<8}{cost.seconds:5.2f} s{cost.megabytes:7.0f} MB   {verdict(met)} {FIRST_PAINT_S} s")
+
+    cost = run_once(BIN / "ringfire_perf", "overview", trace(options, 1e10, ".quick.json.gz").path)
+    first, whole = (int(line) / 1000 for line in cost.output.split())
+    subject = f"The Overview of {10 * options.scale:g} GB"
+    print(f"{subject}: headline in {first:.1f} s, whole in {whole:.1f} s, {cost.megabytes:.0f} MB", flush=True)
 
     made, ranks = job(options, 256, 5e7)
     cost = run_once(BIN / "ringfire_perf", "stalls", made.path)
