@@ -15,8 +15,8 @@ def run(options: Options) -> None:
         costs["flame"] = run_once(BIN / "ringfire-cli", "flame", made.path, "-o", options.folder / "ranks.folded")
         made.check(costs["summary"])
         report = costs["collectives"].json()
-        if [straggler["rank"] for straggler in report["stragglers"]] != [ranks - 1]:
-            raise SystemExit(f"the last rank of {made.path} should be its one straggler")
+        if [rank["rank"] for rank in report["ranks"] if rank["lateness_ns"] > 0] != [ranks - 1]:
+            raise SystemExit(f"the last rank of {made.path} should be the only one that is late")
         for command, cost in costs.items():
             calls = f"   {sum(report['counts'].values()):,} calls" if command == "collectives" else ""
             print(f"  {command:<14}{cost.seconds:7.2f} s{cost.megabytes:7.0f} MB{calls}", flush=True)

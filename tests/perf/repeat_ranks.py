@@ -1,7 +1,7 @@
 """Makes a job of copies of one trace, and prints its GPU time in ns. Usage: repeat_ranks.py TRACE GPU_NS FOLDER RANKS
 
-A file is two gzip members: a header of its own, and the events, which are compressed only once. The last rank is a
-straggler: its collectives take no time, and those of the others twice as long, as if they had been waiting for it.
+A file is two gzip members: a header of its own, and the events, which are compressed only once. The last rank is
+late: its collectives take no time, and those of the others twice as long, as if they had been waiting for it.
 """
 
 import gzip
