@@ -72,11 +72,11 @@ public:
         return add({}, title, quantity, std::move(read));
     }
     /// For people alone: a percentage, with a bar.
-    Options addShare(std::string title, auto part, Weight whole)
+    Options addShare(std::string_view title, auto part, Weight whole)
     {
         const auto share = [=](const Row& row) { return shareOf(std::invoke(part, row), whole); };
         const auto percentage = [=](const Row& row) { return formatShare(std::invoke(part, row), whole); };
-        return addShown(std::move(title), Quantity::Number, share).words(percentage).bar(share);
+        return addShown(title, Quantity::Number, share).words(percentage).bar(share);
     }
 
 private:
