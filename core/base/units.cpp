@@ -40,6 +40,11 @@ std::string formatWeight(Weight weight, Unit unit)
     return formatCount(weight);
 }
 
+std::string formatTime(Nanos time)
+{
+    return formatWeight(time, Unit::Time);
+}
+
 std::string formatCount(std::int64_t count)
 {
     std::string text = std::to_string(count);

@@ -29,6 +29,8 @@ std::string_view unitName(Unit unit);
 
 /// Times and sizes get three significant digits and a unit; counts are exact.
 std::string formatWeight(Weight weight, Unit unit);
+/// "16.1 ms".
+std::string formatTime(Nanos time);
 std::string formatCount(std::int64_t count);
 /// "1 rank", "2 ranks".
 std::string formatCount(std::size_t count, std::string_view noun);

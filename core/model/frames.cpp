@@ -15,6 +15,11 @@ FrameTable::FrameTable()
     m_rows.push_back({m_names.intern("All"), m_files.intern(""), FrameKind::None, 0});
 }
 
+bool FrameTable::hasAny(FrameKind kind) const
+{
+    return std::ranges::find(m_rows, kind, &Row::kind) != m_rows.end();
+}
+
 FrameId FrameTable::intern(const Frame& frame)
 {
     const Row row{m_names.intern(frame.name), m_files.intern(frame.file), frame.kind, frame.line};

@@ -73,6 +73,7 @@ public:
         return {m_names[row.name], m_files[row.file], row.kind, row.line};
     }
     [[nodiscard]] std::size_t size() const { return m_rows.size(); }
+    [[nodiscard]] bool hasAny(FrameKind kind) const;
     [[nodiscard]] const std::vector<Row>& rows() const { return m_rows; }
     [[nodiscard]] const StringPool& names() const { return m_names; }
     [[nodiscard]] const StringPool& files() const { return m_files; }

@@ -45,7 +45,7 @@ std::string DeviceMemory::describe(Moment moment) const
     if (moment == 0)
         return "the start of the history";
     const std::string event = "event " + formatCount(moment);
-    return times.empty() ? event : fmt::format("{} ({})", formatWeight(times[moment] - times[0], Unit::Time), event);
+    return times.empty() ? event : fmt::format("{} ({})", formatTime(times[moment] - times[0]), event);
 }
 
 std::string deviceLabel(int number)

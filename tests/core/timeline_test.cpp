@@ -230,6 +230,16 @@ private slots:
             QVERIFY(std::reduce(sum.begin(), sum.end()) > 0);
             std::ranges::transform(sum, before, sum.begin(), std::plus());
             QVERIFY(sum == weigh(*capture, metric, {}, m_progress));
+
+            // Ranges weighed in one pass give what they give one by one.
+            const TimeRange first = within(0, cut / 2).timesOn(1);
+            const TimeRange second = within(cut, timeline->length()).timesOn(1);
+            Weights apart(sum.size());
+            for (Filter filter : {within(0, cut / 2), within(cut, timeline->length())}) {
+                filter.rank = 1;
+                weighRank(capture->ranks[1], metric, filter, m_progress, apart);
+            }
+            QVERIFY(apart == weigh(*capture, metric, {.rank = 1, .ranges = std::vector{first, second}}, m_progress));
         }
         const JobAnalysis& job = *timeline->job();
         QCOMPARE(breakdownsByRank(job, within(0, cut), m_progress)[1].whole.gpu.total()

@@ -130,7 +130,7 @@ private:
         if (m_isReliable && number && isRare && gainIn(worst) > m_context.step / 5) {
             std::erase(m_advice.checked, cause.finding.kind);
             m_advice.remarks.push_back(fmt::format("Step {} loses {} to {}, but most steps do not.", *number,
-                                                   timeWords(gainIn(worst)), titleOfKind(cause.finding.kind)));
+                                                   formatTime(gainIn(worst)), titleOfKind(cause.finding.kind)));
         }
     }
 
@@ -221,7 +221,7 @@ void addCausesOfSlowness(const JobPath& path, const Verdicts& verdicts, const Pr
     if (untraced != context.sites.end() && context.matters(untraced->idle) && !context.hasPythonStacks) {
         advice.remarks.push_back(fmt::format("For {} of {} the GPU is idle while the CPU runs code that the trace does "
                                              "not show. To see it, profile with with_stack=True.",
-                                             timeWords(untraced->idle), context.period()));
+                                             formatTime(untraced->idle), context.period()));
     }
 }
 
@@ -231,7 +231,7 @@ std::string Advice::describePotential() const
 {
     if (!predicted || !quality || *predicted >= quality->measured)
         return {};
-    return fmt::format("It could take {}.", timeWords(*predicted));
+    return fmt::format("It could take {}.", formatTime(*predicted));
 }
 
 std::string Advice::describeChecked() const

@@ -53,7 +53,7 @@ AdviceContext::AdviceContext(const JobAnalysis& analysis, const JobPath& jobPath
     , progress(watcher)
     , steps(jobPath.stepsNumbered({}))
     , hasSteps(jobPath.graph().steps[0].number.has_value())
-    , hasPythonStacks(hasFrameOf(capture, FrameKind::Python))
+    , hasPythonStacks(capture.frames.hasAny(FrameKind::Python))
     , claimed(nodesInHostWork(capture.tree, judged))
     , cpuTimes(capture.ranks.size())
     , gpuTimes(capture.ranks.size())

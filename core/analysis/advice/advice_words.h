@@ -1,7 +1,6 @@
 #pragma once
 
 #include "core/analysis/advice/advice.h"
-#include "core/analysis/metrics/time_words.h"
 #include "core/model/frame_view.h"
 
 // What the findings of every kind say alike.

@@ -41,7 +41,7 @@ Detection detectAllocatorCalls(const AdviceContext& context)
     cause.finding.detail =
         fmt::format("{} {} up to {} of {} in such calls, most in {}. Freeing memory also waits for the GPU.",
                     subjectWords(capture, ranks), isSingularSubject(capture, ranks) ? "spends" : "spend",
-                    timeWords(times[worst]), context.period(), frameWords(capture, heaviest));
+                    formatTime(times[worst]), context.period(), frameWords(capture, heaviest));
     cause.finding.evidence = context.evidenceOf(Metric::CpuTime, worst, heaviest);
     setFrameOf(cause, capture, heaviest);
     cause.remedy =

@@ -42,7 +42,7 @@ Detection detectBlockingCalls(const AdviceContext& context, SiteKind kind, std::
     cause.finding.detail = fmt::format("In {} the CPU waits for the GPU {}{}. After {} the GPU is idle for {}.",
                                        context.period(), perStep == 1 ? "once" : fmt::format("{} times", perStep),
                                        places > 1 ? fmt::format(", in {} places", places) : "",
-                                       places > 1 ? "the worst, " + name + ',' : name, timeWords(worst->idle));
+                                       places > 1 ? "the worst, " + name + ',' : name, formatTime(worst->idle));
     cause.finding.evidence = context.evidenceOf(Metric::CpuTime, std::nullopt, worst->node);
     setFrameOf(cause, capture, worst->node);
     cause.changes = {{WhatIf::Target::WaitsOfKind, std::string(kSiteKindNames[toIndex(kind)]), 0}};

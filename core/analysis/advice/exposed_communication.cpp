@@ -96,13 +96,13 @@ Detection detectExposedCommunication(const AdviceContext& context)
     const bool isMatched = context.job.matching.matchOf(calls->longest) != nullptr;
     Cause& cause = candidate.cause;
     cause.finding.headline = "Communication is not hidden behind compute.";
-    const std::string share = calls->time == calls->timeOfAllKinds ? "all" : timeWords(calls->time) + " of it";
+    const std::string share = calls->time == calls->timeOfAllKinds ? "all" : formatTime(calls->time) + " of it";
     const std::string size = longest.bytes
         ? (calls->count == 1 ? " with " : ", the longest with ") + formatWeight(*longest.bytes, Unit::Size)
         : "";
     cause.finding.detail =
         fmt::format("{} waits {} for transfers, {} in {} of {}{}. The gain assumes that every transfer is hidden.",
-                    withCapital(std::string(context.period())), timeWords(calls->timeOfAllKinds), share,
+                    withCapital(std::string(context.period())), formatTime(calls->timeOfAllKinds), share,
                     formatCount(calls->count, "call"), name, size);
     if (!isMatched)
         cause.finding.detail += " Without the other ranks' traces, that includes any wait for a slower rank.";

@@ -111,12 +111,12 @@ std::string describeHostWork(const AdviceContext& context, const std::vector<Nan
     }
     const auto [least, most] = std::ranges::minmax(own);
     const std::string amount =
-        most - least > most / 10 ? timeWords(least) + " to " + timeWords(most) : timeWords(medianOf(own));
+        most - least > most / 10 ? formatTime(least) + " to " + formatTime(most) : formatTime(medianOf(own));
     std::string text = fmt::format("{} spends {} of {} in {}", ranks.size() == 1 ? "It" : "Each", amount,
                                    context.period(), frameWords(context.capture, outermost));
     if (!others.empty())
         text += medianOf(others) == 0 ? ", and the other ranks none"
-                                      : ", where the other ranks spend " + timeWords(medianOf(others));
+                                      : ", where the other ranks spend " + formatTime(medianOf(others));
     if (context.capture.tree.frame(heaviest) != context.capture.tree.frame(outermost))
         text += ". The largest part is " + frameWords(context.capture, heaviest);
     return text + '.';

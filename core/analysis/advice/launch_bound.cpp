@@ -43,7 +43,7 @@ Candidate manySmallLaunches(const AdviceContext& context)
     cause.finding.headline = "The CPU launches work more slowly than the GPU runs it.";
     cause.finding.detail = fmt::format("In {} it launches {} kernels and copies, and half of them take under {}. {}",
                                        context.period(), formatCount(std::ssize(durations) / std::ssize(context.steps)),
-                                       timeWords(medianOf(durations)), warningOnOverhead(context));
+                                       formatTime(medianOf(durations)), warningOnOverhead(context));
     cause.finding.evidence = {.tab = Tab::Timeline, .timeline = {.showsCriticalPath = true}};
     cause.remedy =
         "Launch fewer and larger kernels, with torch.compile, CUDA graphs, a fused optimizer or a larger batch.";
@@ -72,7 +72,7 @@ Candidate longGapAt(const AdviceContext& context, const IdleSite& site)
     Cause& cause = candidate.cause;
     cause.finding.headline = fmt::format("The GPU is idle while the CPU runs {}.", frameWords(capture, frame));
     cause.finding.detail =
-        fmt::format("The GPU is idle there for {} of {}, in gaps of over a millisecond. {}", timeWords(idle),
+        fmt::format("The GPU is idle there for {} of {}, in gaps of over a millisecond. {}", formatTime(idle),
                     context.period(), context.hasPythonStacks ? warningOnOverhead(context) : "");
     cause.finding.detail.erase(cause.finding.detail.find_last_not_of(' ') + 1);
     cause.finding.evidence = context.evidenceOf(Metric::CpuTime, std::nullopt, site.node);

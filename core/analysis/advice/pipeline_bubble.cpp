@@ -24,7 +24,7 @@ Detection detectPipelineBubble(const AdviceContext& context)
     cause.finding.detail = fmt::format("Even the busiest of its {}, on {}, works for only {} of the {} in {}.",
                                        formatCount(pipeline.stages.size(), "stage"),
                                        labelInMesh(context.capture.ranks[pipeline.busiest().rank]),
-                                       timeWords(pipeline.busiest().busy), timeWords(step), context.period());
+                                       formatTime(pipeline.busiest().busy), formatTime(step), context.period());
     cause.finding.evidence = {.tab = Tab::Timeline, .timeline = {.showsCriticalPath = true}};
     cause.remedy = "Use more microbatches or fewer stages, or an interleaved or zero-bubble schedule. Each shrinks the "
                    "bubble, and the gain assumes no bubble at all.";

@@ -23,7 +23,7 @@ Detection detectRecomputation(const AdviceContext& context)
     Cause& cause = candidate.cause;
     cause.finding.headline = "Activation checkpointing runs forward work a second time.";
     cause.finding.detail = fmt::format("That takes the {} {} of {}, and saves memory in return.", onGpu ? "GPU" : "CPU",
-                                       timeWords(times[worst]), context.period());
+                                       formatTime(times[worst]), context.period());
     cause.finding.evidence = context.evidenceOf(onGpu ? Metric::GpuTime : Metric::CpuTime, std::nullopt, kRootNode);
     cause.finding.evidence.domain = kRecomputeDomain;
     setFrameOf(cause, capture, heaviest);

@@ -180,7 +180,7 @@ Candidate candidateOfOperators(const AdviceContext& context, const SlowGroup& gr
                                                    group.members.size(), *group.unalignedSize);
     cause.finding.detail =
         fmt::format("On {} {} takes {} of {} at {}, where {} on {} reaches {}.", tensorWords(row),
-                    isAlone ? "it" : row.name, timeWords(perStep(row.time)), context.period(), rateWords(row),
+                    isAlone ? "it" : row.name, formatTime(perStep(row.time)), context.period(), rateWords(row),
                     worst.best->name, tensorWords(*worst.best), rateWords(*worst.best));
     cause.finding.evidence = {.tab = Tab::Operators};
     cause.frame = row.name;

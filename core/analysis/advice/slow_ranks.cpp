@@ -69,12 +69,12 @@ std::string describeSlowRank(const AdviceContext& context, const SlowRank& slow,
 {
     const std::string subject = isAlone ? "it" : context.capture.ranks[slow.straggler->rank].label();
     std::string text = fmt::format("In {} {} works {} longer than the other ranks.", context.period(), subject,
-                                   timeWords(slow.excess));
+                                   formatTime(slow.excess));
     if (slow.node) {
         text +=
             fmt::format(" Its {} spends {} in {}, where the other ranks spend {}.",
-                        slow.straggler->onGpu ? "GPU" : "CPU", timeWords(slow.own),
-                        frameWords(context.capture, *slow.node), slow.others == 0 ? "none" : timeWords(slow.others));
+                        slow.straggler->onGpu ? "GPU" : "CPU", formatTime(slow.own),
+                        frameWords(context.capture, *slow.node), slow.others == 0 ? "none" : formatTime(slow.others));
     } else {
         text += fmt::format(" The extra time is spread over its {}'s work.", slow.straggler->onGpu ? "GPU" : "CPU");
     }

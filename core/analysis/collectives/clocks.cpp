@@ -234,7 +234,7 @@ std::string describeClockErrors(const Capture& capture, const Clocks& clocks)
     const std::string subject = isOne ? "clock of " + who + " is off by" : "clocks of " + who + " are off by up to";
     const Rank& right = capture.ranks[std::ranges::find(clocks.errors, ClockError()) - clocks.errors.begin()];
     std::string text = fmt::format("Judging by when collectives end, the {} {} from that of {}", subject,
-                                   formatWeight(mostOffset, Unit::Time), right.label());
+                                   formatTime(mostOffset), right.label());
     if (mostDrift > 0)
         text += fmt::format(", with a drift of {} a second", formatWeight(std::llround(mostDrift * 1e9), Unit::Time));
     return text + '.';

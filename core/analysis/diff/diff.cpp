@@ -311,7 +311,7 @@ bool stepCountsDiffer(const Sides<DiffSide>& sides, Metric metric)
 
 FrameView fairFrameView(const Sides<DiffSide>& sides, Metric metric)
 {
-    const auto hasPython = [](const DiffSide& side) { return hasFrameOf(*side.capture, FrameKind::Python); };
+    const auto hasPython = [](const DiffSide& side) { return side.capture->frames.hasAny(FrameKind::Python); };
     const bool lopsided = infoOf(metric).unit == Unit::Time && hasPython(sides.base) != hasPython(sides.candidate);
     return lopsided ? FrameView::NoPython : FrameView::Tidy;
 }

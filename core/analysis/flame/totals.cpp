@@ -13,7 +13,7 @@ namespace {
 
 bool hasCpuOps(const Capture& capture)
 {
-    return hasFrameOf(capture, FrameKind::Op) || hasFrameOf(capture, FrameKind::ForwardOp);
+    return capture.frames.hasAny(FrameKind::Op) || capture.frames.hasAny(FrameKind::ForwardOp);
 }
 
 /// Whether the rules look for a backward pass, in a capture that would show one, and find none.
@@ -27,8 +27,8 @@ bool lacksBackwardPass(const Capture& capture, const Verdicts& verdicts)
             return false;
         looksForOne = true;
     }
-    return looksForOne && hasFrameOf(capture, FrameKind::Kernel)
-        && (hasCpuOps(capture) || hasFrameOf(capture, FrameKind::Python));
+    return looksForOne && capture.frames.hasAny(FrameKind::Kernel)
+        && (hasCpuOps(capture) || capture.frames.hasAny(FrameKind::Python));
 }
 
 Weight unknownUnder(NodeId top, const CallTree& tree, const Weights& weights, const Verdicts& verdicts)
@@ -51,9 +51,9 @@ std::string remedyForUnknown(const Capture& capture, Metric metric, const Weight
                                    "torch.cuda.synchronize() before profiling starts{}.",
                                    alternative);
         }
-        if (!hasCpuOps(capture) && hasFrameOf(capture, FrameKind::Kernel))
+        if (!hasCpuOps(capture) && capture.frames.hasAny(FrameKind::Kernel))
             return fmt::format("The trace has no CPU ops. Profile with ProfilerActivity.CPU too{}.", alternative);
-        if (!hasFrameOf(capture, FrameKind::Python))
+        if (!capture.frames.hasAny(FrameKind::Python))
             return fmt::format("The trace has no Python stacks. Profile with with_stack=True, or mark phases with "
                                "record_function(){}.",
                                alternative);

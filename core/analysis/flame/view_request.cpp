@@ -65,7 +65,7 @@ std::optional<std::size_t> rankIndex(const Capture& capture, std::optional<int> 
 std::string_view whyNoFrameView(const Capture& capture, Metric metric, FrameView view)
 {
     const FrameTable& frames = capture.frames;
-    const auto hasPython = [&] { return hasFrameOf(capture, FrameKind::Python); };
+    const auto hasPython = [&] { return capture.frames.hasAny(FrameKind::Python); };
     const auto hasLayers = [&] {
         return std::ranges::any_of(frames.rows(), [&](const FrameTable::Row& row) {
             return !layerClassOf({frames.names()[row.name], {}, row.kind}).empty();

@@ -1,8 +1,9 @@
 #include "core/analysis/job/collective_means.h"
 
+#include "core/analysis/metrics/gpu_breakdown.h"
 #include "core/analysis/metrics/step_spans.h"
-#include "core/analysis/metrics/within_times.h"
 #include "core/base/text.h"
+#include "core/base/time_range.h"
 
 #include <fmt/core.h>
 
@@ -101,7 +102,7 @@ public:
         std::vector<Nanos>& byCall = m_exposed[id.rank];
         if (byCall.empty()) {
             const WholeRank rank(m_job.capture->ranks[id.rank], m_progress);
-            byCall = breakDownWithin(*m_job.capture, *rank, m_times[id.rank], m_progress).exposedByCall;
+            byCall = breakDown(*m_job.capture, *rank, m_progress, m_times[id.rank]).exposedByCall;
         }
         return byCall[id.index];
     }
@@ -146,7 +147,6 @@ std::string CollectiveMeans::describe() const
 CollectiveMeans meansOf(const JobAnalysis& job, const std::vector<CollectiveRow>& rows, const Filter& filter,
                         const Progress& progress)
 {
-
     const Capture& capture = *job.capture;
     const RankSteps steps = filter.times ? RankSteps() : stepsPassing(capture, filter, progress);
     const auto isInStep = [&](CallId id) {

@@ -1,6 +1,5 @@
 #include "core/analysis/flame/evidence.h"
 #include "core/analysis/job/job_analysis.h"
-#include "core/analysis/metrics/time_words.h"
 #include "core/base/text.h"
 #include "core/model/frame_view.h"
 #include "core/model/mesh.h"
@@ -50,11 +49,12 @@ void addBottleneck(const JobAnalysis& job, std::vector<Finding>& findings)
     const auto flameOf = [&](Metric metric) { return flameEvidence(*job.capture, metric, job.pacingRank); };
     Finding finding{.kind = "bottleneck", .evidence = flameOf(Metric::GpuTime)};
     if (!job.bottleneck && job.lacksGpuEvents(*job.pacingRank)) {
-        findings.push_back({"few-gpu-events", "The trace holds too little GPU work to show the bottleneck.",
-                            fmt::format("{} has events over only {} of the {} that were recorded. For the rest, either "
-                                        "the CPU works alone or the trace lacks GPU events.",
-                                        subject, timeWords(gpu.total()), timeWords(job.recordedTime(*job.pacingRank))),
-                            std::nullopt, flameOf(Metric::GpuTime)});
+        findings.push_back(
+            {"few-gpu-events", "The trace holds too little GPU work to show the bottleneck.",
+             fmt::format("{} has events over only {} of the {} that were recorded. For the rest, either "
+                         "the CPU works alone or the trace lacks GPU events.",
+                         subject, formatTime(gpu.total()), formatTime(job.recordedTime(*job.pacingRank))),
+             std::nullopt, flameOf(Metric::GpuTime)});
         return;
     }
     if (!job.bottleneck) {
@@ -77,7 +77,7 @@ void addBottleneck(const JobAnalysis& job, std::vector<Finding>& findings)
         finding.detail += '.';
         if (whole.launchDelay)
             finding.detail +=
-                fmt::format(" Work starts a median of {} after its launch.", timeWords(whole.launchDelay->median));
+                fmt::format(" Work starts a median of {} after its launch.", formatTime(whole.launchDelay->median));
         finding.evidence = flameOf(Metric::GpuIdle);
         break;
     case Bottleneck::Compute:
@@ -108,7 +108,7 @@ Finding stragglerFinding(const JobAnalysis& job, const Straggler& straggler)
     Finding finding{"straggler", capitalised(labelInMesh(capture.ranks[straggler.rank])) + " makes the others wait."};
     finding.detail =
         fmt::format("Over the recording it works {} longer than the other ranks, which is {} of the recorded time.",
-                    timeWords(straggler.lateness), formatShare(straggler.lateness, job.skew.stepTime));
+                    formatTime(straggler.lateness), formatShare(straggler.lateness, job.skew.stepTime));
     if (job.stepTime && job.stepTime->count == 1)
         finding.detail += " That is in the only step recorded, so record more to rule out chance.";
     if (!straggler.calls.empty()) {
@@ -118,16 +118,16 @@ Finding stragglerFinding(const JobAnalysis& job, const Straggler& straggler)
         finding.detail += fmt::format(" It arrives latest at {}{}.", describeCall(capture, latest), pass);
     }
     if (straggler.waitCaused > 0)
-        finding.detail += fmt::format(" The others wait {} for it in all.", timeWords(straggler.waitCaused));
+        finding.detail += fmt::format(" The others wait {} for it in all.", formatTime(straggler.waitCaused));
     if (!straggler.meanwhile.empty()) {
         const ExcessFrame& frame = straggler.meanwhile[0];
         finding.detail +=
             fmt::format(" {} its {} spends {} in {}, where the other ranks spend {}.",
                         straggler.frameExplainsIt() ? "Before those collectives"
                                                     : "No single frame explains it. The largest difference:",
-                        straggler.onGpu ? "GPU" : "CPU", timeWords(frame.own),
+                        straggler.onGpu ? "GPU" : "CPU", formatTime(frame.own),
                         elideMiddle(shortName(capture.frames[capture.tree.frame(frame.node)]), kNameLength),
-                        frame.others == 0 ? "none" : timeWords(frame.others));
+                        frame.others == 0 ? "none" : formatTime(frame.others));
         const std::optional<FrameId> caller = usersFrameAt(capture, capture.tree.parent(frame.node));
         if (caller && straggler.frameExplainsIt())
             finding.detail +=
@@ -157,7 +157,7 @@ void addSkew(const JobAnalysis& job, std::vector<Finding>& findings)
             {"late-start", capitalised(job.capture->ranks[start.rank].label()) + " started late.",
              fmt::format("It reached the first collective {} after the earliest rank. That skew dates from "
                          "before the capture, and does not show that the rank is slow.",
-                         timeWords(start.delay))});
+                         formatTime(start.delay))});
     }
 }
 
@@ -173,8 +173,9 @@ void addPipeline(const JobAnalysis& job, std::vector<Finding>& findings)
         {"pipeline-bubble",
          fmt::format("The pipeline's bubble is {} of {}.", formatShare(pipeline.bubble(), pipeline.step), span),
          fmt::format("Of {} in {}, the busiest of its {}, on {}, works for {}, and the least busy for {}.",
-                     timeWords(pipeline.step), span, formatCount(pipeline.stages.size(), "stage"),
-                     labelInMesh(job.capture->ranks[busiest.rank]), timeWords(busiest.busy), timeWords(idlest.busy))});
+                     formatTime(pipeline.step), span, formatCount(pipeline.stages.size(), "stage"),
+                     labelInMesh(job.capture->ranks[busiest.rank]), formatTime(busiest.busy),
+                     formatTime(idlest.busy))});
 }
 
 void addWait(const JobAnalysis& job, std::vector<Finding>& findings)
@@ -194,7 +195,8 @@ void addWait(const JobAnalysis& job, std::vector<Finding>& findings)
         return;
     findings.push_back(
         {"wait", fmt::format("{} of the time in collectives is waiting for other ranks.", formatShare(wait, time)),
-         fmt::format("Summed over ranks and steps, transfer takes {} of {}.{}", timeWords(time - wait), timeWords(time),
+         fmt::format("Summed over ranks and steps, transfer takes {} of {}.{}", formatTime(time - wait),
+                     formatTime(time),
                      inherited > wait / 2
                          ? " Most of the wait is in the first collective, whose skew may date from before the capture."
                          : job.skew.stragglers.empty()
@@ -214,7 +216,7 @@ void addExposure(const JobAnalysis& job, std::vector<Finding>& findings)
                                     formatShare(gpu.exposed(), gpu.exposed() + gpu.overlapped)),
                         fmt::format("Summed over ranks and steps that is {}. For {} other work waits for it, and for "
                                     "{} the GPU has no other work queued.",
-                                    timeWords(gpu.exposed()), timeWords(gpu.blocking), timeWords(gpu.unqueued)),
+                                    formatTime(gpu.exposed()), formatTime(gpu.blocking), formatTime(gpu.unqueued)),
                         std::nullopt, flameEvidence(*job.capture, Metric::ExposedComm)});
 }
 

@@ -33,7 +33,7 @@ std::vector<RankBreakdown> breakdownsByRank(const JobAnalysis& job, const Filter
     breakdowns.reserve(job.breakdowns.size());
     for (std::size_t rank = 0; rank < job.breakdowns.size(); ++rank)
         breakdowns.push_back(
-            breakDown(*job.capture, *WholeRank(job.capture->ranks[rank], progress), progress, filter.timesOn(rank)));
+            breakDown(*job.capture, *WholeRank(job.capture->ranks[rank], progress), progress, {filter.timesOn(rank)}));
     return breakdowns;
 }
 

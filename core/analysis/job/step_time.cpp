@@ -69,8 +69,8 @@ std::string StepTime::describe() const
 {
     const std::string steps = formatCount(count, noun());
     if (count == 1)
-        return formatWeight(median, Unit::Time) + " in " + steps;
-    return fmt::format("{} ± {} over {}", formatWeight(median, Unit::Time), formatWeight(deviation, Unit::Time), steps);
+        return formatTime(median) + " in " + steps;
+    return fmt::format("{} ± {} over {}", formatTime(median), formatTime(deviation), steps);
 }
 
 bool hasInferredSteps(const Capture& capture, std::optional<std::size_t> rank)

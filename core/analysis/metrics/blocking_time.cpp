@@ -1,7 +1,6 @@
 #include "core/analysis/metrics/blocking_time.h"
 
 #include "core/analysis/metrics/self_time.h"
-#include "core/analysis/metrics/within_times.h"
 #include "core/base/sort.h"
 #include "core/base/text.h"
 #include "core/base/time_range.h"
@@ -118,13 +117,6 @@ std::vector<TimeRange> synchronisingTimes(const Capture& capture, const Rank& ra
         }
     }
     return unionOf(std::move(ranges));
-}
-
-Nanos timeWithin(TimeRange range, const std::vector<TimeRange>& sorted)
-{
-    Nanos time = 0;
-    forEachOverlap(range, sorted, [&](TimeRange part) { time += lengthOf(part); });
-    return time;
 }
 
 Nanos blockingTime(const GpuStretch& stretch, const std::vector<TimeRange>& synchronising)

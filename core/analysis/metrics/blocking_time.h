@@ -6,8 +6,6 @@ namespace ringfire {
 
 /// When a thread that launches work was blocked on the GPU, and so could launch nothing.
 std::vector<TimeRange> synchronisingTimes(const Capture& capture, const Rank& rank, const Progress& progress);
-/// How much of `range` lies in some others, which do not overlap.
-Nanos timeWithin(TimeRange range, const std::vector<TimeRange>& sorted);
 /// How much of a stretch of exposed communication kept launched work or a synchronising thread waiting.
 Nanos blockingTime(const GpuStretch& stretch, const std::vector<TimeRange>& synchronising);
 

@@ -3,7 +3,6 @@
 #include "core/analysis/metrics/blocking_time.h"
 #include "core/analysis/metrics/self_time.h"
 #include "core/analysis/metrics/step_cursor.h"
-#include "core/analysis/metrics/within_times.h"
 #include "core/base/time_range.h"
 
 #include <map>
@@ -35,13 +34,8 @@ GpuBreakdown partsOfStretch(const GpuTrack& stream, const GpuStretch& stretch,
 
 } // namespace
 
-RankBreakdown breakDown(const Capture& capture, const Rank& rank, const Progress& progress, TimeRange times)
-{
-    return breakDownWithin(capture, rank, {times}, progress);
-}
-
-RankBreakdown breakDownWithin(const Capture& capture, const Rank& rank, const std::vector<TimeRange>& times,
-                              const Progress& progress)
+RankBreakdown breakDown(const Capture& capture, const Rank& rank, const Progress& progress,
+                        const std::vector<TimeRange>& times)
 {
     std::map<std::optional<std::int64_t>, StepBreakdown> steps;
     std::map<std::int64_t, std::vector<TimeRange>> stepRanges;

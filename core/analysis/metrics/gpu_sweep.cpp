@@ -1,7 +1,6 @@
 #include "core/analysis/metrics/gpu_sweep.h"
 
 #include "core/analysis/metrics/self_time.h"
-#include "core/analysis/metrics/within_times.h"
 #include "core/base/sort.h"
 #include "core/base/time_range.h"
 
@@ -116,23 +115,21 @@ void sweepGpusWithin(const Rank& rank, const std::vector<TimeRange>& times, cons
     });
 }
 
-void accumulateExposedCommunication(const Rank& rank, const Filter& filter, const std::vector<TimeRange>& times,
-                                    const Progress& progress, Weights& weights)
+void accumulateExposedCommunication(const Rank& rank, const Filter& filter, const Progress& progress, Weights& weights)
 {
-    sweepGpusWithin(rank, times, progress, [&](const GpuStretch& stretch) {
+    sweepGpusWithin(rank, filter.rangesToWeigh(), progress, [&](const GpuStretch& stretch) {
         if (stretch.state == GpuState::Exposed && stretchPasses(rank, stretch, filter))
             weights[toIndex(rank.streams[stretch.stream].nodes[stretch.row])] +=
                 stretch.range.end - stretch.range.start;
     });
 }
 
-void accumulateGpuIdle(const Rank& rank, const Filter& filter, const std::vector<TimeRange>& times,
-                       const Progress& progress, Weights& weights)
+void accumulateGpuIdle(const Rank& rank, const Filter& filter, const Progress& progress, Weights& weights)
 {
     // By device too, since one thread can leave several idle at once.
     std::map<std::pair<std::uint32_t, GpuKey>, std::vector<TimeRange>> gaps;
     Weight& unexplained = weights[toIndex(rank.noCpuWork)];
-    sweepGpusWithin(rank, times, progress, [&](const GpuStretch& stretch) {
+    sweepGpusWithin(rank, filter.rangesToWeigh(), progress, [&](const GpuStretch& stretch) {
         if (stretch.state != GpuState::Idle || !stretchPasses(rank, stretch, filter))
             return;
         const GpuTrack& stream = rank.streams[stretch.stream];

@@ -27,9 +27,7 @@ void sweepGpus(const Rank& rank, const Progress& progress, const std::function<v
 void sweepGpusWithin(const Rank& rank, const std::vector<TimeRange>& times, const Progress& progress,
                      const std::function<void(const GpuStretch&)>& visit);
 
-void accumulateExposedCommunication(const Rank& rank, const Filter& filter, const std::vector<TimeRange>& times,
-                                    const Progress& progress, Weights& weights);
-void accumulateGpuIdle(const Rank& rank, const Filter& filter, const std::vector<TimeRange>& times,
-                       const Progress& progress, Weights& weights);
+void accumulateExposedCommunication(const Rank& rank, const Filter& filter, const Progress& progress, Weights& weights);
+void accumulateGpuIdle(const Rank& rank, const Filter& filter, const Progress& progress, Weights& weights);
 
 } // namespace ringfire

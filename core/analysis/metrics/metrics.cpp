@@ -3,7 +3,6 @@
 #include "core/analysis/metrics/blocking_time.h"
 #include "core/analysis/metrics/memory_metrics.h"
 #include "core/analysis/metrics/self_time.h"
-#include "core/analysis/metrics/within_times.h"
 #include "core/base/text.h"
 #include "core/base/time_range.h"
 
@@ -31,9 +30,9 @@ std::vector<TimeRange> stepRanges(const Rank& rank, const Filter& filter)
 }
 
 /// Work belongs to the step that launched it, however late it ran. Selected times cut it where it ran.
-void accumulateGpuTime(const Rank& rank, const Filter& filter, const std::vector<TimeRange>& times,
-                       const Progress& progress, Weights& weights)
+void accumulateGpuTime(const Rank& rank, const Filter& filter, const Progress& progress, Weights& weights)
 {
+    const std::vector<TimeRange> times = filter.rangesToWeigh();
     std::vector<bool> threadPasses;
     threadPasses.reserve(rank.threads.size());
     for (const Track& thread : rank.threads)
@@ -52,9 +51,9 @@ void accumulateGpuTime(const Rank& rank, const Filter& filter, const std::vector
     }
 }
 
-void accumulateCpuTime(const Rank& rank, const Filter& filter, const std::vector<TimeRange>& times,
-                       const Progress& progress, Weights& weights)
+void accumulateCpuTime(const Rank& rank, const Filter& filter, const Progress& progress, Weights& weights)
 {
+    const std::vector<TimeRange> times = filter.rangesToWeigh();
     std::vector<TimeRange> ranges;
     for (const TimeRange step : stepRanges(rank, filter))
         forEachOverlap(step, times, [&](TimeRange part) { ranges.push_back(part); });
@@ -63,13 +62,6 @@ void accumulateCpuTime(const Rank& rank, const Filter& filter, const std::vector
         if (!filter.track || thread.label == *filter.track)
             accumulateSelfTime(thread, ranges, progress, weights);
     }
-}
-
-/// Weighs the filter's own times.
-template <Metric TimeMetric>
-void accumulateTime(const Rank& rank, const Filter& filter, const Progress& progress, Weights& weights)
-{
-    weighRankWithin(rank, TimeMetric, filter, {filter.timesOn(filter.rank.value_or(0))}, progress, weights);
 }
 
 void accumulateSamples(const Rank& rank, const Filter&, const Progress&, Weights& weights)
@@ -84,7 +76,7 @@ const DigestedWeights* digestedWeightsOf(const RankDigest& digest, Metric metric
     const auto found = std::ranges::find_if(digest.weights, [&](const DigestedWeights& made) {
         return made.metric == metric && made.track == filter.track && made.step == filter.step;
     });
-    return found == digest.weights.end() || filter.times ? nullptr : &*found;
+    return found == digest.weights.end() || filter.times || filter.ranges ? nullptr : &*found;
 }
 
 bool hasGpuWork(const Rank& rank)
@@ -97,15 +89,13 @@ constexpr std::string_view kHowToRecordMemory =
     "open a snapshot from torch.cuda.memory._dump_snapshot(), or profile with profile_memory=True";
 
 constexpr std::array kMetrics{
-    MetricInfo{Metric::GpuTime, "gpu-time", "GPU time", Unit::Time, kHowToRecordGpu, hasGpuWork,
-               accumulateTime<Metric::GpuTime>},
+    MetricInfo{Metric::GpuTime, "gpu-time", "GPU time", Unit::Time, kHowToRecordGpu, hasGpuWork, accumulateGpuTime},
     MetricInfo{Metric::CpuTime, "cpu-time", "CPU time", Unit::Time,
                "profile with ProfilerActivity.CPU among the activities",
-               [](const Rank& rank) { return !rank.threads.empty(); }, accumulateTime<Metric::CpuTime>},
+               [](const Rank& rank) { return !rank.threads.empty(); }, accumulateCpuTime},
     MetricInfo{Metric::ExposedComm, "exposed-comm", "Exposed comm", Unit::Time, kHowToRecordGpu, hasGpuWork,
-               accumulateTime<Metric::ExposedComm>},
-    MetricInfo{Metric::GpuIdle, "gpu-idle", "GPU idle", Unit::Time, kHowToRecordGpu, hasGpuWork,
-               accumulateTime<Metric::GpuIdle>},
+               accumulateExposedCommunication},
+    MetricInfo{Metric::GpuIdle, "gpu-idle", "GPU idle", Unit::Time, kHowToRecordGpu, hasGpuWork, accumulateGpuIdle},
     MetricInfo{Metric::CriticalTime, "critical-time", "Critical path", Unit::Time,
                "open a profiler's trace or an Nsight Systems export", hasTimedWork, nullptr},
     MetricInfo{Metric::Samples, "samples", "Samples", Unit::Count,
@@ -128,9 +118,9 @@ TimeRange Filter::timesOn(std::size_t rankIndex) const
     return times->on(rankIndex);
 }
 
-bool hasFrameOf(const Capture& capture, FrameKind kind)
+std::vector<TimeRange> Filter::rangesToWeigh() const
 {
-    return std::ranges::count(capture.frames.rows(), kind, &FrameTable::Row::kind) > 0;
+    return ranges ? *ranges : std::vector{timesOn(rank.value_or(0))};
 }
 
 bool hasTimedWork(const Rank& rank)
@@ -184,18 +174,6 @@ void weighRank(const Rank& rank, Metric metric, const Filter& filter, const Prog
     if (!rank.hasStoredEvents())
         throw Error(rank.label() + ": its events were not kept, so this cannot be weighed. Open its trace");
     info.accumulate(*WholeRank(rank, progress), filter, progress, weights);
-}
-
-void weighRankWithin(const Rank& rank, Metric metric, const Filter& filter, const std::vector<TimeRange>& times,
-                     const Progress& progress, Weights& weights)
-{
-    switch (metric) {
-    case Metric::GpuTime: return accumulateGpuTime(rank, filter, times, progress, weights);
-    case Metric::CpuTime: return accumulateCpuTime(rank, filter, times, progress, weights);
-    case Metric::ExposedComm: return accumulateExposedCommunication(rank, filter, times, progress, weights);
-    case Metric::GpuIdle: return accumulateGpuIdle(rank, filter, times, progress, weights);
-    default: throw Error(std::string(infoOf(metric).name) + " cannot be weighed within ranges of time");
-    }
 }
 
 Weights weigh(const Capture& capture, Metric metric, const Filter& filter, const Progress& progress)

@@ -29,9 +29,14 @@ struct Filter {
     /// For live-bytes, on one rank. If not set, the end of the history or of the step.
     std::optional<Moment> moment;
     std::optional<TimeSelection> times;
+    /// For the metrics of one rank's own time, in the place of `times`: ranges by its clock, sorted and apart. They are
+    /// all weighed in one pass, since a profiler's schedule leaves a range for each of its cycles.
+    std::optional<std::vector<TimeRange>> ranges;
 
     /// The selected times by one rank's own clock. All time if none are selected.
     [[nodiscard]] TimeRange timesOn(std::size_t rankIndex) const;
+    /// `ranges`, or else the selected times on `rank`.
+    [[nodiscard]] std::vector<TimeRange> rangesToWeigh() const;
     bool operator==(const Filter&) const = default;
 };
 
@@ -50,7 +55,6 @@ struct MetricInfo {
     void (*accumulate)(const Rank&, const Filter&, const Progress&, Weights&);
 };
 
-bool hasFrameOf(const Capture& capture, FrameKind kind);
 /// Whether a rank has the events that a critical path is made of.
 bool hasTimedWork(const Rank& rank);
 /// Whether any rank has.

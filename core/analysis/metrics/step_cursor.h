@@ -26,12 +26,17 @@ private:
     {
         const std::vector<Step>& steps = m_rank.steps;
         const auto next = std::ranges::upper_bound(steps, time, {}, [](const Step& step) { return step.range.start; });
-        m_step = m_rank.stepAt(time);
+        m_step.reset();
         m_alike = {INT64_MIN, next == steps.end() ? INT64_MAX : next->range.start};
-        if (m_step)
-            m_alike = {next[-1].range.start, std::min(next[-1].range.end, m_alike.end)};
-        else if (next != steps.begin())
+        if (next == steps.begin())
+            return;
+        const Step& last = next[-1];
+        if (last.range.contains(time)) {
+            m_step = last.number;
+            m_alike = {last.range.start, std::min(last.range.end, m_alike.end)};
+        } else {
             m_alike.start = time;
+        }
     }
 
     const Rank& m_rank;

@@ -3,7 +3,6 @@
 #include "core/analysis/advice/failures.h"
 #include "core/analysis/flame/stored_events.h"
 #include "core/analysis/memory/memory_view.h"
-#include "core/analysis/metrics/time_words.h"
 #include "core/analysis/operators/peak_share.h"
 #include "core/base/text.h"
 
@@ -20,13 +19,13 @@ std::string sentenceOnTime(const JobOverview& overview, const std::optional<Step
     const std::optional<std::size_t> rank = overview.filter.rank;
     const std::string where = rank ? " on " + overview.job->capture->ranks[*rank].label() : "";
     if (period.kind == Period::Kind::Range)
-        return fmt::format("The selected range lasts {}.", timeWords(period.length));
+        return fmt::format("The selected range lasts {}.", formatTime(period.length));
     if (!step)
-        return fmt::format("The recording lasts {}{}, and marks no steps.", timeWords(period.length), where);
+        return fmt::format("The recording lasts {}{}, and marks no steps.", formatTime(period.length), where);
     if (overview.filter.step)
         return fmt::format("{} {} takes {}{}.", step->inferred ? "Inferred step" : "Step", *overview.filter.step,
-                           timeWords(step->median), where);
-    return fmt::format("{} takes {}{}.", step->inferred ? "An inferred step" : "A step", timeWords(step->median),
+                           formatTime(step->median), where);
+    return fmt::format("{} takes {}{}.", step->inferred ? "An inferred step" : "A step", formatTime(step->median),
                        where);
 }
 
@@ -58,14 +57,14 @@ void addStepFigures(const StepTime& step, const Period& period, std::vector<KeyF
     constexpr std::string_view kMethod =
         "A step ends when every rank has finished it and the GPU work that it launched.";
     if (step.count == 1)
-        return figures.push_back({"Step", timeWords(step.median), std::string(kMethod)});
+        return figures.push_back({"Step", formatTime(step.median), std::string(kMethod)});
     figures.push_back(
-        {fmt::format("Median of {}", formatCount(step.count, "step")), timeWords(step.median), std::string(kMethod)});
-    if (timeWords(period.fastestStep) == timeWords(period.slowestStep))
+        {fmt::format("Median of {}", formatCount(step.count, "step")), formatTime(step.median), std::string(kMethod)});
+    if (formatTime(period.fastestStep) == formatTime(period.slowestStep))
         return;
-    figures.push_back({"Fastest to slowest", timeWords(period.fastestStep) + " to " + timeWords(period.slowestStep),
+    figures.push_back({"Fastest to slowest", formatTime(period.fastestStep) + " to " + formatTime(period.slowestStep),
                        fmt::format("Half of the steps lie within {} of the median. The 95th percentile is {}.",
-                                   timeWords(step.deviation), timeWords(step.p95))});
+                                   formatTime(step.deviation), formatTime(step.p95))});
 }
 
 bool hasCallsOn(const Capture& capture, bool onGpu)
@@ -91,7 +90,7 @@ void addPartFigures(const JobOverview& overview, std::vector<KeyFigure>& figures
         return;
     const bool leavesGlooOut = overview.parts.onGpus && hasCallsOn(capture, false);
     figures.push_back({leavesGlooOut ? "Exposed on the GPU" : "Exposed communication",
-                       timeWords((*parts)[toIndex(StepPart::Communication)]),
+                       formatTime((*parts)[toIndex(StepPart::Communication)]),
                        fmt::format("The time in {} in which communication runs and nothing is computed. That includes "
                                    "the wait for slower ranks.{}",
                                    within, basis)});

@@ -1,6 +1,6 @@
 #include "core/analysis/overview/step_parts.h"
 
-#include "core/analysis/metrics/within_times.h"
+#include "core/analysis/metrics/gpu_breakdown.h"
 #include "core/base/parallel.h"
 
 #include <numeric>
@@ -26,7 +26,7 @@ std::optional<StepParts> partsOnGpu(const JobAnalysis& job, std::size_t rank, co
     if (job.breakdowns[rank].whole.gpu.total() == 0)
         return std::nullopt;
     const WholeRank whole(job.capture->ranks[rank], progress);
-    const GpuBreakdown gpu = breakDownWithin(*job.capture, *whole, period.timesOn(rank), progress).busiestGpu;
+    const GpuBreakdown gpu = breakDown(*job.capture, *whole, progress, period.timesOn(rank)).busiestGpu;
     return asMeanOverSteps({gpu.compute + gpu.overlapped, gpu.exposed(), gpu.copies, 0}, StepPart::Idle, period, rank);
 }
 
@@ -65,10 +65,9 @@ Weights weighInPeriod(const Scene& scene, const Period& period, const std::vecto
     const std::size_t threads = std::clamp<std::size_t>(ranks.size(), 1, usableCores());
     std::vector<Weights> byThread(threads, Weights(capture.tree.size()));
     parallelFor(threads, usableCores(), [&](std::size_t thread) {
-        const Filter filter{.track = scene.request.filter.track};
         for (std::size_t i = thread; i < ranks.size(); i += threads) {
-            const WholeRank rank(capture.ranks[ranks[i]], progress);
-            weighRankWithin(*rank, scene.request.metric, filter, period.timesOn(ranks[i]), progress, byThread[thread]);
+            const Filter filter{.track = scene.request.filter.track, .ranges = period.timesOn(ranks[i])};
+            weighRank(capture.ranks[ranks[i]], scene.request.metric, filter, progress, byThread[thread]);
         }
     });
     for (const Weights& more : std::span(byThread).subspan(1))

@@ -1,6 +1,5 @@
 #include "core/analysis/path/job_path.h"
 
-#include "core/analysis/metrics/time_words.h"
 #include "core/base/text.h"
 #include "core/base/time_range.h"
 #include "core/model/short_name.h"
@@ -46,7 +45,7 @@ std::string describeUnexplained(const DependencyGraph& graph, const UnexplainedL
     const Frame frame = graph.capture->frames[graph.capture->tree.frame(stream.nodes[work.row])];
     return fmt::format("Kernels start a total of {} late for a reason that the trace does not show: the GPU may be "
                        "shared, or the trace cut from a longer one. The longest delay is {}, before {} on {} of {}.",
-                       timeWords(total), timeWords(lag.longest), elideMiddle(shortName(frame), 60), stream.label,
+                       formatTime(total), formatTime(lag.longest), elideMiddle(shortName(frame), 60), stream.label,
                        rank.label());
 }
 
@@ -57,7 +56,7 @@ std::string ReplayQuality::describeError() const
     if (error == 0)
         return "Predictions come from a replay of the trace, which matches the measured time exactly.";
     return fmt::format("Predictions come from a replay of the trace, which is within {} ({}) of the measured time.",
-                       timeWords(error), formatShare(error, std::max<Nanos>(measured, 1)));
+                       formatTime(error), formatShare(error, std::max<Nanos>(measured, 1)));
 }
 
 JobPath::JobPath(std::shared_ptr<const Capture> capture, const Matching& matching, const Progress& progress)
@@ -165,20 +164,20 @@ ReplayQuality JobPath::qualityOf(const StepIndices& steps) const
         quality.doubts.push_back(fmt::format(
             "For {} of the path a CUDA graph runs without any recorded kernel. The profiler missed those kernels, or "
             "the GPU is shared. The replay keeps that time as it is, so no change can shorten it.",
-            timeWords(graphWork)));
+            formatTime(graphWork)));
     }
     // A GPU that runs a step behind is usual. A longer wait than the step's own work is something else.
     if (earlierWork > tolerated) {
         (earlierWork > quality.measured / 2 ? quality.doubts : quality.remarks)
             .push_back(fmt::format("For its first {} the step waits for GPU work from before the recording, which no "
                                    "change can shorten. Record several steps.",
-                                   timeWords(earlierWork)));
+                                   formatTime(earlierWork)));
     }
     if (quality.error > tolerated && quality.doubts.empty()) {
         quality.doubts.push_back(fmt::format(
             "Without any change, the replay gives {} for a step of {}. A wait is missing or wrongly inferred, or the "
             "ranks leave their collectives at very different times.",
-            timeWords(quality.replayed), timeWords(quality.measured)));
+            formatTime(quality.replayed), formatTime(quality.measured)));
     }
     return quality;
 }

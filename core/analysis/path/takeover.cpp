@@ -38,14 +38,14 @@ std::string whatTookOver(const JobPath& path, const GraphReplay& before, const G
 
 std::string Takeover::describe() const
 {
-    const std::string most = formatWeight(mostGain, Unit::Time);
+    const std::string most = formatTime(mostGain);
     if (mostGain <= 0)
         return "Making it faster gains nothing, because it is not on the critical path or another path is as long.";
     if (!factor)
         return fmt::format("It stays on the critical path however fast it gets, and can gain up to {}.", most);
     return fmt::format(
         "Another path takes over at {:.0f}% of its time, with {} gained{}. The most that it can gain is {}.",
-        100 * *factor, formatWeight(gain, Unit::Time), next.empty() ? "" : ", through " + next, most);
+        100 * *factor, formatTime(gain), next.empty() ? "" : ", through " + next, most);
 }
 
 Takeover findTakeover(const JobPath& path, const Scenario& others, WhatIf change, const Verdicts* verdicts,

@@ -1,7 +1,6 @@
 #include "core/analysis/timeline/slice_links.h"
 
 #include "core/analysis/flame/view_request.h"
-#include "core/analysis/metrics/time_words.h"
 #include "core/base/time_range.h"
 
 #include <fmt/core.h>
@@ -86,11 +85,11 @@ void describeCollective(const Timeline& timeline, const SliceLinks& links, std::
     const Matching& matching = timeline.job()->matching;
     if (const auto wait = matching.waitOf(capture, *links.call))
         facts.push_back({"Wait",
-                         fmt::format("{}, then {} of transfer", formatWeight(*wait, Unit::Time),
+                         fmt::format("{}, then {} of transfer", formatTime(*wait),
                                      formatWeight(*matching.matchOf(*links.call)->transfer, Unit::Time))});
     if (const auto exposed = timeline.job()->exposedOf(*links.call);
         exposed && capture.ranks[links.slice.rank].format.holdsAllWork)
-        facts.push_back({"Exposed", formatWeight(*exposed, Unit::Time)});
+        facts.push_back({"Exposed", formatTime(*exposed)});
     if (!links.peers.empty())
         facts.push_back({"Matched", "on " + formatCount(links.peers.size(), "other rank")});
 }
@@ -198,15 +197,16 @@ std::vector<Argument> describeSlice(const Timeline& timeline, const SliceLinks& 
     std::vector<Argument> facts{
         {"Where", where}, {"Start", formatInstant(range.start, 1)}, {"Duration", formatInstant(lengthOf(range), 1)}};
     if (!slice.place.onGpu && links.self != lengthOf(range))
-        facts.back().value += ", self " + timeWords(links.self);
+        facts.back().value += ", self " + formatTime(links.self);
     if (slice.place.onGpu) {
         const Nanos latency = ownRangeOf(rank, slice.place).start - called;
         facts.push_back({"Launch latency",
                          links.flows.empty() ? "not recorded"
-                             : latency < 0   ? "unknown: the clocks put the launch " + timeWords(-latency) + " later"
-                                             : timeWords(latency)});
+                             : latency < 0   ? "unknown: the clocks put the launch " + formatTime(-latency) + " later"
+                                             : formatTime(latency)});
     } else if (links.flowCount > 0) {
-        facts.push_back({"Launches", formatCount(links.flowCount, "GPU event") + ", " + timeWords(links.launchedTime)});
+        facts.push_back(
+            {"Launches", formatCount(links.flowCount, "GPU event") + ", " + formatTime(links.launchedTime)});
     }
     if (links.call)
         describeCollective(timeline, links, facts);

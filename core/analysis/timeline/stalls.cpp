@@ -71,7 +71,7 @@ std::optional<GpuStall> nextStall(const Timeline& timeline, const StallQuery& qu
 
 std::string describeStall(const GpuStall& stall)
 {
-    const std::string lost = formatWeight(stall.lost, Unit::Time);
+    const std::string lost = formatTime(stall.lost);
     return stall.kind == StallKind::Gap ? "GPU idle for " + lost : lost + " exposed";
 }
 
