@@ -18,6 +18,8 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
     add_compile_options(-Wno-restrict -Wno-maybe-uninitialized)
     # It takes each source of a unit for a header, where a type from an anonymous namespace would be a fault.
     add_compile_options(-Wno-subobject-linkage)
+    # It then collects its garbage only above 512 MiB, which saves about a tenth of its time.
+    add_compile_options(--param=ggc-min-heapsize=524288)
     if(CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
         # Raised for any lookup that takes a temporary key and returns a reference.
         add_compile_options(-Wno-dangling-reference)
