@@ -113,7 +113,7 @@ Moment chooseMoment(const DeviceMemory& device, const std::string& text)
     const double time = *parseSeconds(text) * 1e9;
     const Nanos length = device.times.back() - device.times[0];
     if (time > static_cast<double>(length))
-        throw Error("the history lasts only " + formatWeight(length, Unit::Time));
+        throw Error("the history lasts only " + formatTime(length));
     return device.momentAt(device.times[0] + std::llround(time));
 }
 

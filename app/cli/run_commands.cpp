@@ -61,21 +61,6 @@ std::shared_ptr<const Recording> openSweep(const std::vector<std::string>& paths
     return std::make_shared<const Recording>(std::move(recording));
 }
 
-void predictSteps(std::vector<Comparison>& comparisons)
-{
-    const Progress progress;
-    std::shared_ptr<const JobPath> path;
-    for (Comparison& comparison : comparisons) {
-        if (!comparison.step)
-            continue;
-        const std::shared_ptr<const Capture>& capture = comparison.job()->capture;
-        if (!path || &path->capture() != capture.get())
-            path = jobPathIfAny(capture, progress);
-        if (path)
-            predictStep(comparison, *path, progress);
-    }
-}
-
 std::string describeWrittenPlan(const std::string& output, const Plan& plan, const Recording& recording)
 {
     std::string text =
@@ -231,7 +216,11 @@ void addCompare(CLI::App& app)
         all.reserve(options->candidates.size());
         for (const std::string& path : options->candidates)
             all.push_back(compareRecordings(base, open(path), *options, Progress()));
-        predictSteps(all);
+        std::shared_ptr<const JobPath> jobPath;
+        for (Comparison& comparison : all) {
+            if (const Recording* job = comparison.job())
+                predictStep(comparison, job->capture, jobPath, Progress());
+        }
         options->printReport(comparisonReport(all));
         bool failed = false;
         for (std::size_t i = 0; options->failAbove && i < all.size(); ++i) {

@@ -175,7 +175,7 @@ std::optional<std::string> RankWork::await(const std::string& key, const std::st
             m_ending = {reason->first, epochNow(), kBetweenStages, std::move(reason->second)};
         else if (steadyNow() - start > patience)
             m_ending = {RankEnding::How::Stuck, epochNow(), kBetweenStages,
-                        fmt::format("stuck for {} in {}", formatWeight(patience, Unit::Time), activity)};
+                        fmt::format("stuck for {} in {}", formatTime(patience), activity)};
     }
     return std::nullopt;
 }

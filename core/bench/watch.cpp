@@ -61,7 +61,7 @@ std::optional<std::string> Watch::poll()
         return std::nullopt;
     std::erase_if(waiting,
                   [&](const Tracer::Position& position) { return now - position.since <= m_timeout + m_allowance; });
-    return fmt::format("stuck for {} in {}", formatWeight(now - m_since, Unit::Time), describe(waiting));
+    return fmt::format("stuck for {} in {}", formatTime(now - m_since), describe(waiting));
 }
 
 std::string Watch::describe() const

@@ -32,7 +32,7 @@ std::optional<Problem> mismatchIn(const FileGroup& group, const std::string& nam
         else if (!sameSteps(*file, *group[0]))
             difference = "differ in their steps";
         else if (const Nanos gap = gapBetween(times, recordedTimesOf(*file)); gap > kMostClockSkew)
-            difference = fmt::format("lie {} apart by their clocks", formatWeight(gap, Unit::Time));
+            difference = fmt::format("lie {} apart by their clocks", formatTime(gap));
         else
             continue;
         return Problem{ProblemKind::MismatchedRanks,

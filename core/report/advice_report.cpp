@@ -36,7 +36,7 @@ std::string gainSentence(const Advice& advice, const Cause& cause)
     if (!gain || !advice.quality)
         return {};
     const std::string amount =
-        fmt::format("{}, or {} of {}", timeWords(*gain), formatShare(*gain, std::max(advice.quality->measured, *gain)),
+        fmt::format("{}, or {} of {}", formatTime(*gain), formatShare(*gain, std::max(advice.quality->measured, *gain)),
                     advice.hasSteps ? "a step" : "the recording");
     if (cause.laterGain)
         return "Other causes hide this one. Once they are fixed, fixing it gains " + amount + '.';
@@ -89,7 +89,7 @@ std::vector<std::string> openingOfAdvice(const Advice& advice)
     const std::string_view step = hasInferredSteps(*advice.job->capture) ? "an inferred step" : "a step";
     std::vector lines{fmt::format("{}: {} takes {}.", name,
                                   advice.hasSteps ? step : "the recording, which marks no steps,",
-                                  timeWords(quality.measured))};
+                                  formatTime(quality.measured))};
     if (const std::string potential = advice.describePotential(); !potential.empty())
         lines[0] += ' ' + potential;
     lines.push_back(quality.describeError());

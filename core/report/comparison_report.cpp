@@ -207,7 +207,7 @@ std::string stepFinding(const Comparison& comparison)
     std::string text;
     if (step.rest >= 0 && step.wait > step.recorded / 2)
         text = "Most of the time goes to waiting for other ranks. ";
-    text += length ? fmt::format("In a step of {},", formatWeight(*length, Unit::Time)) : "In the whole trace,";
+    text += length ? fmt::format("In a step of {},", formatTime(*length)) : "In the whole trace,";
     text += fmt::format(" a rank spends {} in these collectives", timeText(step.recorded));
     text += step.rest < 0 ? partsOfAFasterJob(step) : partsOfASlowerJob(step);
     if (comparison.uncoveredNanos > 0)
@@ -288,8 +288,13 @@ Table briefVerdictTable(std::vector<Comparison> comparisons)
     const bool ranksDiffer = std::ranges::any_of(comparisons, [](const Comparison& comparison) {
         return std::ranges::count(comparison.differences, "Ranks", &SetupDifference::what) > 0;
     });
+    const bool hasRemarks = std::ranges::any_of(comparisons, [](const Comparison& comparison) {
+        return std::ranges::any_of(comparison.rows, [](const ComparedRow& row) { return !row.remark.empty(); });
+    });
     Table table = verdictTable(std::move(comparisons));
-    std::erase_if(table.columns, [](const Column& column) { return column.key.ends_with("_gb_s"); });
+    std::erase_if(table.columns, [hasRemarks](const Column& column) {
+        return hasRemarks ? column.key.ends_with("_gb_s") : column.key == "remark";
+    });
     std::vector<std::string> common;
     for (const std::string_view title : {"Collective", "Ranks", "Type"}) {
         const Column& column = table.column(title);

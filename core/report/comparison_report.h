@@ -18,8 +18,8 @@ std::string verdictRule(const CompareOptions& options);
 // For people, the first column names the candidate if there are several.
 /// A row for each of the comparisons'.
 Table verdictTable(std::vector<Comparison> comparisons);
-/// The same for little room: without bandwidths, and without the columns that read alike in all rows, which its
-/// footnote gives instead.
+/// The same for little room. It has the remarks if there are any, and otherwise the bandwidths. The columns that read
+/// alike in all rows are left to its footnote.
 Table briefVerdictTable(std::vector<Comparison> comparisons);
 /// No rows unless a trace is compared with a benchmark.
 Table splitTable(std::vector<Comparison> comparisons);

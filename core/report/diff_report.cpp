@@ -236,12 +236,11 @@ std::string verdictHeadline(const Diff& diff)
     const bool inferred = base->inferred || candidate->inferred;
     const std::string step = inferred ? "an inferred step" : "a " + base->noun();
     if (comparesTwoRanks(diff))
-        return fmt::format("{} takes {} on {}, and {} on {}.", withCapital(step),
-                           formatWeight(candidate->median, Unit::Time),
-                           right.capture->ranks[*right.filter.rank].label(), formatWeight(base->median, Unit::Time),
+        return fmt::format("{} takes {} on {}, and {} on {}.", withCapital(step), formatTime(candidate->median),
+                           right.capture->ranks[*right.filter.rank].label(), formatTime(base->median),
                            left.capture->ranks[*left.filter.rank].label());
     return fmt::format("{}: {} takes {}, and took {}.", kVerdictWords[toIndex(diff.steps.verdict())], step,
-                       formatWeight(candidate->median, Unit::Time), formatWeight(base->median, Unit::Time));
+                       formatTime(candidate->median), formatTime(base->median));
 }
 
 std::string stepVerdictCaveat(const Diff& diff)
@@ -257,8 +256,8 @@ std::string stepVerdictCaveat(const Diff& diff)
     const StepVerdict ofSlowest = slowest.verdict(2 * StepChange::kLeastPercent);
     if (ofSlowest == StepVerdict::Same || ofSlowest == diff.steps.verdict())
         return {};
-    return fmt::format("But the slowest steps (p95) take {}, and took {}.", formatWeight(candidate->p95, Unit::Time),
-                       formatWeight(base->p95, Unit::Time));
+    return fmt::format("But the slowest steps (p95) take {}, and took {}.", formatTime(candidate->p95),
+                       formatTime(base->p95));
 }
 
 std::string stepHeadline(const Diff& diff)

@@ -50,7 +50,7 @@ std::vector<std::string> operatorsOpening(const OperatorListing& listing)
         part += ", summed over " + formatCount(capture.ranks.size(), "rank");
     if (listing.filter.step)
         part += fmt::format(", step {}", *listing.filter.step);
-    std::vector lines{fmt::format("{}: {} of GPU time", part, formatWeight(listing.time, Unit::Time))};
+    std::vector lines{fmt::format("{}: {} of GPU time", part, formatTime(listing.time))};
     const PeakShare& share = listing.share;
     if (share.modelledTime > 0)
         lines.push_back(fmt::format("FLOPs or bytes are known for {} of the GPU time outside communication.",

@@ -32,7 +32,7 @@ std::optional<GainWords> gainWordsOf(const Cause& cause, Nanos step, std::string
     const std::optional<Nanos> gain = cause.laterGain ? cause.laterGain : cause.finding.gain;
     if (!gain)
         return std::nullopt;
-    const std::string time = formatWeight(*gain, Unit::Time);
+    const std::string time = formatTime(*gain);
     if (cause.gainIsBound)
         return GainWords{"≤ " + time, "at most",
                          "The replay is not reliable, so this is only the most that a fix could gain."};

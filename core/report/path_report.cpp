@@ -81,8 +81,8 @@ std::vector<std::string> openingOfPath(const PathQuestion& question, const Repla
     const std::optional<std::int64_t> number = path.graph().steps[question.step].number;
     const std::string_view step = hasInferredSteps(path.capture()) ? "inferred step" : "step";
     const std::string subject = number ? fmt::format("{} {}", step, *number) : "the recording, which has no steps,";
-    std::vector lines{fmt::format("{}: {} takes {}. {}", path.capture().name, subject,
-                                  formatWeight(quality.measured, Unit::Time), quality.describeError())};
+    std::vector lines{fmt::format("{}: {} takes {}. {}", path.capture().name, subject, formatTime(quality.measured),
+                                  quality.describeError())};
     if (!quality.isReliable())
         lines.push_back("This path is not reliable. " + join(quality.doubts, " "));
     if (const std::size_t steps = path.graph().steps.size(); steps > 1 && question.isDefaultStep)
@@ -119,9 +119,8 @@ std::string describePrediction(const ReplayQuality& quality, Nanos gain)
     }
     if (gain == 0)
         return "The step would take as long as it does now.";
-    return fmt::format("The step would take {}, which is {} {} ({}).",
-                       formatWeight(quality.replayed - gain, Unit::Time), amount, gain > 0 ? "less" : "more",
-                       formatShare(std::abs(gain), std::max<Nanos>(quality.replayed, 1)));
+    return fmt::format("The step would take {}, which is {} {} ({}).", formatTime(quality.replayed - gain), amount,
+                       gain > 0 ? "less" : "more", formatShare(std::abs(gain), std::max<Nanos>(quality.replayed, 1)));
 }
 
 Report pathReport(const PathQuestion& question, const Progress& progress)
@@ -145,7 +144,7 @@ Report pathReport(const PathQuestion& question, const Progress& progress)
     if (sustained > predicted + predicted / 100) {
         warnings.push_back(fmt::format("The path below takes only {}, because the GPU works off queued work in this "
                                        "step. Step after step, the CPU limits the job to {}.",
-                                       formatWeight(predicted, Unit::Time), formatWeight(sustained, Unit::Time)));
+                                       formatTime(predicted), formatTime(sustained)));
     }
     warnings.insert(warnings.end(), quality.remarks.begin(), quality.remarks.end());
     warnings.insert(warnings.end(), path.graph().warnings.begin(), path.graph().warnings.end());

@@ -76,6 +76,14 @@ try {
     return std::nullopt;
 }
 
+/// Null for a capture that has no critical path, whose collectives can be compared all the same.
+std::shared_ptr<const JobPath> jobPathIfAny(const std::shared_ptr<const Capture>& capture, const Progress& progress)
+try {
+    return findJobPath(capture, progress);
+} catch (const Error&) {
+    return nullptr;
+}
+
 } // namespace
 
 BenchmarkTransfers transfersAtBenchmarkSpeed(const DependencyGraph& graph, const Recording& benchmark,
@@ -105,27 +113,25 @@ BenchmarkTransfers transfersAtBenchmarkSpeed(const DependencyGraph& graph, const
     return result;
 }
 
-std::shared_ptr<const JobPath> jobPathIfAny(const std::shared_ptr<const Capture>& capture, const Progress& progress)
-try {
-    return findJobPath(capture, progress);
-} catch (const Error&) {
-    return nullptr;
-}
-
-void predictStep(Comparison& comparison, const JobPath& path, const Progress& progress)
+void predictStep(Comparison& comparison, const std::shared_ptr<const Capture>& job,
+                 std::shared_ptr<const JobPath>& path, const Progress& progress)
 {
-    const StepIndices steps = path.stepsNumbered(std::nullopt);
-    if (!comparison.step || steps.empty())
+    if (!comparison.step)
+        return;
+    if (!path || &path->capture() != job.get())
+        path = jobPathIfAny(job, progress);
+    const StepIndices steps = path ? path->stepsNumbered(std::nullopt) : StepIndices();
+    if (steps.empty())
         return;
     const auto benchmark = comparison.job() == comparison.base.get() ? comparison.candidate : comparison.base;
-    const std::optional<BenchmarkGain> plain = gainAtBenchmarkSpeed(path, steps, *benchmark, progress);
+    const std::optional<BenchmarkGain> plain = gainAtBenchmarkSpeed(*path, steps, *benchmark, progress);
     if (!plain)
         return;
-    const ReplayQuality quality = path.qualityOf(steps);
+    const ReplayQuality quality = path->qualityOf(steps);
     StepPrediction prediction{quality.replayed, quality.doubts, plain->gain, {}, plain->remark};
     const TuningSurvey sweep = surveyTuning(benchmark, comparison.options.thresholdPercent, progress);
     if (const auto tuned =
-            sweep.wins() > 0 ? gainAtBenchmarkSpeed(path, steps, withWinners(sweep), progress) : std::nullopt)
+            sweep.wins() > 0 ? gainAtBenchmarkSpeed(*path, steps, withWinners(sweep), progress) : std::nullopt)
         prediction.tunedGain = tuned->gain;
     comparison.prediction = std::move(prediction);
 }

@@ -15,10 +15,10 @@ struct BenchmarkTransfers {
 BenchmarkTransfers transfersAtBenchmarkSpeed(const DependencyGraph& graph, const Recording& benchmark,
                                              const std::vector<int>& ranks);
 
-/// Null for a capture that has no critical path, whose collectives can be compared all the same.
-std::shared_ptr<const JobPath> jobPathIfAny(const std::shared_ptr<const Capture>& capture, const Progress& progress);
-/// Sets the prediction of a comparison between the job of `path` and a benchmark. It stays unknown if the job has no
-/// step, or the benchmark has a time for none of its transfers.
-void predictStep(Comparison& comparison, const JobPath& path, const Progress& progress);
+/// Sets the prediction of a comparison between the traces of `job` and a benchmark. It stays unknown if the job has no
+/// critical path or no step, or the benchmark has a time for none of its transfers. `path` is the one that was used
+/// last, and is found anew for another job.
+void predictStep(Comparison& comparison, const std::shared_ptr<const Capture>& job,
+                 std::shared_ptr<const JobPath>& path, const Progress& progress);
 
 } // namespace ringfire

@@ -21,7 +21,7 @@ std::size_t placeOfColumn(const Table& table, std::string_view name)
 std::string formatWhole(std::int64_t number, Quantity quantity)
 {
     switch (quantity) {
-    case Quantity::Time: return formatWeight(number, Unit::Time);
+    case Quantity::Time: return formatTime(number);
     case Quantity::Size: return formatWeight(number, Unit::Size);
     case Quantity::Count: return formatCount(number);
     case Quantity::Number:

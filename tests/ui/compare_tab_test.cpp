@@ -150,6 +150,7 @@ private slots:
         app.drop(app.files.write("<b>old.log", allReduceLog(4, {{1024, 10}, {4096, 20}})));
         app.drop(app.files.write("new.log", allReduceLog(4, {{1024, 10}, {4096, 30}})));
         QCOMPARE(cells(app, "Verdict"), "same,slower");
+        QCOMPARE(cells(app, "Candidate bus GB/s"), "0.154,0.205");
         VERIFY_CONTAINS(app.labelText("CompareHeadline"), "new.log against <b>old.log");
         app.choose("Baseline", "Baseline: new.log");
         QCOMPARE(cells(app, "Verdict"), "same,faster");

@@ -28,19 +28,14 @@ std::shared_ptr<const Recording> readSource(const CompareStore::Source& source, 
     return std::make_shared<const Recording>(std::move(recording));
 }
 
-/// `path` is the one that was used last, and is found anew for another job.
-void predictIfJob(Comparison& comparison, const std::vector<CompareStore::Source>& sources,
-                  std::shared_ptr<const JobPath>& path, const Progress& progress)
+/// The traces of the side that is a job. Null if neither is, or if its capture has been closed.
+std::shared_ptr<const Capture> tracesOf(const Comparison& comparison, const std::vector<CompareStore::Source>& sources)
 {
-    const auto job = std::ranges::find(sources, comparison.job(),
-                                       [](const CompareStore::Source& source) { return source.data.get(); });
-    const std::shared_ptr<const Capture> capture = comparison.step ? job->capture.lock() : nullptr;
-    if (!capture)
-        return;
-    if (!path || &path->capture() != capture.get())
-        path = jobPathIfAny(capture, progress);
-    if (path)
-        predictStep(comparison, *path, progress);
+    const Recording* job = comparison.job();
+    if (!job)
+        return nullptr;
+    const auto source = std::ranges::find(sources, job, [](const auto& each) { return each.data.get(); });
+    return job->capture ? job->capture : source->capture.lock();
 }
 
 } // namespace
@@ -185,8 +180,10 @@ void CompareStore::refresh()
             else if (result.base && source.data)
                 result.comparisons.push_back(compareRecordings(result.base, source.data, options, progress));
         }
-        for (Comparison& comparison : result.comparisons)
-            predictIfJob(comparison, sources, path, progress);
+        for (Comparison& comparison : result.comparisons) {
+            if (const std::shared_ptr<const Capture> job = tracesOf(comparison, sources))
+                predictStep(comparison, job, path, progress);
+        }
         return [this, read = std::move(sources), landed = std::move(result), found = std::move(path)] {
             m_path = found && &found->capture() == m_session.request().capture.get() ? found : nullptr;
             for (const Source& source : read) {

@@ -3,9 +3,9 @@
 #include "core/load/output_file.h"
 #include "core/model/run_file.h"
 #include "core/report/comparison_report.h"
-#include "core/report/runs_report.h"
 #include "core/runs/replay.h"
 #include "ui/benchmark/compare_charts.h"
+#include "ui/benchmark/compare_words.h"
 #include "ui/common/banner.h"
 #include "ui/common/labels.h"
 #include "ui/common/layouts.h"
@@ -28,64 +28,6 @@
 
 namespace ringfire::ui {
 namespace {
-
-/// Why a run of the recording failed. Empty if none did.
-QStringList failureOf(const Recording& recording)
-{
-    const auto failed = std::ranges::find(recording.runs, true, &RecordedRun::failed);
-    if (failed == recording.runs.end())
-        return {};
-    return {qs(printable(fmt::format("{}: {}", baseName(failed->file), failed->ending)))};
-}
-
-/// What stands under the headline. The rest is among the notes.
-QString findingsText(const CompareStore::Result& result)
-{
-    QStringList sentences = failureOf(*result.base);
-    for (const Comparison& comparison : result.comparisons)
-        sentences << failureOf(*comparison.candidate);
-    if (result.comparisons.empty()) {
-        if (const std::optional<double> best = bestBusBandwidth(*result.base))
-            sentences << QObject::tr("Its best bus bandwidth is %1 GB/s.").arg(qs(bandwidthText(*best)));
-        sentences << QObject::tr(
-            "To compare a run with it, click one under Runs, press Start, or drop another recording.");
-    }
-    for (const Comparison& comparison : result.comparisons) {
-        if (result.comparisons.size() > 1)
-            sentences << qs(comparisonHeadline(comparison));
-        else if (comparison.step)
-            sentences << qs(stepFinding(comparison)
-                            + (comparison.prediction ? ' ' + predictionFinding(*comparison.prediction) : ""));
-        else
-            sentences << qs(join(comparisonFindings(comparison), " "));
-    }
-    return sentences.join('\n');
-}
-
-QString headlineOfComparison(const CompareStore::Result& result)
-{
-    if (result.comparisons.size() == 1)
-        return qs(printable(comparisonHeadline(result.comparisons[0])));
-    const QString base = qs(printable(result.base->name));
-    if (result.comparisons.empty())
-        return QObject::tr("%1 is the baseline.").arg(base);
-    return QObject::tr("%1 candidates against %2").arg(result.comparisons.size()).arg(base);
-}
-
-/// All that findingsText() leaves out.
-std::vector<std::string> notesOnComparison(const CompareStore::Result& result)
-{
-    std::vector<std::string> notes = remarksOn(*result.base);
-    const std::string said = findingsText(result).toStdString();
-    for (const Comparison& comparison : result.comparisons) {
-        for (const std::string& finding : comparisonFindings(comparison)) {
-            if (!contains(said, finding))
-                notes.push_back(result.comparisons.size() > 1 ? comparison.candidate->name + ": " + finding : finding);
-        }
-        std::ranges::copy(remarksOn(*comparison.candidate), std::back_inserter(notes));
-    }
-    return notes;
-}
 
 /// A row of the verdicts, which go candidate by candidate.
 const ComparedRow& rowOfVerdict(const std::vector<Comparison>& comparisons, std::size_t row)
@@ -346,7 +288,8 @@ void CompareView::showTables()
     verdicts.whenEmpty = "There is no candidate yet.";
     m_common->setText(qs(printable(verdicts.footnote)));
     m_rows->setTable(verdicts, lookOfVerdicts(comparisons, verdicts));
-    m_rows->fit({m_rows->header()->count() - 1});
+    const bool endsInRemarks = verdicts.columns.back().key == "remark";
+    m_rows->fit(endsInRemarks ? QList{m_rows->header()->count() - 1} : QList<int>());
     const bool hadSplit = m_split->topRowCount() > 0;
     m_split->setTable(splitTable(comparisons), {.centresTextAfterNumbers = true});
     m_split->fit();

@@ -49,7 +49,7 @@ void CollectiveSummary::showMeans(const JobAnalysis& job, const CollectiveMeans&
     QList<FigureRow::Figure> figures;
     if (means.stepTime)
         figures << FigureRow::Figure{means.stepTime->inferred ? tr("Inferred step") : tr("Step"),
-                                     qs(formatWeight(means.stepTime->median, Unit::Time)),
+                                     qs(formatTime(means.stepTime->median)),
                                      tr("The median: %1").arg(qs(means.stepTime->describe()))};
     figures << FigureRow::Figure{tr("Collectives"), qs(meanCountText(means.all.count)), scope};
     figures << figureOfMean(tr("Collective time"), means.all.time, scope, untimed);

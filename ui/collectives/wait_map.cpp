@@ -264,7 +264,7 @@ void WaitMap::paintScale(QPainter& painter) const
     for (int i = 0; i < kLength; ++i, ++x)
         painter.fillRect(x, height() - (line + kGap) / 2, 1, kGap, colorOfWait(static_cast<double>(i) / (kLength - 1)));
     x += kTight;
-    write(qs(formatWeight(m_grid.longest, Unit::Time)), kMargin + kTight);
+    write(qs(formatTime(m_grid.longest)), kMargin + kTight);
     if (!marksTheLast())
         return;
     drawLastDot(painter, {x + kLastDot / 2.0, height() - line / 2.0});

@@ -205,7 +205,7 @@ void OperatorsTab::showFigures()
     const PeakShare& share = m_listing->share;
     const bool isSum = !m_listing->filter.rank && m_listing->capture->ranks.size() > 1;
     QList<FigureRow::Figure> figures{{isSum ? tr("GPU time of all ranks") : tr("GPU time"),
-                                      qs(formatWeight(m_listing->time, Unit::Time)),
+                                      qs(formatTime(m_listing->time)),
                                       tr("Every figure here is summed over the chosen ranks and steps.")}};
     if (share.gpuTime > 0) {
         figures << FigureRow::Figure{

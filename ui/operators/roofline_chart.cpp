@@ -250,8 +250,7 @@ bool RooflineChart::viewportEvent(QEvent* event)
         const OperatorRow& row = m_listing->rows[point->row];
         tip = plainTip(elideMiddle(operatorRowName(*m_listing, row) + ' ' + operatorRowInputs(row), 300) + '\n'
                        + rateText(row.teraflops().value_or(0)) + " TFLOP/s at " + rateText(row.intensity().value_or(0))
-                       + " FLOPs per byte\n" + formatWeight(row.time, Unit::Time) + " in "
-                       + formatCount(row.calls.size(), "call"));
+                       + " FLOPs per byte\n" + formatTime(row.time) + " in " + formatCount(row.calls.size(), "call"));
     }
     QToolTip::showText(help->globalPos(), tip, this);
     return true;

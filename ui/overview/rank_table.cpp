@@ -44,7 +44,7 @@ QString domainsTip(const Totals& totals, const RuleSet& rules, Theme theme)
     for (const DomainTotal& domain : totals.domains) {
         rows += QString("<tr><td>%1 %2</td><td align=right>&nbsp;%3</td><td align=right>&nbsp;%4</td></tr>")
                     .arg(htmlSwatch(rules.colorOf(domain.name, theme)), html(domain.name),
-                         html(formatWeight(domain.weight, Unit::Time)), html(formatShare(domain.weight, totals.total)));
+                         html(formatTime(domain.weight)), html(formatShare(domain.weight, totals.total)));
     }
     return "<table>" + rows + "</table>";
 }

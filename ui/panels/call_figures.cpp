@@ -119,7 +119,7 @@ void CallFigures::showSlice(const std::shared_ptr<const Scene>& scene, SliceId s
             if (calls.count > 1)
                 m_figures->setFigures(
                     {{tr("Calls with this stack"), countText(calls), tr("In the selected ranks and steps")},
-                     {tr("Total"), qs(formatWeight(calls.time, Unit::Time))},
+                     {tr("Total"), qs(formatTime(calls.time))},
                      meanFigure(calls, onGpu)});
             m_histogram->setVisible(!histogram.counts.empty());
             const bool isInRange =
@@ -142,8 +142,7 @@ void CallFigures::showInputs(const std::vector<CallInputs>& inputs, bool areOper
         if (inputs.size() > 1)
             rows += "<td align=right style='white-space:nowrap'>"
                 + htmlDim(qs(formatCount(static_cast<std::size_t>(seen.calls.count), "call")))
-                + "</td><td align=right style='white-space:nowrap'>&nbsp;"
-                + qs(formatWeight(seen.calls.time, Unit::Time)) + "</td>";
+                + "</td><td align=right style='white-space:nowrap'>&nbsp;" + qs(formatTime(seen.calls.time)) + "</td>";
         rows += "</tr>";
     }
     if (inputs.size() > kMostRows)

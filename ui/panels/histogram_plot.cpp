@@ -25,8 +25,8 @@ void HistogramPlot::setHistogram(Histogram histogram, std::optional<Nanos> marke
 QString HistogramPlot::describeBin(std::size_t bin) const
 {
     return tr("%1 from %2 to %3")
-        .arg(qs(formatCount(m_histogram.counts[bin], "call")), qs(formatWeight(m_histogram.edges[bin], Unit::Time)),
-             qs(formatWeight(m_histogram.edges[bin + 1], Unit::Time)));
+        .arg(qs(formatCount(m_histogram.counts[bin], "call")), qs(formatTime(m_histogram.edges[bin])),
+             qs(formatTime(m_histogram.edges[bin + 1])));
 }
 
 bool HistogramPlot::event(QEvent* event)

@@ -268,8 +268,8 @@ void QueryView::showResult(const std::shared_ptr<const QueryResult>& result, con
         m_table->fitNames(texts);
     m_table->setSortingEnabled(!result->isCutShort); // the largest of some rows would pass for the largest of all
     const QString rows = qs(formatCount(result->rowCount(), "row"));
-    m_status->setText((result->isCutShort ? tr("The first %1, in %2") : tr("%1 in %2"))
-                          .arg(rows, qs(formatWeight(took, Unit::Time))));
+    m_status->setText(
+        (result->isCutShort ? tr("The first %1, in %2") : tr("%1 in %2")).arg(rows, qs(formatTime(took))));
     QStringList notes{tr("A query reads all ranks and steps, whatever is chosen above.")};
     for (const std::string& note : result->notes)
         notes << qs(note);

@@ -31,7 +31,7 @@ constexpr const char* kRecordSteps =
 
 QList<FigureRow::Figure> figuresOfSteps(const StepListing& listing)
 {
-    const auto timeOf = [](Nanos time) { return qs(formatWeight(time, Unit::Time)); };
+    const auto timeOf = [](Nanos time) { return qs(formatTime(time)); };
     QList<FigureRow::Figure> figures;
     if (listing.time && listing.phases.empty())
         figures << FigureRow::Figure{listing.time->inferred ? StepsView::tr("Inferred step") : StepsView::tr("Step"),

@@ -41,7 +41,7 @@ QString StepStrip::caption() const
     const std::optional<Nanos> longest = longestStepOf(steps).time;
     if (!longest)
         return count;
-    return (steps.size() == 1 ? tr("%1 of %2") : tr("%1, up to %2")).arg(count, qs(formatWeight(*longest, Unit::Time)));
+    return (steps.size() == 1 ? tr("%1 of %2") : tr("%1, up to %2")).arg(count, qs(formatTime(*longest)));
 }
 
 QRectF StepStrip::plot() const

@@ -331,8 +331,8 @@ private:
         }
         fillRows(0, m_geometry.lineHeight - 1, m_pixels);
         const Nanos inView = m_geometry.timeAt(m_geometry.size.width()) - m_geometry.timeAt(m_geometry.gutter);
-        write(kMargin, 0, QObject::tr("%1 in view").arg(qs(formatWeight(inView, Unit::Time))),
-              m_geometry.gutter - kMargin - kTight, ink(Ink::Dim));
+        write(kMargin, 0, QObject::tr("%1 in view").arg(qs(formatTime(inView))), m_geometry.gutter - kMargin - kTight,
+              ink(Ink::Dim));
     }
 
     void drawSteps()
@@ -444,7 +444,7 @@ void TimelinePainter::paint(const Subject& subject, const TimelineGeometry& geom
 QString captionOfStep(const JobStep& step)
 {
     const QString name = (step.inferred ? QObject::tr("Inferred step %1") : QObject::tr("Step %1")).arg(step.number);
-    return step.time ? name + " · " + qs(formatWeight(*step.time, Unit::Time)) : name;
+    return step.time ? name + " · " + qs(formatTime(*step.time)) : name;
 }
 
 QString tipOfStep(const JobStep& step)

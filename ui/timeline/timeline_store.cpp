@@ -290,7 +290,7 @@ void TimelineStore::showStall(const StallQuery& query, const std::optional<GpuSt
     const QString place = tr("%L1 of %L2").arg(stall->number).arg(stall->count);
     const QString lost = qs(describeStall(*stall));
     emit noticed(isGap ? tr("Gap %1 on %2: %3. Gaps under %4 are skipped at this zoom.")
-                             .arg(place, name, lost, qs(formatWeight(stall->shortest, Unit::Time)))
+                             .arg(place, name, lost, qs(formatTime(stall->shortest)))
                        : tr("Exposed collective %1 on %2: %3.").arg(place, name, lost));
     emit revealWanted();
 }

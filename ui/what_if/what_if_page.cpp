@@ -19,7 +19,7 @@ namespace {
 
 QList<FigureRow::Figure> figuresOfPrediction(const Prediction& prediction, const QString& subject)
 {
-    const auto time = [](Nanos nanos) { return qs(formatWeight(nanos, Unit::Time)); };
+    const auto time = [](Nanos nanos) { return qs(formatTime(nanos)); };
     const ReplayQuality& quality = prediction.quality;
     const FigureRow::Figure now{subject, time(quality.measured), WhatIfPage::tr("As it was recorded.")};
     if (!quality.isReliable())

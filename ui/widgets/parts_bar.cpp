@@ -51,8 +51,7 @@ QString barPartsTip(const QList<BarPart>& parts)
         if (part.time == 0)
             continue;
         rows += QString("<tr><td>%1 %2</td><td align=right>&nbsp;&nbsp;%3</td><td align=right>&nbsp;&nbsp;%4</td></tr>")
-                    .arg(htmlSwatch(colorOf(part.ink).rgb()), part.name.toHtmlEscaped(),
-                         html(formatWeight(part.time, Unit::Time)),
+                    .arg(htmlSwatch(colorOf(part.ink).rgb()), part.name.toHtmlEscaped(), html(formatTime(part.time)),
                          htmlDim(html(formatShare(part.time, sumOfBarParts(parts)))));
     }
     return "<table style='white-space:nowrap'>" + rows + "</table>";
@@ -88,7 +87,7 @@ void PartsBar::describe()
     for (const BarPart& part : m_parts) {
         if (part.time == 0)
             continue;
-        labels << part.name + ' ' + qs(formatWeight(part.time, Unit::Time));
+        labels << part.name + ' ' + qs(formatTime(part.time));
         entries.push_back({labels.last(), colorOf(part.ink)});
     }
     // The key keeps its line while there is nothing in it.

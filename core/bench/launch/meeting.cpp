@@ -201,7 +201,7 @@ std::unique_ptr<Rendezvous> Meeting::enter() const
         places.push_back("in " + printable(m_options.folder.string()));
     throw Error(fmt::format("rank 0 did not answer {} within {}. Give --address a name or an address of its host that "
                             "every node can reach, or --meet a folder that every node shares",
-                            join(places, " or "), formatWeight(m_timeout, Unit::Time)));
+                            join(places, " or "), formatTime(m_timeout)));
 }
 
 } // namespace ringfire::bench

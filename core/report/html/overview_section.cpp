@@ -60,7 +60,7 @@ Html barOfParts(const TimeParts& parts, Nanos whole = 0)
             label = fmt::format("{} {}", part.name, share);
         pieces += element("div", part.ink, elementIfAny("span", {}, label),
                           {{"style", widthStyle(width)},
-                           {"title", fmt::format("{} {} ({})", part.name, timeWords(part.time), share)}});
+                           {"title", fmt::format("{} {} ({})", part.name, formatTime(part.time), share)}});
     }
     return element("div", "parts", pieces);
 }
@@ -72,7 +72,7 @@ Html legendOfParts(const TimeParts& parts)
         if (part.time > 0)
             keys += element("li", {},
                             element("i", fmt::format("swatch {}", part.ink), {})
-                                + fmt::format("{} {}", part.name, timeWords(part.time)));
+                                + fmt::format("{} {}", part.name, formatTime(part.time)));
     }
     return element("ul", "legend", keys);
 }

@@ -20,7 +20,7 @@ void addBreakdownColumns(TableOf<BreakdownRow>& table)
         };
     };
     const auto delayTip = [](const BreakdownRow& row) {
-        return row.step.launchDelay ? "p95: " + formatWeight(row.step.launchDelay->p95, Unit::Time) : "";
+        return row.step.launchDelay ? "p95: " + formatTime(row.step.launchDelay->p95) : "";
     };
     table.add("step_ns", {}, Quantity::Time, [](const BreakdownRow& row) { return row.step.duration; })
         .help("On the CPU. For a rank, the sum of its steps");

@@ -33,7 +33,7 @@ std::string lifetimeText(const DeviceMemory& device, const Allocation& allocatio
     const auto when = [&](Moment moment) {
         if (device.times.empty())
             return "event " + formatCount(moment);
-        return formatWeight(device.times[moment] - device.times[0], Unit::Time);
+        return formatTime(device.times[moment] - device.times[0]);
     };
     const std::string start = allocation.start == 0 ? "from before the recording" : "from " + when(allocation.start);
     const std::string end = allocation.end == kNever ? "never freed" : "freed at " + when(allocation.end);

@@ -236,8 +236,7 @@ std::string describeOneCall(const OperatorRow& row)
         parts.push_back(mark + formatWeight(*row.bytes, Unit::Size));
     if (const std::optional<Bound> bound = row.bound())
         parts.push_back(fmt::format("{}-bound", kBoundNames.at(toIndex(*bound))));
-    parts.push_back(fmt::format("p95 {}, slowest {}", formatWeight(row.p95, Unit::Time),
-                                formatWeight(row.slowestTime, Unit::Time)));
+    parts.push_back(fmt::format("p95 {}, slowest {}", formatTime(row.p95), formatTime(row.slowestTime)));
     return "A call: " + join(parts, ", ") + (row.note.empty() ? "" : ". Note: " + row.note);
 }
 

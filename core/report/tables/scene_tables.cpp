@@ -86,7 +86,7 @@ Table topFrameTable(const std::shared_ptr<const Scene>& owner, std::vector<Frame
         .unknown("–")
         .tip([=](FrameId frame) {
             const std::optional<Nanos> mean = calls(frame).mean();
-            return mean ? "A call lasts " + formatWeight(*mean, Unit::Time) + " on average" : "No call is recorded";
+            return mean ? "A call lasts " + formatTime(*mean) + " on average" : "No call is recorded";
         });
     table.addShown("Total", quantityOf(scene.unit()), total)
         .help("With all that the frame calls")

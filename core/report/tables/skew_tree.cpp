@@ -27,10 +27,10 @@ void appendStraggler(std::vector<SkewRow>& rows, const CollectiveListing& listin
 {
     constexpr std::size_t kMostCalls = 5;
     const Capture& capture = *listing.job->capture;
-    rows.push_back({fmt::format(
-        "{} is late by {}, or {} of step time, and the others wait {} for it",
-        labelInMesh(capture.ranks[straggler.rank]), formatWeight(straggler.lateness, Unit::Time),
-        formatShare(straggler.lateness, listing.job->skew.stepTime), formatWeight(straggler.waitCaused, Unit::Time))});
+    rows.push_back(
+        {fmt::format("{} is late by {}, or {} of step time, and the others wait {} for it",
+                     labelInMesh(capture.ranks[straggler.rank]), formatTime(straggler.lateness),
+                     formatShare(straggler.lateness, listing.job->skew.stepTime), formatTime(straggler.waitCaused))});
     for (const LateCalls& late : std::span(straggler.calls).first(std::min(kMostCalls, straggler.calls.size()))) {
         rows.push_back({.text = fmt::format("{}, late in {}", describeLateCalls(*listing.job, straggler, late),
                                             formatCount(late.count, "call")),
@@ -53,7 +53,7 @@ void appendStraggler(std::vector<SkewRow>& rows, const CollectiveListing& listin
 void appendPipeline(std::vector<SkewRow>& rows, const Capture& capture, const Pipeline& pipeline)
 {
     rows.push_back({fmt::format("The pipeline's bubble is {} of {}", formatWeight(pipeline.bubble(), Unit::Time),
-                                formatWeight(pipeline.step, Unit::Time))});
+                                formatTime(pipeline.step))});
     for (std::size_t number = 0; number < pipeline.stages.size(); ++number) {
         const PipelineStage& stage = pipeline.stages[number];
         const Rank& rank = capture.ranks[stage.rank];
