@@ -1,5 +1,6 @@
 #include "app/bench/options.h"
 
+#include "app/help_format.h"
 #include "core/base/text.h"
 #include "core/bench/meet/folder_rendezvous.h"
 #include "core/bench/stages.h"
@@ -351,6 +352,7 @@ BenchRequest parseBenchCommand(int argc, char** argv)
     Flags flags;
     CLI::App app("Times collectives on GPUs with NCCL, eagerly and under CUDA graph capture, or on CPUs with Gloo.",
                  "ringfire-bench");
+    keepFootersAsWritten(app);
     declare(app, request, flags);
     try {
         app.parse(argc, argv);

@@ -1,5 +1,6 @@
 #include "app/cli/command.h"
 
+#include "app/help_format.h"
 #include "core/base/memory_guard.h"
 
 #include <fcntl.h>
@@ -40,6 +41,7 @@ int run(int argc, char** argv)
 {
     using namespace ringfire::cli;
     CLI::App app("Ringfire without the window: what to fix in a PyTorch job, and what it would gain.", "ringfire-cli");
+    ringfire::keepFootersAsWritten(app);
     app.set_version_flag("--version", "ringfire-cli " RINGFIRE_VERSION);
     app.require_subcommand(1);
     addAdvise(app);

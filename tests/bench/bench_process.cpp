@@ -3,7 +3,7 @@
 #include "core/base/text.h"
 
 #include <QCoreApplication>
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace ringfire::test {
 

@@ -194,7 +194,7 @@ class Shell:
     def look_up_flags(self, words):
         subcommand = words[1 : 3 if words[1:2] == ["rules"] else 2] if words[0] == "ringfire-cli" else []
         usage = self.expect(shlex.join([words[0], *subcommand, "--help"])).stdout
-        if subcommand and f"Usage: ringfire-cli {' '.join(subcommand)}" not in usage:
+        if subcommand and f"ringfire-cli {' '.join(subcommand)} [OPTIONS]" not in usage:
             raise Fault(f"ringfire-cli has no command {' '.join(subcommand)}")
         for word in words:
             if (flag := FLAG.match(word)) and flag[0] not in FLAG.findall(usage):

@@ -91,7 +91,9 @@ void PartsBar::describe()
         entries.push_back({labels.last(), colorOf(part.ink)});
     }
     // The key keeps its line while there is nothing in it.
-    m_key->setEntries(entries.empty() ? QList<ChartLegend::Entry>{{" ", {}, ChartLegend::Key::None}} : entries);
+    if (entries.empty())
+        entries.push_back({" ", {}, ChartLegend::Key::None});
+    m_key->setEntries(entries);
     setAccessibleDescription(m_parts.empty() ? m_pending : labels.join(", "));
     setToolTip(m_parts.empty() ? QString() : barPartsTip(m_parts));
     update();
