@@ -1,13 +1,31 @@
 #include "core/sql/query_examples.h"
 
+#include "core/analysis/metrics/memory_metrics.h"
+
+#include <algorithm>
 #include <array>
 
 namespace ringfire {
+namespace {
+
+constexpr std::string_view kKernelsExample = "The heaviest kernels";
+constexpr std::string_view kCpuExample = "The heaviest calls on the CPU";
+constexpr std::string_view kMemoryExample = "Memory at the peak";
+
+std::string_view titleOfFirstExample(const Capture& capture)
+{
+    if (capture.frames.hasAny(FrameKind::Kernel))
+        return kKernelsExample;
+    const bool onlyMemory = !hasCriticalPath(capture) && std::ranges::any_of(capture.ranks, hasMemory);
+    return onlyMemory ? kMemoryExample : kCpuExample;
+}
+
+} // namespace
 
 std::span<const QueryExample> queryExamples()
 {
     static constexpr auto kExamples = std::to_array<QueryExample>({
-        {"The heaviest kernels", R"(-- Beside max(), id is that of the longest run.
+        {kKernelsExample, R"(-- Beside max(), id is that of the longest run.
 SELECT name, count(*) AS runs, sum(dur) AS total_ns, max(dur) AS longest_ns, id
 FROM slice
 WHERE category = 'kernel'
@@ -60,7 +78,13 @@ WHERE category = 'kernel'
 GROUP BY name, grid, elements
 ORDER BY total_ns DESC
 LIMIT 50)"},
-        {"Memory at the peak", R"(SELECT line, rank, device, count(*) AS allocations, sum(bytes) AS total_bytes
+        {kCpuExample, R"(SELECT name, count(*) AS calls, sum(self_dur) AS self_ns, max(dur) AS longest_ns, id
+FROM slice
+WHERE category NOT IN ('kernel', 'gpu_memcpy', 'gpu_memset')
+GROUP BY name
+ORDER BY self_ns DESC
+LIMIT 20)"},
+        {kMemoryExample, R"(SELECT line, rank, device, count(*) AS allocations, sum(bytes) AS total_bytes
 FROM allocation
 WHERE at_peak
 GROUP BY line, rank, device
@@ -68,6 +92,11 @@ ORDER BY total_bytes DESC
 LIMIT 50)"},
     });
     return kExamples;
+}
+
+const QueryExample& firstExampleFor(const Capture& capture)
+{
+    return *std::ranges::find(queryExamples(), titleOfFirstExample(capture), &QueryExample::title);
 }
 
 } // namespace ringfire

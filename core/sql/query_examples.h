@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/model/capture.h"
+
 #include <span>
 #include <string_view>
 
@@ -12,5 +14,7 @@ struct QueryExample {
 
 /// What users ask most. docs/sql.md shows each.
 std::span<const QueryExample> queryExamples();
+/// One that asks about what the capture holds.
+const QueryExample& firstExampleFor(const Capture& capture);
 
 } // namespace ringfire

@@ -61,6 +61,19 @@ private slots:
         QCOMPARE(editorOf(app).toPlainText(), qs(queryExamples().front().query));
     }
 
+    void theFirstQuerySuitsACaptureWithoutKernels()
+    {
+        for (const auto& [path, table] : {std::pair(sourcePath("resources/example/straggler"), "FROM slice"),
+                                          {dataPath("gpu/leak-oom-snapshot"), "FROM allocation"}}) {
+            const Driver app;
+            app.drop(path);
+            app.window().session().showTab(Tab::Query);
+            app.settle();
+            VERIFY_CONTAINS(editorOf(app).toPlainText().toStdString(), table);
+            QVERIFY(app.child<TableView>("QueryRows").topRowCount() > 0);
+        }
+    }
+
     void anExampleRunsAndUndoBringsBackTheDraft()
     {
         const Driver app;

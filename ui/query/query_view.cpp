@@ -216,7 +216,8 @@ void QueryView::refresh()
         m_catalog.reset();
         clearResult({});
     }
-    const std::string query(view.query.empty() ? queryExamples().front().query : view.query);
+    const QueryExample& example = subject.capture ? firstExampleFor(*subject.capture) : queryExamples().front();
+    const std::string query(view.query.empty() ? example.query : view.query);
     if (!isVisible() || (m_catalog && query == m_query))
         return;
     if (query != m_query)
