@@ -62,16 +62,31 @@ void addSideTimes(TableOf<CandidateRow>& table, const std::string& key, const ch
     table.addData(key + "_high_ns", [which](CandidateRow at) { return highOf((at.compared->*which).time); });
 }
 
+std::optional<double> busBandwidthOf(const ComparedRow& row, const ComparedSide& side)
+{
+    return side.time ? side.run->busBandwidth(row.row->bytes, side.time->nanos) : std::nullopt;
+}
+
 void addSideBandwidth(TableOf<CandidateRow>& table, const char* key, const char* title,
                       ComparedSide ComparedRow::* which)
 {
-    const auto bandwidth = [which](CandidateRow at) {
-        const ComparedSide& side = at.compared->*which;
-        return side.time ? side.run->busBandwidth(at.compared->row->bytes, side.time->nanos) : std::nullopt;
-    };
+    const auto bandwidth = [which](CandidateRow at) { return busBandwidthOf(*at.compared, at.compared->*which); };
     table.add(key, title, Quantity::Number, bandwidth).words([=](CandidateRow at) {
         return bandwidthText(*bandwidth(at));
     });
+}
+
+/// "157 → 98.7".
+void addBothBandwidths(TableOf<CandidateRow>& table)
+{
+    const auto base = [](CandidateRow at) { return busBandwidthOf(*at.compared, at.compared->base); };
+    const auto candidate = [](CandidateRow at) { return busBandwidthOf(*at.compared, at.compared->candidate); };
+    const auto text = [](std::optional<double> bandwidth) { return bandwidth ? bandwidthText(*bandwidth) : "?"; };
+    table
+        .addShown("Bus GB/s", Quantity::Number,
+                  [=](CandidateRow at) { return candidate(at) ? candidate(at) : base(at); })
+        .words([=](CandidateRow at) { return text(base(at)) + " → " + text(candidate(at)); })
+        .help("The baseline's bus bandwidth, and then the candidate's");
 }
 
 Table comparedRowTable(std::vector<Comparison> comparisons)
@@ -109,6 +124,7 @@ Table comparedRowTable(std::vector<Comparison> comparisons)
     addSideTimes(table, "candidate", "Candidate", &ComparedRow::candidate);
     addSideBandwidth(table, "base_busbw_gb_s", "Baseline bus GB/s", &ComparedRow::base);
     addSideBandwidth(table, "candidate_busbw_gb_s", "Candidate bus GB/s", &ComparedRow::candidate);
+    addBothBandwidths(table);
     table.add("ratio", "Ratio", Quantity::Number, [](CandidateRow at) { return at.compared->ratio; }).words(ratioText);
     table.add("verdict", "Verdict", Quantity::Text, verdict).stress(strongIfChanged);
     table.addData("interpolated", [](CandidateRow at) {
@@ -119,6 +135,17 @@ Table comparedRowTable(std::vector<Comparison> comparisons)
         .tip([](CandidateRow at) { return at.compared->remark; });
     addSplitColumns(table);
     return table;
+}
+
+/// The columns that every table of verdicts starts with, and then `last`.
+Table verdictsEndingIn(std::vector<Comparison> comparisons, const std::vector<std::string_view>& last)
+{
+    std::vector<std::string_view> titles{"Collective", "Ranks",     "Type",  "Size",
+                                         "Baseline",   "Candidate", "Ratio", "Verdict"};
+    if (comparisons.size() > 1)
+        titles.insert(titles.begin(), "Run");
+    titles.insert(titles.end(), last.begin(), last.end());
+    return comparedRowTable(std::move(comparisons)).select(titles);
 }
 
 std::string partsOfASlowerJob(const TimeSplit& step)
@@ -233,9 +260,10 @@ std::vector<std::string> comparisonFindings(const Comparison& comparison)
     for (const SetupDifference& each : comparison.differences)
         differences.push_back(
             fmt::format("{}: {} → {}", each.what, elideMiddle(each.base, 80), elideMiddle(each.candidate, 80)));
+    const bool surelyDiffer = std::ranges::any_of(comparison.differences, &SetupDifference::isKnown);
     if (!differences.empty())
-        findings.push_back(
-            printable(fmt::format("The setups differ (baseline → candidate). {}.", join(differences, "; "))));
+        findings.push_back(printable(fmt::format("The setups {} (baseline → candidate). {}.",
+                                                 surelyDiffer ? "differ" : "may differ", join(differences, "; "))));
     if (comparison.step)
         findings.push_back(stepFinding(comparison));
     if (const std::optional<StepPrediction>& prediction = comparison.prediction) {
@@ -275,12 +303,7 @@ std::string verdictRule(const CompareOptions& options)
 
 Table verdictTable(std::vector<Comparison> comparisons)
 {
-    std::vector<std::string_view> titles{
-        "Collective",         "Ranks", "Type", "Size", "Baseline", "Candidate", "Ratio", "Verdict", "Baseline bus GB/s",
-        "Candidate bus GB/s", "Remark"};
-    if (comparisons.size() > 1)
-        titles.insert(titles.begin(), "Run");
-    return comparedRowTable(std::move(comparisons)).select(titles);
+    return verdictsEndingIn(std::move(comparisons), {"Baseline bus GB/s", "Candidate bus GB/s", "Remark"});
 }
 
 Table briefVerdictTable(std::vector<Comparison> comparisons)
@@ -291,10 +314,9 @@ Table briefVerdictTable(std::vector<Comparison> comparisons)
     const bool hasRemarks = std::ranges::any_of(comparisons, [](const Comparison& comparison) {
         return std::ranges::any_of(comparison.rows, [](const ComparedRow& row) { return !row.remark.empty(); });
     });
-    Table table = verdictTable(std::move(comparisons));
-    std::erase_if(table.columns, [hasRemarks](const Column& column) {
-        return hasRemarks ? column.key.ends_with("_gb_s") : column.key == "remark";
-    });
+    Table table = verdictsEndingIn(std::move(comparisons), {"Bus GB/s", "Remark"});
+    if (!hasRemarks)
+        table.columns.pop_back();
     std::vector<std::string> common;
     for (const std::string_view title : {"Collective", "Ranks", "Type"}) {
         const Column& column = table.column(title);

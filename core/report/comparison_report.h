@@ -18,7 +18,7 @@ std::string verdictRule(const CompareOptions& options);
 // For people, the first column names the candidate if there are several.
 /// A row for each of the comparisons'.
 Table verdictTable(std::vector<Comparison> comparisons);
-/// The same for little room. It has the remarks if there are any, and otherwise the bandwidths. The columns that read
+/// The same for little room. Both bandwidths share a column, and an empty one of remarks goes. The columns that read
 /// alike in all rows are left to its footnote.
 Table briefVerdictTable(std::vector<Comparison> comparisons);
 /// No rows unless a trace is compared with a benchmark.

@@ -140,7 +140,7 @@ std::vector<SetupDifference> differencesBetween(const Recording& base, const Rec
         if (values == second[what] || (oneSided && std::ranges::count(kOftenUnknown, what) > 0)
             || (isSetting && !bothHaveSettings && (base.steps || candidate.steps)))
             continue;
-        differences.push_back({what, shown(values), shown(second[what])});
+        differences.push_back({what, shown(values), shown(second[what]), !oneSided || (isSetting && bothHaveSettings)});
     }
     std::ranges::stable_sort(differences, {}, [](const SetupDifference& difference) {
         return std::tuple(difference.what != "Ranks", difference.what != "Nodes", difference.what.starts_with("NCCL_"));

@@ -39,6 +39,7 @@ struct SetupDifference {
     std::string what;
     std::string base;
     std::string candidate;
+    bool isKnown = true; ///< otherwise one side has no record of it
 };
 
 /// What a job's median step would take if its transfers took as long as a benchmark's, by a replay of its graph.

@@ -62,7 +62,9 @@ std::string obstacleBetween(const RecordedRun& base, const RecordedRun& candidat
         return fmt::format("{} ranks against {}", *base.ranks, *candidate.ranks);
     if (!base.backend.empty() && !candidate.backend.empty() && base.onCpus() != candidate.onCpus())
         return "only one side ran on GPUs";
-    return base.sharesGpus == candidate.sharesGpus ? "" : "the ranks of one side share a GPU";
+    if (base.sharesGpus == candidate.sharesGpus)
+        return {};
+    return base.sharesGpus ? "the baseline's ranks share a GPU" : "the candidate's ranks share a GPU";
 }
 
 CounterpartIndex::CounterpartIndex(const Recording& recording)

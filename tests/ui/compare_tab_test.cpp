@@ -150,7 +150,7 @@ private slots:
         app.drop(app.files.write("<b>old.log", allReduceLog(4, {{1024, 10}, {4096, 20}})));
         app.drop(app.files.write("new.log", allReduceLog(4, {{1024, 10}, {4096, 30}})));
         QCOMPARE(cells(app, "Verdict"), "same,slower");
-        QCOMPARE(cells(app, "Candidate bus GB/s"), "0.154,0.205");
+        QCOMPARE(cells(app, "Bus GB/s"), "0.154 → 0.154,0.307 → 0.205");
         VERIFY_CONTAINS(app.labelText("CompareHeadline"), "new.log against <b>old.log");
         app.choose("Baseline", "Baseline: new.log");
         QCOMPARE(cells(app, "Verdict"), "same,faster");
@@ -168,6 +168,25 @@ private slots:
             VERIFY_CONTAINS(readText(app.files.path("out")), part);
         }
         QVERIFY(app.child<QWidget>("benchmark").minimumSizeHint().width() < 560);
+    }
+
+    void choosingACollectiveBringsItsRowsIntoView()
+    {
+        const Driver app;
+        const std::string reduce = allReduceLog(4, {{1024, 10}, {4096, 20}});
+        const std::string log = reduce + replaceAll(reduce, "all_reduce_perf", "reduce_scatter_perf");
+        app.drop(app.files.write("old.log", log));
+        app.drop(app.files.write("new.log", log));
+        app.choose("CompareKind", "reduce_scatter");
+        QVERIFY(app.child<TableView>("CompareRows").currentRow() == 2U);
+    }
+
+    void aLoneBaselineOffersTheOpenJob()
+    {
+        const Driver app;
+        app.drop(sourcePath("resources/example/ddp-hook"));
+        app.drop(app.files.write("old.log", allReduceLog(4, {{1024, 10}})));
+        VERIFY_CONTAINS(app.labelText("CompareFindings"), "choose ddp-hook under Candidates");
     }
 
     void doubtfulRatiosAreMarkedAndTheirRemarksCanBeRead()

@@ -99,6 +99,7 @@ CompareView::CompareView(View& owner, CompareStore& store)
     addExports();
 
     connect(&store, &CompareStore::sourcesChanged, this, &CompareView::listSources);
+    connect(&store, &CompareStore::sourcesChanged, this, &CompareView::showFindings);
     connect(&store, &CompareStore::resultChanged, this, &CompareView::showResult);
     listSources();
     showResult();
@@ -162,6 +163,7 @@ void CompareView::connectChoosers()
         }
     });
     connect(m_kind, &QComboBox::currentIndexChanged, this, &CompareView::drawCharts);
+    connect(m_kind, &QComboBox::textActivated, this, &CompareView::revealRowsOf);
     m_again->setToolTip(tr("Fills in the form from the baseline or, for a job, benchmarks its collectives"));
     connect(m_again, &QToolButton::clicked, this, &CompareView::runAgainWanted);
     m_allColumns->setCheckable(true);
@@ -178,7 +180,7 @@ void CompareView::addExports()
 {
     for (const auto& [what, title, file] :
          {std::tuple(Export::Csv, tr("The table as CSV…"), "comparison.csv"),
-          {Export::Markdown, tr("The report as Markdown…"), "comparison.md"},
+          {Export::Markdown, tr("The comparison as Markdown…"), "comparison.md"},
           {Export::Png, tr("The charts as PNG…"), "comparison.png"},
           {Export::Plan, tr("The baseline as a plan, for a cluster…"), "plan.json"}}) {
         m_exports << exportAction(*this, title, file,
@@ -267,7 +269,7 @@ void CompareView::showResult()
         m_headline->setText(headlineOfComparison(result));
         // The room for them is there before the first rows are.
         m_findings->setMinimumHeight((result.base->steps ? 3 : 1) * m_findings->fontMetrics().lineSpacing() + 2);
-        m_findings->setText(findingsText(result));
+        showFindings();
         std::vector<std::string> notes = notesOnComparison(result);
         m_pages->setLabel(static_cast<int>(Page::Notes),
                           notes.empty() ? tr("Notes") : tr("Notes (%1)").arg(notes.size()));
@@ -279,6 +281,12 @@ void CompareView::showResult()
     listKinds();
     drawCharts();
     askForKind();
+}
+
+void CompareView::showFindings()
+{
+    if (m_store.result().base)
+        m_findings->setText(findingsText(m_store.result()) + offerOfJob(m_store));
 }
 
 void CompareView::showTables()
@@ -336,6 +344,17 @@ void CompareView::listKinds()
     m_kind->clear();
     m_kind->addItems(names);
     m_kind->setCurrentText(chosen);
+}
+
+void CompareView::revealRowsOf(const QString& kindName)
+{
+    const std::optional<CollectiveKind> kind = collectiveNamed(kindName.toStdString());
+    for (std::size_t row = 0; std::cmp_less(row, m_rows->topRowCount()); ++row) {
+        if (rowOfVerdict(m_store.result().comparisons, row).run->kind == kind) {
+            m_rows->setCurrentRow(row);
+            return m_rows->scrollTo(m_rows->currentIndex(), QAbstractItemView::PositionAtTop);
+        }
+    }
 }
 
 void CompareView::askForKind()

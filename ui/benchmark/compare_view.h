@@ -51,9 +51,11 @@ private:
     void addExports();
     void listSources();
     void showResult();
+    void showFindings();
     void showTables();
     void showPage(Page page);
     void listKinds();
+    void revealRowsOf(const QString& kindName);
     void askForKind();
     void drawCharts();
 

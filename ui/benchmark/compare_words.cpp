@@ -44,6 +44,16 @@ QString findingsText(const CompareStore::Result& result)
     return sentences.join('\n');
 }
 
+QString offerOfJob(const CompareStore& store)
+{
+    const auto job = std::ranges::find_if(store.sources(), [&](const CompareStore::Source& source) {
+        return !source.capture.expired() && source.id != store.baseline();
+    });
+    if (job == store.sources().end() || !store.result().comparisons.empty())
+        return {};
+    return '\n' + QObject::tr("To compare the open job with it, choose %1 under Candidates.").arg(job->name);
+}
+
 QString headlineOfComparison(const CompareStore::Result& result)
 {
     if (result.comparisons.size() == 1)

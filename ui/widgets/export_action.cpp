@@ -11,7 +11,8 @@ QString askWhereToSave(QWidget& parent, const QString& title, const QString& sug
 {
     if (kinds.empty()) {
         const QString suffix = QFileInfo(suggested).suffix();
-        kinds.push_back({QObject::tr("%1 file (*.%2)").arg(suffix.toUpper(), suffix), '.' + suffix});
+        const QString name = suffix == "ringfire" ? QStringLiteral("Ringfire") : suffix.toUpper();
+        kinds.push_back({QObject::tr("%1 file (*.%2)").arg(name, suffix), '.' + suffix});
     }
     QStringList filters;
     std::ranges::transform(kinds, std::back_inserter(filters), &FileKind::filter);

@@ -60,10 +60,10 @@ std::string describeTimeOnPath(const JobPath& path, FrameId frame, const Filter&
     Nanos whole = 0;
     for (const std::size_t step : steps)
         whole += lengthOf(path.rangeOf(path.unchanged(), step));
-    const std::string_view doubt = path.qualityOf(steps).isReliable() ? "" : ", by a replay that is not reliable";
+    const std::string_view doubt = path.qualityOf(steps).isReliable() ? "" : " (the replay is not reliable)";
     if (time == 0)
         return fmt::format("never{}", doubt);
-    return fmt::format("{} of {} ({}), over all its callers{}", formatWeight(time / std::ssize(steps), Unit::Time),
+    return fmt::format("{} of {} ({}), over all its callers{}", formatTime(time / std::ssize(steps)),
                        path.graph().steps[0].number ? "a step" : "the recording", formatShare(time, whole), doubt);
 }
 
