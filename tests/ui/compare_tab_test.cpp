@@ -45,6 +45,7 @@ private slots:
         QTRY_VERIFY_WITH_TIMEOUT(
             app.child<QListWidget>("History").count() == 1 && app.child<QPushButton>("Start").isEnabled(), kPatienceMs);
         app.settle();
+        app.trigger("All columns", app.child<QWidget>("benchmark").findChild<QToolButton*>("Options")->menu());
         QCOMPARE(cells(app, "Size"), "56.8 KiB,64.4 KiB,64.5 KiB,72.9 KiB");
         QVERIFY2(!cells(app, "Verdict").contains("not") && !cells(app, "Remark").contains("interpolated"),
                  qPrintable(cells(app, "Remark")));
