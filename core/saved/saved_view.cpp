@@ -3,6 +3,7 @@
 #include "core/base/text.h"
 #include "core/io/atomic_file.h"
 #include "core/io/bounded_text.h"
+#include "core/io/json_integer.h"
 #include "core/io/sqlite.h"
 #include "core/table/view_json.h"
 
@@ -27,8 +28,10 @@ std::string bytesFromJson(const SavedJson& value)
 {
     if (!value.is_array())
         return value.get<std::string>();
-    const auto bytes = value.get<std::vector<unsigned char>>();
-    return {bytes.begin(), bytes.end()};
+    std::string bytes;
+    for (const SavedJson& byte : value)
+        bytes += static_cast<char>(integerFromJson<unsigned char>(byte, "paths"));
+    return bytes;
 }
 
 SavedJson pathToJson(const std::filesystem::path& path, const std::filesystem::path& folder)
@@ -93,14 +96,18 @@ void checkSavedTimes(TimeRange times, std::string_view what)
 
 SavedCapture captureFromJson(const SavedJson& value, const std::filesystem::path& folder)
 {
+    const auto count = [&](const char* key) {
+        return integerFromJson<std::size_t>(value.value(key, SavedJson(0)), key);
+    };
     SavedCapture capture{value.at("key").get<std::string>(),
-                         {pathsFromJson(value.at("paths"), folder), value.value("index", std::size_t{0})}};
+                         {pathsFromJson(value.at("paths"), folder), count("index")}};
     capture.origin.choices = {pathsFromJson(value.value("graphs", SavedJson::array()), folder),
                               value.value("step_frame", "")};
-    capture.ranks = value.value("ranks", std::size_t{0});
-    capture.events = value.value("events", std::size_t{0});
+    capture.ranks = count("ranks");
+    capture.events = count("events");
     for (const SavedJson& note : value.value("notes", SavedJson::array())) {
-        const TimeRange times{note.at("start_ns").get<Nanos>(), note.at("end_ns").get<Nanos>()};
+        const auto time = [&](const char* key) { return integerFromJson<Nanos>(note.at(key), key); };
+        const TimeRange times{time("start_ns"), time("end_ns")};
         checkSavedTimes(times, "a note");
         capture.notes.push_back({times, note.at("text").get<std::string>()});
     }

@@ -3,6 +3,7 @@
 #include "core/base/error.h"
 #include "core/base/ids.h"
 #include "core/base/text.h"
+#include "core/io/json_integer.h"
 
 #include <nlohmann/json.hpp>
 
@@ -213,6 +214,14 @@ struct KeyReader {
         }
     }
 
+    void operator()(const char* key, std::map<int, Nanos>& byRank)
+    {
+        std::vector<std::pair<ViewJson, ViewJson>> pairs;
+        (*this)(key, pairs);
+        for (const auto& [rank, time] : pairs)
+            byRank.emplace(integerFromJson<int>(rank, key), integerFromJson<Nanos>(time, key));
+    }
+
     template <typename T>
     void operator()(const char* key, T& value)
     {
@@ -221,6 +230,8 @@ struct KeyReader {
         if constexpr (HasKeys<T>) {
             KeyReader part{object[key]};
             forEachKey(value, part);
+        } else if constexpr (std::integral<T> && !std::same_as<T, bool>) {
+            value = integerFromJson<T>(object[key], key);
         } else {
             try {
                 object[key].get_to(value);

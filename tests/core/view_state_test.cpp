@@ -41,7 +41,8 @@ private slots:
     void aWrongValueIsNamed()
     {
         VERIFY_CONTAINS(errorOf([] { viewFromJson({{"tab", "nope"}}); }), R"("tab" cannot be "nope")");
-        VERIFY_CONTAINS(errorOf([] { viewFromJson({{"rank", "3"}}); }), R"("rank" has a value of the wrong type)");
+        VERIFY_CONTAINS(errorOf([] { viewFromJson({{"rank", "3"}}); }), R"("rank" has a value that is no whole)");
+        VERIFY_CONTAINS(errorOf([] { viewFromJson({{"domain", 3}}); }), R"("domain" has a value of the wrong type)");
     }
 
     void evidenceMeansTheSameOnceACaptureIsOpenedAgain()

@@ -65,6 +65,14 @@ private slots:
         QTest::newRow("backward range")
             << "{'ringfire_view': 1, 'captures': [], 'view': {'range': {'start_ns': 5, 'end_ns': 1}}}"
             << "not a valid range";
+        for (const char* number : {"1e65", "4294967297", "1.5"}) {
+            const QString view = "{'ringfire_view': 1, 'captures': [], 'view': {%1}}";
+            QTest::addRow("rank %s", number) << view.arg("'rank': %1").arg(number) << "\"rank\" has a value";
+            QTest::addRow("shift of rank %s", number)
+                << view.arg("'range_shifts': [[%1, 0]]").arg(number) << "range_shifts";
+        }
+        QTest::newRow("negative index")
+            << "{'ringfire_view': 1, 'captures': [{'key': '1', 'paths': [], 'index': -1}], 'view': {}}" << "index";
     }
 
     void aBadFileNamesItselfAndTheCause()
